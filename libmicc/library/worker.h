@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 
+#include "libmicc/io/forked_process.h"
 #include "libmicc/library/segment_task.h"
 
 namespace micc {
@@ -32,7 +33,6 @@ class Worker {
   explicit Worker(const WorkerSetup& setup);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
-  ~Worker();
 
   // `draft` must stay the same until finish().
   void add(size_t path_number, int64_t draft, int threads);
@@ -40,14 +40,13 @@ class Worker {
   // For the file in hand.
   void raiseThreads(int threads);
 
-  int fd() const { return socket_.get(); }
+  int fd() const { return process_.fd(); }
   // nullopt if the process has died. Throws what the task threw.
   std::optional<FileOutcome> answer();
-  // After answer() has given nullopt: the signal that ended the process, or 0 if it exited.
-  int fatalSignal();
+  // As in ForkedProcess.
+  ChildDeath death() { return process_.death(); }
+  std::optional<ChildDeath> hang(double timeout) { return process_.hang(timeout); }
 
-  // Whether it has made progress since the last call.
-  bool hasProgressed();
   // Bytes that are its own, not mapped from files or shared with the parent.
   int64_t memory() const;
   // From files, since it started.
@@ -56,13 +55,11 @@ class Worker {
  private:
   struct Board;
   struct Order;
-  void send(const Order& order);
-  void serve(const WorkerSetup& setup);
+  void serve(const WorkerSetup& setup, ForkedProcess& process);
 
   std::shared_ptr<Board> board_;
-  FileHandle socket_;
   int64_t inherited_memory_;
-  pid_t pid_ = 0;
+  ForkedProcess process_;
 };
 
 // Bytes that a process occupies, less those that are mapped from files; 0 if it is gone.

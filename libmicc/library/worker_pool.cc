@@ -7,8 +7,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <csignal>
-#include <cstring>
 #include <list>
 #include <numeric>
 #include <set>
@@ -33,18 +31,12 @@ constexpr double kLongestBatch = 30;
 // A batch waits this long for those of other workers, so that one commit serves them all.
 constexpr double kCommitDelay = 0.5;
 
-// How often workers' progress and memory are looked at, in seconds.
-constexpr double kWatchInterval = 0.05;
 // Workers that die with no file to blame are replaced this often.
 constexpr int kMostBlamelessDeaths = 3;
 constexpr double kMegabyte = 1e6;
 
-FileOutcome outcomeOfDeath(int signal) {
-  // SIGKILL and the like come from outside: from the user, or from a kernel that is short of memory.
-  const bool crashed = !std::set{SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGXCPU}.contains(signal);
-  const std::string how = signal == 0 ? "exited" : strsignal(signal);
-  return {Status::kFailed, crashed ? Retry::kOnce : Retry::kAlways,
-          fmt::format("the decoder {} ({})", crashed ? "crashed" : "was stopped", how)};
+FileOutcome outcomeOfDeath(const ChildDeath& death) {
+  return {Status::kFailed, death.own_fault ? Retry::kOnce : Retry::kAlways, death.cause};
 }
 
 struct Slot {
@@ -54,7 +46,6 @@ struct Slot {
   Worker worker;
   std::optional<size_t> file;  // in hand
   int threads = 0;
-  double stalled = 0;       // seconds
   int64_t read_before = 0;  // bytes, before the file in hand
   Batch batch;
   int64_t draft = 0;
@@ -125,7 +116,6 @@ class Pool {
     const int wanted = std::max<int>(fair, std::lround(cores_ * share));
     slot.threads = lean_.contains(file) ? 1 : std::min(wanted, freeThreads());
     slot.file = file;
-    slot.stalled = 0;
     slot.read_before = slot.worker.bytesRead();
     if (slot.batch.outcomes.empty()) {
       slot.draft = ++drafts_;
@@ -173,7 +163,7 @@ class Pool {
 
   void takeAnswer(std::list<Slot>::iterator slot) {
     std::optional<FileOutcome> outcome = slot->worker.answer();
-    if (!outcome) return giveUp(slot, outcomeOfDeath(slot->worker.fatalSignal()));
+    if (!outcome) return giveUp(slot, outcomeOfDeath(slot->worker.death()));
     if (const std::optional<size_t> file = std::exchange(slot->file, {})) {
       settle(*file, std::move(*outcome), slot->batch);
     } else {
@@ -222,13 +212,10 @@ class Pool {
     age_ += passed;
     for (auto next = slots_.begin(); next != slots_.end();) {
       const auto slot = next++;
-      // After Ctrl-Z or a laptop's sleep, much time has passed without the worker's having had any.
-      slot->stalled = slot->worker.hasProgressed() ? 0 : slot->stalled + std::min(passed, 4 * kWatchInterval);
       if (!slot->file) continue;
       showProgress(*slot->file, slot->worker.bytesRead() - slot->read_before);
-      if (slot->stalled > limits_.timeout) {
-        giveUp(slot, {{Status::kFailed, Retry::kOnce, "the decoder hung: no progress within the time-out"}});
-      }
+      if (const std::optional<ChildDeath> hang = slot->worker.hang(limits_.timeout))
+        giveUp(slot, outcomeOfDeath(*hang));
     }
     keepWithinMemory();
   }
