@@ -5,9 +5,12 @@
 
 #include "libmicc/dups/loss.h"
 #include "libmicc/dups/pairing.h"
-#include "libmicc/video/image.h"
+#include "libmicc/video/video.h"
 
 namespace micc {
+
+// Raise it with any change that could alter a verdict: libraries then drop the verdicts that they hold.
+constexpr int kCloseCheckVersion = 1;
 
 struct CheckedPair {
   std::string own;  // the file that might be deleted
@@ -16,6 +19,9 @@ struct CheckedPair {
   Size kept_size;
   SharedStretch stretch;  // roughly where its footage is in the kept file, in time and on the screen
   int threads = 1;
+  // Called before each step in reading that file.
+  Heartbeat own_heartbeat = {};
+  Heartbeat kept_heartbeat = {};
 };
 
 // Seconds by which the stretch's offset may be wrong: stored pictures are up to one and a half apart.

@@ -75,7 +75,7 @@ class ColourReader::State {
  public:
   State(const std::string& path, const ColourOptions& options)
       : options_(options),
-        container_(path, {}, {}),
+        container_(path, {}, options.heartbeat),
         track_(*container_.track()),
         groups_(container_),
         codec_(newCodec(*track_.parameters)),
@@ -101,6 +101,7 @@ class ColourReader::State {
   std::optional<ColourFrame> next() {
     const LogWatch silence(nullptr);
     while (true) {
+      if (options_.heartbeat) options_.heartbeat();
       const int status = withMemory(avcodec_receive_frame(codec_.get(), decoded_.get()));
       if (status >= 0) {
         const double time = static_cast<double>(decoded_->pts) / kColourTicks;

@@ -20,6 +20,7 @@ struct ColourOptions {
   Size size;  // even. If empty, frames keep their shape and have at most `area` pixels
   int area = 0;
   int threads = 1;
+  Heartbeat heartbeat = {};
 };
 
 // As sizeWithin(), with sides that are even.

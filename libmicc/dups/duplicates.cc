@@ -55,11 +55,11 @@ std::vector<Holding> findHoldings(const Library& library, const NamesByContent& 
 Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& options) {
   LibraryWriter writer(folder, options.if_locked);
   const Library library(folder);
-  Ledger ledger(writer);
+  Ledger ledger(writer, kCloseCheckVersion);
   const NamesByContent names = wantedNames(library.catalogue(), options.names);
   std::vector<ContentId> contents;
   for (const auto& [content, rows] : names) contents.push_back(content);
-  compareNewContents(library, contents, options.memory, ledger);
+  compareNewContents(library, contents, options.limits.memory, ledger);
 
   // Each round can part a pair or change who stands in for whom. The last reads nothing but the stamps of
   // the files, so the answer is about the disk as it is now, however long the checks took.
@@ -70,7 +70,7 @@ Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& opt
     const std::vector<Holding> holdings = findHoldings(library, names, pairings, options.preferred);
     completeOverlaps(holdings, pairings, judge);
     std::vector<DuplicateGroup> groups = groupCopies(holdings, pairings, judge);
-    if (inspector.work(options.memory)) continue;
+    if (inspector.work(options.limits)) continue;
     if (options.overlaps)
       std::ranges::move(groupOverlaps(holdings, pairings, groups), std::back_inserter(groups));
     return {std::move(groups), inspector.someUnreadable()};

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "libmicc/dups/grouping.h"
+#include "libmicc/library/worker_pool.h"
 #include "libmicc/library/write_lock.h"
 
 namespace micc {
@@ -15,7 +16,7 @@ struct DuplicateOptions {
   std::optional<std::vector<std::string>> names;
   std::vector<std::string> preferred;  // folders, the most preferred first
   bool overlaps = false;
-  int64_t memory = int64_t{2} << 30;
+  WorkLimits limits;
   IfLocked if_locked = IfLocked::kWait;
 };
 

@@ -1,7 +1,6 @@
 #include "libmicc/dups/inspector.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 
 #include "libmicc/io/parallel.h"
@@ -35,7 +34,8 @@ std::optional<Loss> DeletionInspector::judge(const Deletion& deletion) {
   const LibraryFile& own = deletion.file.file;
   const LibraryFile& kept = deletion.kept.first().file;
   const ContentPair contents = {own.content, kept.content};
-  const std::optional<Loss> known = deletion.pairing ? ledger_.loss(own.content, kept.content) : Loss();
+  std::optional<Loss> known = deletion.pairing ? ledger_.loss(own.content, kept.content) : Loss();
+  if (known && known->kind == LossKind::kInterrupted) known.reset();
   if (known && *known) return known;
 
   const std::optional<bool> own_intact = isIntact(own);
@@ -60,10 +60,10 @@ std::optional<bool> DeletionInspector::isIntact(const LibraryFile& file) {
   return std::nullopt;
 }
 
-bool DeletionInspector::work(int64_t memory) {
+bool DeletionInspector::work(const WorkLimits& limits) {
   if (unproven_.empty() && unchecked_.empty()) return false;
   proveFiles();
-  checkPairs(memory);
+  checkPairs(limits);
   ledger_.commit();
   return true;
 }
@@ -90,7 +90,7 @@ void DeletionInspector::proveFiles() {
       });
 }
 
-void DeletionInspector::checkPairs(int64_t memory) {
+void DeletionInspector::checkPairs(const WorkLimits& limits) {
   std::vector<PendingCheck> checks;
   int64_t largest = 0;
   for (auto& [contents, check] : std::exchange(unchecked_, {})) {
@@ -99,31 +99,33 @@ void DeletionInspector::checkPairs(int64_t memory) {
     checks.push_back(std::move(check));
   }
   // Cores that memory or the number of pairs leaves over go to the decoders.
-  const int64_t fitting = memory / (kBytesPerCheck + 2 * kDecoderBytesPerPixel * largest);
+  const int64_t fitting = limits.memory / (kBytesPerCheck + 2 * kDecoderBytesPerPixel * largest);
   const int64_t lanes = std::clamp<int64_t>(std::min(fitting, std::ssize(checks)), 1, threadCount());
   constexpr int64_t kMostDecoderThreads = 8;
-  for (PendingCheck& check : checks)
-    check.pair.threads = static_cast<int>(std::min(threadCount() / lanes, kMostDecoderThreads));
+  std::vector<CheckedPair> pairs;
+  for (const PendingCheck& check : checks)
+    pairs.emplace_back(check.pair).threads =
+        static_cast<int>(std::min(threadCount() / lanes, kMostDecoderThreads));
 
   Progress progress("close checks", static_cast<double>(checks.size()));
-  std::atomic<size_t> next = 0;
-  std::mutex recording;
-  parallelFor(lanes, 1, [&](size_t, size_t) {
-    for (size_t number = next++; number < checks.size(); number = next++) {
-      const PendingCheck& check = checks[number];
-      Loss loss{LossKind::kUnreadable};
-      const std::optional<FileError> fault = faultOf([&] {
-        loss = checkClosely(check.pair);
-        requireAsStamped(check.own);
-        requireAsStamped(check.kept);
-      });
-      const std::scoped_lock lock(recording);
-      if (fault) complain(*fault);
-      if (!fault || fault->systemCode() == 0) ledger_.setLoss(check.own.content, check.kept.content, loss);
-      ledger_.commitIfDue();
-      progress.advance();
-    }
+  checkInChildren(pairs, lanes, limits.timeout, [&](size_t number, const CheckOutcome& outcome) {
+    record(checks[number], outcome);
+    progress.advance();
   });
+}
+
+void DeletionInspector::record(const PendingCheck& check, CheckOutcome outcome) {
+  const std::optional<FileError> change = faultOf([&] {
+    requireAsStamped(check.own);
+    requireAsStamped(check.kept);
+  });
+  if (change) outcome = {std::nullopt, change};
+  if (outcome.fault) complain(*outcome.fault);
+  if (!outcome.loss) return;
+  if (outcome.loss->kind == LossKind::kInterrupted && ledger_.loss(check.own.content, check.kept.content))
+    outcome.loss = {LossKind::kUnreadable};
+  ledger_.setLoss(check.own.content, check.kept.content, *outcome.loss);
+  ledger_.commitIfDue();
 }
 
 void DeletionInspector::complain(const FileError& error) {

@@ -4,10 +4,11 @@
 #include <map>
 #include <set>
 
-#include "libmicc/dups/close_check.h"
+#include "libmicc/dups/check_pool.h"
 #include "libmicc/dups/grouping.h"
 #include "libmicc/dups/ledger.h"
 #include "libmicc/library/digest.h"
+#include "libmicc/library/worker_pool.h"
 
 namespace micc {
 
@@ -18,8 +19,8 @@ class DeletionInspector {
   // A DeletionJudge. What the ledger does not know is put off until work().
   std::optional<Loss> judge(const Deletion& deletion);
 
-  // Does what has been put off, within about `memory` bytes, and commits. False if there was nothing.
-  bool work(int64_t memory);
+  // Does what has been put off, and commits. False if there was nothing. No other thread may be running.
+  bool work(const WorkLimits& limits);
 
   // Each such file has been reported.
   bool someUnreadable() const { return some_unreadable_; }
@@ -35,7 +36,8 @@ class DeletionInspector {
 
   std::optional<bool> isIntact(const LibraryFile& file);
   void proveFiles();
-  void checkPairs(int64_t memory);
+  void checkPairs(const WorkLimits& limits);
+  void record(const PendingCheck& check, CheckOutcome outcome);
   void complain(const FileError& error);
 
   const Database& catalogue_;

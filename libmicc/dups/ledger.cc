@@ -20,6 +20,8 @@ CREATE TABLE IF NOT EXISTS losses (
   deleted INTEGER, kept INTEGER, kind INTEGER NOT NULL, time REAL NOT NULL,
   PRIMARY KEY (deleted, kept)) WITHOUT ROWID;
 
+CREATE TABLE IF NOT EXISTS losses_version (version INTEGER NOT NULL);
+
 CREATE TABLE IF NOT EXISTS proven (
   content INTEGER, inode INTEGER, modified_ns INTEGER NOT NULL, changed_ns INTEGER NOT NULL,
   PRIMARY KEY (content, inode)) WITHOUT ROWID;
@@ -49,8 +51,11 @@ SharedStretch readSharedStretch(const Database::Rows& row) {
 
 }  // namespace
 
-Ledger::Ledger(LibraryWriter& writer) : writer_(writer), catalogue_(writer.catalogue()) {
+Ledger::Ledger(LibraryWriter& writer, int check_version) : writer_(writer), catalogue_(writer.catalogue()) {
   catalogue_.script(kLedgerTables);
+  if (catalogue_.integer("SELECT version FROM losses_version") == check_version) return;
+  catalogue_.script("DELETE FROM losses; DELETE FROM losses_version");
+  catalogue_.run("INSERT INTO losses_version VALUES (?)", check_version);
 }
 
 std::optional<ContentId> Ledger::horizon(ContentId content) const {

@@ -14,8 +14,9 @@ namespace micc {
 // Not thread-safe.
 class Ledger {
  public:
-  // Makes the tables if need be, and drops the rows of contents that are gone.
-  explicit Ledger(LibraryWriter& writer);
+  // Makes the tables if need be. Drops the rows of contents that are gone, and the losses that another
+  // version of the close check found.
+  Ledger(LibraryWriter& writer, int check_version);
 
   // The newest content that the library had when `content` was searched for; nullopt if it has not been.
   std::optional<ContentId> horizon(ContentId content) const;

@@ -28,6 +28,7 @@ std::string describeLoss(const Loss& loss) {
     case LossKind::kOtherTracks:
       return "it has tracks or chapters of its own";
     case LossKind::kUnreadable:
+    case LossKind::kInterrupted:
       break;
   }
   return "could not be checked";

@@ -17,6 +17,7 @@ enum class LossKind {
   kSubtitles = 7,
   kOtherTracks = 8,
   kUnreadable = 9,
+  kInterrupted = 10,  // by a crash or a hang, and to be tried once more
 };
 
 struct Loss {

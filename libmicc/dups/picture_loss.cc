@@ -91,7 +91,8 @@ ColourFrame centred(ColourFrame frame, Size size) {
 class KeptFrames {
  public:
   KeptFrames(const CheckedPair& pair, Size decoded, Size wanted)
-      : reader_(pair.kept, {.size = decoded, .threads = pair.threads}), size_(wanted) {
+      : reader_(pair.kept, {.size = decoded, .threads = pair.threads, .heartbeat = pair.kept_heartbeat}),
+        size_(wanted) {
     // A slide may have come up long before.
     constexpr double kLeadSeconds = 5;
     reader_.skipTo(pair.stretch.offset() - kLeadSeconds);
@@ -178,7 +179,7 @@ class PictureCheck {
  public:
   PictureCheck(const CheckedPair& pair, const CheckLayout& layout)
       : pair_(pair),
-        own_(pair.own, {.size = layout.own, .threads = pair.threads}),
+        own_(pair.own, {.size = layout.own, .threads = pair.threads, .heartbeat = pair.own_heartbeat}),
         kept_(pair, layout.kept, layout.own),
         as_found_(layout.as_found) {}
 

@@ -50,16 +50,17 @@ Loss lossOfTrack(const SoundComparer& comparer, SoundReader& own, SoundReader* k
 
 Loss soundLoss(const CheckedPair& pair) {
   const LogWatch silence(nullptr);
-  const size_t own_tracks = ProbedFile(pair.own).tracks(AVMEDIA_TYPE_AUDIO).size();
+  const size_t own_tracks = ProbedFile(pair.own, pair.own_heartbeat).tracks(AVMEDIA_TYPE_AUDIO).size();
   if (own_tracks == 0) return {};
-  const size_t kept_tracks = ProbedFile(pair.kept).tracks(AVMEDIA_TYPE_AUDIO).size();
+  const size_t kept_tracks = ProbedFile(pair.kept, pair.kept_heartbeat).tracks(AVMEDIA_TYPE_AUDIO).size();
   const SoundComparer comparer;
   for (size_t track = 0; track < own_tracks; ++track) {
     Loss loss;
     for (size_t tried = 0; tried == 0 || (loss && tried < kept_tracks); ++tried) {
-      SoundReader own(pair.own, track);
-      const auto kept =
-          kept_tracks > 0 ? std::make_unique<SoundReader>(pair.kept, (track + tried) % kept_tracks) : nullptr;
+      SoundReader own(pair.own, track, pair.own_heartbeat);
+      const auto kept = kept_tracks > 0 ? std::make_unique<SoundReader>(
+                                              pair.kept, (track + tried) % kept_tracks, pair.kept_heartbeat)
+                                        : nullptr;
       loss = lossOfTrack(comparer, own, kept.get(), pair.stretch.offset());
     }
     if (loss) return loss;

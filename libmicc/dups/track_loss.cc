@@ -70,8 +70,8 @@ std::multiset<std::pair<int, uint32_t>> extrasOf(const ProbedFile& file) {
 
 Loss trackLoss(const CheckedPair& pair) {
   const LogWatch silence(nullptr);
-  ProbedFile own(pair.own);
-  ProbedFile kept(pair.kept);
+  ProbedFile own(pair.own, pair.own_heartbeat);
+  ProbedFile kept(pair.kept, pair.kept_heartbeat);
   const auto moves = [](const AVStream* track) {
     return !(track->disposition & AV_DISPOSITION_ATTACHED_PIC);
   };

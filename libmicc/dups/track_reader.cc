@@ -20,7 +20,7 @@ const AVStream& audioTrack(const ProbedFile& file, size_t number) {
 
 }  // namespace
 
-ProbedFile::ProbedFile(const std::string& path) : file_(path, {}) {
+ProbedFile::ProbedFile(const std::string& path, const Heartbeat& heartbeat) : file_(path, heartbeat) {
   const LogWatch silence(nullptr);
   file_.check(avformat_find_stream_info(&file_.format(), nullptr));
 }
@@ -42,6 +42,7 @@ CodecPtr ProbedFile::openDecoder(const AVStream& track) const {
 }
 
 PacketPtr ProbedFile::read(AVMediaType type) {
+  file_.beat();
   for (AVStream* track : allTracks(format())) {
     if (track->codecpar->codec_type != type) track->discard = AVDISCARD_ALL;
   }
@@ -54,8 +55,8 @@ PacketPtr ProbedFile::read(AVMediaType type) {
   }
 }
 
-SoundReader::SoundReader(const std::string& path, size_t number)
-    : file_(path),
+SoundReader::SoundReader(const std::string& path, size_t number, const Heartbeat& heartbeat)
+    : file_(path, heartbeat),
       track_(audioTrack(file_, number)),
       codec_(file_.openDecoder(track_)),
       resampler_(allocated(swr_alloc()), [](SwrContext* resampler) { swr_free(&resampler); }),

@@ -14,7 +14,7 @@ namespace micc {
 // A file whose tracks are all known, even those that its header leaves out.
 class ProbedFile {
  public:
-  explicit ProbedFile(const std::string& path);
+  ProbedFile(const std::string& path, const Heartbeat& heartbeat);
 
   const std::string& path() const { return file_.path(); }
   const AVFormatContext& format() const { return file_.format(); }
@@ -36,7 +36,7 @@ constexpr int kSoundRate = 16000;
 class SoundReader {
  public:
   // `number` counts the audio tracks.
-  SoundReader(const std::string& path, size_t number);
+  SoundReader(const std::string& path, size_t number, const Heartbeat& heartbeat);
 
   // Zeros where the track has no sound. What lies before `first` cannot be asked for again.
   std::vector<float> samples(int64_t first, size_t count);

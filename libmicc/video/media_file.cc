@@ -42,6 +42,7 @@ void MediaFile::IoRelease::operator()(AVIOContext* io) const {
 
 MediaFile::MediaFile(std::string path, Heartbeat heartbeat)
     : path_(std::move(path)), heartbeat_(std::move(heartbeat)) {
+  beat();
   openFile();
   const LogWatch silence(nullptr);
   readHeader(recognise());
@@ -60,7 +61,7 @@ int MediaFile::readBytes(void* self, uint8_t* buffer, int size) {
   if (length < 0) file.read_error_ = errno;
   if (length <= 0) return AVERROR_EOF;
   file.position_ += length;
-  if (file.heartbeat_) file.heartbeat_();
+  file.beat();
   return static_cast<int>(length);
 }
 

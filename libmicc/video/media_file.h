@@ -27,6 +27,10 @@ class MediaFile {
   // The first few kilobytes.
   std::string_view head() const { return head_; }
 
+  void beat() const {
+    if (heartbeat_) heartbeat_();
+  }
+
   // Passes on the status of a libavformat call, unless the disk or the memory failed during it.
   int check(int status) const;
 

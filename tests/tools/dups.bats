@@ -137,6 +137,23 @@ GONE='all of it is in the kept file'
   rows ''
 }
 
+@test "a decoder that crashes or hangs costs one pair, which is tried once more" {
+  derive bad.mp4
+  derive good.mp4 -vf scale=192:108
+  micc-index v
+  # A twin has the hash of bad.mp4 proved now, so that only the close check reads it below.
+  mkdir twin && cp v/bad.mp4 twin
+  micc-dups v/bad.mp4 twin >/dev/null
+  fails_with 3 'v/bad.mp4: the decoder crashed (Segmentation fault), while it was compared with' \
+    with_fault signal:11 bad.mp4 micc-dups -j1 --redundant v
+  same_text "$output" "$PWD/v/good.mp4"
+  fails_with 3 'v/bad.mp4: the decoder was stopped' with_fault signal:9 bad.mp4 micc-dups v
+  cp -r lib recovers
+  rows '-l recovers v' 'a.mp4 yes *' "bad.mp4 no duplicate: $GONE" "good.mp4 no duplicate: $GONE"
+  fails_with 3 'v/bad.mp4: the decoder hung' with_fault slow:60000 bad.mp4 micc-dups --timeout 0.5 v
+  rows v 'a.mp4 yes *' 'bad.mp4 yes duplicate: could not be checked' "good.mp4 no duplicate: $GONE"
+}
+
 @test "groups are among the paths given, without ignored pairs and forgotten files" {
   mkdir w
   derive recode.mp4
