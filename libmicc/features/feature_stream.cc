@@ -8,8 +8,7 @@
 
 #include "libmicc/features/feature_proto.h"
 #include "libmicc/io/error.h"
-#include "libmicc/io/records.h"
-#include "libmicc/video/video_proto.h"
+#include "libmicc/video/video_records.h"
 
 namespace micc {
 namespace {
@@ -65,122 +64,75 @@ FrameFeatures checkedFrame(const proto::FrameFeatures& message, size_t dimension
   return frame;
 }
 
+std::optional<FeatureSettings> featureSettingsOf(const RecordReader& source) {
+  return fromProto(source.settings<proto::FeatureSettings>());
+}
+
 }  // namespace
 
-struct FeatureWriter::State {
-  RecordWriter records;
-  proto::FeatureRecord record = {};
+struct FeatureWriter::State : VideoRecordWriter<proto::FeatureRecord> {
+  using VideoRecordWriter::VideoRecordWriter;
 };
 
 FeatureWriter::FeatureWriter(Output& output, const FeatureSettings& settings)
-    : state_(new State{RecordWriter(output, proto::KIND_FEATURES, toProto(settings))}) {}
+    : state_(std::make_unique<State>(output, proto::KIND_FEATURES, toProto(settings))) {}
 
 FeatureWriter::~FeatureWriter() = default;
 
-void FeatureWriter::beginVideo(const std::string& path) {
-  state_->record.set_path(path);
-  state_->records.write(state_->record);
-}
+void FeatureWriter::beginVideo(const std::string& path) { state_->beginVideo(path); }
 
 void FeatureWriter::write(const FrameFeatures& frame) {
-  proto::FrameFeatures& message = *state_->record.mutable_frame();
-  message.Clear();
-  message.set_time(frame.time);
-  message.set_width(frame.width);
-  message.set_height(frame.height);
-  message.mutable_keypoints()->assign(asBytes(frame.features.keypoints));
-  message.mutable_descriptors()->assign(asBytes(frame.features.descriptors));
-  if (!frame.thumbnail.pixels.empty()) *message.mutable_thumbnail() = toProto(frame.thumbnail);
-  *message.mutable_glimpses() = toProto(frame.glimpses);
-  state_->records.write(state_->record);
+  state_->writeFrame([&](proto::FrameFeatures& message) {
+    message.set_time(frame.time);
+    message.set_width(frame.width);
+    message.set_height(frame.height);
+    message.mutable_keypoints()->assign(asBytes(frame.features.keypoints));
+    message.mutable_descriptors()->assign(asBytes(frame.features.descriptors));
+    if (!frame.thumbnail.pixels.empty()) *message.mutable_thumbnail() = toProto(frame.thumbnail);
+    *message.mutable_glimpses() = toProto(frame.glimpses);
+  });
 }
 
-void FeatureWriter::endVideo(const VideoFacts& facts) {
-  *state_->record.mutable_facts() = toProto(facts);
-  state_->records.write(state_->record);
-}
+void FeatureWriter::endVideo(const VideoFacts& facts) { state_->endVideo(facts); }
 
-void FeatureWriter::finish() { state_->records.finish(); }
+void FeatureWriter::finish() { state_->finish(); }
 
-struct FeatureReader::State {
-  explicit State(const std::string& path) : own(std::in_place, path, proto::KIND_FEATURES), records(*own) {
-    readSettings();
-  }
-  explicit State(RecordReader& source) : records(source) { readSettings(); }
-
-  void readSettings() {
-    const std::optional<FeatureSettings> found = fromProto(records.settings<proto::FeatureSettings>());
-    if (!found) records.fail("corrupt: impossible settings");
-    settings = *found;
-  }
-
-  // Reads the next record, of this stream or a later one.
-  bool advance() {
-    while (!ended && !records.next(record)) {
-      ended = !own || !records.nextStream();
-      if (!ended) readSettings();
-    }
-    return !ended;
-  }
-
-  std::optional<RecordReader> own;
-  RecordReader& records;
-  proto::FeatureRecord record;
-  FeatureSettings settings;
-  VideoFacts facts;
-  double last_time = -1;
-  bool in_video = false;
-  bool ended = false;
+struct FeatureReader::State : VideoRecordReader<proto::FeatureRecord, FeatureSettings> {
+  using VideoRecordReader::VideoRecordReader;
 };
 
-FeatureReader::FeatureReader(const std::string& path) : state_(std::make_unique<State>(path)) {}
+FeatureReader::FeatureReader(const std::string& path)
+    : state_(std::make_unique<State>(path, proto::KIND_FEATURES, featureSettingsOf)) {}
 
-FeatureReader::FeatureReader(RecordReader& source) : state_(std::make_unique<State>(source)) {}
+FeatureReader::FeatureReader(RecordReader& source)
+    : state_(std::make_unique<State>(source, featureSettingsOf)) {}
 
 FeatureReader::~FeatureReader() = default;
 
-const FeatureSettings& FeatureReader::settings() const { return state_->settings; }
+const FeatureSettings& FeatureReader::settings() const { return state_->settings(); }
 
-const std::string& FeatureReader::name() const { return state_->records.name(); }
+const std::string& FeatureReader::name() const { return state_->source().name(); }
 
-const VideoFacts& FeatureReader::facts() const { return state_->facts; }
+const VideoFacts& FeatureReader::facts() const { return state_->facts(); }
 
 std::optional<std::string> FeatureReader::nextVideo() {
-  while (state_->in_video) nextFrame();
-  if (!state_->advance()) return std::nullopt;
-  if (!state_->record.has_path()) state_->records.fail("corrupt: a record belongs to no video");
-  state_->in_video = true;
-  state_->last_time = -1;
-  return state_->record.path();
+  while (nextFrame()) continue;
+  return state_->nextVideo();
 }
 
 std::optional<FrameFeatures> FeatureReader::nextFrame() {
-  State& state = *state_;
-  if (!state.in_video) return std::nullopt;
-  const bool found = state.records.next(state.record);
-  if (found && state.record.has_frame()) {
-    const proto::FrameFeatures& frame = state.record.frame();
-    return checkedFrame(frame, state.settings.dimension, std::exchange(state.last_time, frame.time()),
-                        state.records);
-  }
-  if (!found || !state.record.has_facts()) state.records.fail("corrupt: a video has no end");
-  state.facts = fromProto(state.record.facts());
-  if (!std::isfinite(state.facts.duration + state.facts.declared_duration + state.facts.frame_rate)) {
-    state.records.fail("corrupt: a video's facts hold an impossible number");
-  }
-  state.in_video = false;
-  return std::nullopt;
+  return state_->nextFrame<FrameFeatures>([&](const proto::FrameFeatures& message, double previous_time) {
+    return checkedFrame(message, settings().dimension, previous_time, state_->source());
+  });
 }
 
-std::optional<Extent> FeatureReader::passOverFrame() {
-  return state_->in_video ? state_->records.passOver(proto::FeatureRecord::kFrameFieldNumber) : std::nullopt;
-}
+std::optional<Extent> FeatureReader::passOverFrame() { return state_->passOverFrame(); }
 
 FrameFeatures FeatureReader::frameAt(Extent extent, int dimension) const {
   proto::FeatureRecord record;
-  state_->records.readAt(extent, record);
-  if (!record.has_frame()) state_->records.fail("corrupt: a record has two parts");
-  return checkedFrame(record.frame(), dimension, -1, state_->records);
+  state_->source().readAt(extent, record);
+  if (!record.has_frame()) state_->source().fail("corrupt: a record has two parts");
+  return checkedFrame(record.frame(), dimension, State::kBeforeFirstFrame, state_->source());
 }
 
 void requireComparable(const std::string& path, const FeatureSettings& found, const FeatureSettings& wanted) {

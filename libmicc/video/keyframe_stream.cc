@@ -2,112 +2,81 @@
 
 #include <cmath>
 
-#include "libmicc/io/records.h"
-#include "libmicc/video/video_proto.h"
+#include "libmicc/video/video_records.h"
 
 namespace micc {
+namespace {
 
-struct KeyframeStreamWriter::State {
-  RecordWriter records;
-  proto::KeyframeRecord record = {};
+std::optional<KeyframeOptions> keyframeOptionsOf(const RecordReader& source) {
+  const KeyframeOptions options = fromProto(source.settings<proto::KeyframeOptions>());
+  if (!std::isfinite(options.interval) || options.interval <= 0 || options.area < 0) return std::nullopt;
+  return options;
+}
+
+Keyframe checkedKeyframe(const proto::Keyframe& message, double previous_time, const RecordReader& source) {
+  const double time = message.time();
+  if (!std::isfinite(time) || time < 0 || time <= previous_time) {
+    source.fail("corrupt: keyframes are out of order");
+  }
+  std::optional<Image> picture = fromProto(message.picture());
+  if (!picture || picture->pixels.empty()) source.fail("corrupt: a picture does not fit its size");
+  auto glimpses = fromProto(message.glimpses(), previous_time, time);
+  if (!glimpses) source.fail("corrupt: a glimpse is malformed or out of order");
+  return {time, std::move(*picture), std::move(*glimpses)};
+}
+
+}  // namespace
+
+struct KeyframeStreamWriter::State : VideoRecordWriter<proto::KeyframeRecord> {
+  using VideoRecordWriter::VideoRecordWriter;
 };
 
 KeyframeStreamWriter::KeyframeStreamWriter(Output& output, const KeyframeOptions& options)
-    : state_(new State{RecordWriter(output, proto::KIND_KEYFRAMES, toProto(options))}) {}
+    : state_(std::make_unique<State>(output, proto::KIND_KEYFRAMES, toProto(options))) {}
 
 KeyframeStreamWriter::~KeyframeStreamWriter() = default;
 
-void KeyframeStreamWriter::beginVideo(const std::string& path) {
-  state_->record.set_path(path);
-  state_->records.write(state_->record);
-}
+void KeyframeStreamWriter::beginVideo(const std::string& path) { state_->beginVideo(path); }
 
 void KeyframeStreamWriter::write(const Keyframe& frame) {
-  state_->record.mutable_frame()->set_time(frame.time);
-  *state_->record.mutable_frame()->mutable_picture() = toProto(frame.picture);
-  *state_->record.mutable_frame()->mutable_glimpses() = toProto(frame.glimpses);
-  state_->records.write(state_->record);
+  state_->writeFrame([&](proto::Keyframe& message) {
+    message.set_time(frame.time);
+    *message.mutable_picture() = toProto(frame.picture);
+    *message.mutable_glimpses() = toProto(frame.glimpses);
+  });
 }
 
-void KeyframeStreamWriter::endVideo(const VideoFacts& facts) {
-  *state_->record.mutable_facts() = toProto(facts);
-  state_->records.write(state_->record);
-}
+void KeyframeStreamWriter::endVideo(const VideoFacts& facts) { state_->endVideo(facts); }
 
-void KeyframeStreamWriter::finish() { state_->records.finish(); }
+void KeyframeStreamWriter::finish() { state_->finish(); }
 
-struct KeyframeStreamReader::State {
-  explicit State(const std::string& path) : own(std::in_place, path, proto::KIND_KEYFRAMES), records(*own) {
-    readOptions();
-  }
-  explicit State(RecordReader& source) : records(source) { readOptions(); }
-
-  void readOptions() {
-    options = fromProto(records.settings<proto::KeyframeOptions>());
-    if (!std::isfinite(options.interval) || options.interval <= 0 || options.area < 0) {
-      records.fail("corrupt: impossible settings");
-    }
-  }
-
-  std::optional<RecordReader> own;
-  RecordReader& records;
-  proto::KeyframeRecord record;
-  KeyframeOptions options;
-  VideoFacts facts;
-  double last_time = -1;
-  bool in_video = false;
-  bool ended = false;
+struct KeyframeStreamReader::State : VideoRecordReader<proto::KeyframeRecord, KeyframeOptions> {
+  using VideoRecordReader::VideoRecordReader;
 };
 
-KeyframeStreamReader::KeyframeStreamReader(const std::string& path) : state_(std::make_unique<State>(path)) {}
+KeyframeStreamReader::KeyframeStreamReader(const std::string& path)
+    : state_(std::make_unique<State>(path, proto::KIND_KEYFRAMES, keyframeOptionsOf)) {}
 
-KeyframeStreamReader::KeyframeStreamReader(RecordReader& source) : state_(std::make_unique<State>(source)) {}
+KeyframeStreamReader::KeyframeStreamReader(RecordReader& source)
+    : state_(std::make_unique<State>(source, keyframeOptionsOf)) {}
 
 KeyframeStreamReader::~KeyframeStreamReader() = default;
 
-const KeyframeOptions& KeyframeStreamReader::options() const { return state_->options; }
+const KeyframeOptions& KeyframeStreamReader::options() const { return state_->settings(); }
 
-const std::string& KeyframeStreamReader::name() const { return state_->records.name(); }
+const std::string& KeyframeStreamReader::name() const { return state_->source().name(); }
 
-const VideoFacts& KeyframeStreamReader::facts() const { return state_->facts; }
+const VideoFacts& KeyframeStreamReader::facts() const { return state_->facts(); }
 
 std::optional<std::string> KeyframeStreamReader::nextVideo() {
-  State& state = *state_;
-  while (state.in_video) nextFrame();
-  while (!state.ended && !state.records.next(state.record)) {
-    state.ended = !state.own || !state.records.nextStream();
-    if (!state.ended) state.readOptions();
-  }
-  if (state.ended) return std::nullopt;
-  if (state.record.part_case() != proto::KeyframeRecord::kPath) {
-    state.records.fail("corrupt: a record belongs to no video");
-  }
-  state.in_video = true;
-  state.last_time = -1;
-  return state.record.path();
+  while (nextFrame()) continue;
+  return state_->nextVideo();
 }
 
 std::optional<Keyframe> KeyframeStreamReader::nextFrame() {
-  State& state = *state_;
-  if (!state.in_video) return std::nullopt;
-  if (!state.records.next(state.record) || !(state.record.has_frame() || state.record.has_facts())) {
-    state.records.fail("corrupt: a video has no end");
-  }
-  if (state.record.has_facts()) {
-    state.facts = fromProto(state.record.facts());
-    state.in_video = false;
-    return std::nullopt;
-  }
-  const double time = state.record.frame().time();
-  if (!std::isfinite(time) || time < 0 || time <= state.last_time) {
-    state.records.fail("corrupt: keyframes are out of order");
-  }
-  std::optional<Image> picture = fromProto(state.record.frame().picture());
-  if (!picture || picture->pixels.empty()) state.records.fail("corrupt: a picture does not fit its size");
-  auto glimpses = fromProto(state.record.frame().glimpses(), state.last_time, time);
-  if (!glimpses) state.records.fail("corrupt: a glimpse is malformed or out of order");
-  state.last_time = time;
-  return Keyframe{time, std::move(*picture), std::move(*glimpses)};
+  return state_->nextFrame<Keyframe>([&](const proto::Keyframe& message, double previous_time) {
+    return checkedKeyframe(message, previous_time, state_->source());
+  });
 }
 
 }  // namespace micc
