@@ -6,6 +6,7 @@
 
 #include "cuda/host_memory.h"
 #include "libmicc/io/parallel.h"
+#include "libmicc/vocabulary/cell_layout.h"
 
 namespace micc::cuda {
 namespace {
@@ -74,24 +75,6 @@ PackedRows packInOrder(ByteRows rows, uint8_t flip) {
   return packRuns(rows, flip, numbers, std::array{0U, groups});
 }
 
-// Gives each cell as many groups as its commonest class has centroids.
-void placeInCells(std::span<const uint32_t> cell_of, PackedCodebook& packed) {
-  std::vector<std::array<uint32_t, kGroupColumns>> heights(packed.centres.count);
-  std::vector<uint32_t> levels(cell_of.size());
-  for (size_t number = 0; number < cell_of.size(); ++number) {
-    levels[number] = heights[cell_of[number]][number % kGroupColumns]++;
-  }
-  packed.cell_starts = {0};
-  for (const auto& cell : heights) {
-    packed.cell_starts.push_back(packed.cell_starts.back() + std::ranges::max(cell));
-  }
-  packed.numbers.assign(size_t{packed.cell_starts.back()} * kGroupColumns, kNoCentroid);
-  for (size_t number = 0; number < cell_of.size(); ++number) {
-    const size_t group = packed.cell_starts[cell_of[number]] + levels[number];
-    packed.numbers[group * kGroupColumns + number % kGroupColumns] = number;
-  }
-}
-
 }  // namespace
 
 PackedCodebook pack(const Codebook& codebook) {
@@ -111,7 +94,9 @@ PackedCodebook pack(const Codebook& codebook) {
   }
   packed.probes = codebook.cells.probes;
   packed.centres = packInOrder(centres, kMinus128);
-  placeInCells(codebook.cells.cell_of, packed);
+  CellLayout layout = layOutCells(codebook, kGroupColumns);
+  for (const size_t row : layout.starts) packed.cell_starts.push_back(row / kGroupColumns);
+  packed.numbers = std::move(layout.centroid_in);
   packed.centroids = packRuns(codebook.centroids, kMinus128, packed.numbers, packed.cell_starts);
   return packed;
 }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "libmicc/io/parallel.h"
+#include "libmicc/vocabulary/cell_layout.h"
 #include "libmicc/vocabulary/least_chooser.h"
 #include "libmicc/vocabulary/panel.h"
 
@@ -24,35 +25,6 @@ constexpr size_t kMostTaskRows = 640 * kTileRows;
 using Candidate = uint64_t;
 using ClassBest = std::array<Candidate, kNeighbourClasses>;
 constexpr Candidate kNoCandidate = UINT64_MAX;
-
-// The rows of the panel that hold each cell, and the centroid in each row.
-struct CellLayout {
-  std::vector<size_t> starts;
-  std::vector<uint32_t> centroid_in;
-};
-
-// A centroid's row has the centroid's own class, and the centroids of a class keep their order.
-CellLayout layOutCells(const Codebook& codebook) {
-  const std::vector<uint32_t>& cell_of = codebook.cells.cell_of;
-  const size_t count = codebook.centroids.count();
-  const size_t cells = cell_of.empty() ? 1 : codebook.cells.centres.size() / codebook.centroids.dimension;
-  const auto cell_at = [&](size_t centroid) { return cell_of.empty() ? 0 : cell_of[centroid]; };
-
-  std::vector<std::array<uint32_t, kNeighbourClasses>> filled(cells);
-  std::vector<uint32_t> rank(count);
-  for (size_t c = 0; c < count; ++c) rank[c] = filled[cell_at(c)][c % kNeighbourClasses]++;
-
-  CellLayout layout{{0}, {}};
-  for (const auto& classes : filled) {
-    layout.starts.push_back(layout.starts.back() +
-                            roundUp(std::ranges::max(classes) * kNeighbourClasses, kGroupRows));
-  }
-  layout.centroid_in.resize(layout.starts.back(), kNoCentroid);
-  for (size_t c = 0; c < count; ++c) {
-    layout.centroid_in[layout.starts[cell_at(c)] + rank[c] * kNeighbourClasses + c % kNeighbourClasses] = c;
-  }
-  return layout;
-}
 
 // Descriptors pass over the centroids block by block. A key's low bits number the rows of one class within a
 // block, so both the cache and the room beside the score limit its size.
@@ -144,7 +116,7 @@ CpuAssigner::CpuAssigner(const Codebook& codebook)
     : dimension_(codebook.centroids.dimension),
       count_(codebook.centroids.count()),
       tag_bits_(tagBits(kernel_, dimension_)),
-      layout_(layOutCells(codebook)),
+      layout_(layOutCells(codebook, kGroupRows)),
       probes_(codebook.cells.cell_of.empty() ? 0 : std::min(codebook.cells.probes, cellCount())),
       projection_rows_(codebook.projection.size() / dimension_),
       centroids_(kernel_, dimension_, layout_.centroid_in.size(), tag_bits_ + 1),
