@@ -2,6 +2,7 @@
 
 #include "libmicc/cluster/node_store.h"
 #include "libmicc/io/error.h"
+#include "libmicc/vocabulary/device.h"
 #include "tools/command.h"
 
 int main(int argc, char** argv) {
@@ -22,7 +23,7 @@ int main(int argc, char** argv) {
         store.session_name.find_first_not_of("0123456789abcdef") != std::string::npos)
       throw UsageError("a session's name is made of hexadecimal digits");
     store.root = std::filesystem::absolute(store.root);
-    session ? holdSession(store) : serveRequest(store);
+    session ? holdSession(store) : serveRequest(store, gpuModels);
     return Outcome::kDone;
   });
 }

@@ -11,7 +11,6 @@
 #include "libmicc/cluster/work_folder.h"
 #include "libmicc/io/error.h"
 #include "libmicc/io/parallel.h"
-#include "libmicc/vocabulary/gpu.h"
 
 namespace micc {
 namespace {
@@ -75,17 +74,7 @@ void prune(const NodeStore& store, double unused_days, PieceWriter& reply) {
   }
 }
 
-std::string gpuModels() {
-  std::vector<std::string> models;
-  try {
-    for (const GpuName& gpu : cudaGpus().list()) models.push_back(gpu.model);
-  } catch (const GpuError&) {
-    return "none";
-  }
-  return fmt::format("{}", fmt::join(models, ", "));
-}
-
-std::string statusLine(const NodeStore& store) {
+std::string statusLine(const NodeStore& store, const std::string& gpus) {
   double load = 0;
   getloadavg(&load, 1);
   uint64_t staged = 0;
@@ -97,18 +86,17 @@ std::string statusLine(const NodeStore& store) {
   for (const fs::path& session : entriesOf(store.sessions())) {
     for (const fs::path& task : entriesOf(session / "tasks")) tasks += isTaskRunning(task);
   }
-  return fmt::format("{}\t{:.2f}\t{}\t{}\t{}", gpuModels(), load, fs::space(store.root).available, staged,
-                     tasks);
+  return fmt::format("{}\t{:.2f}\t{}\t{}\t{}", gpus, load, fs::space(store.root).available, staged, tasks);
 }
 
-TaskEnding carryOut(const NodeStore& store, PieceWriter& reply) {
+TaskEnding carryOut(const NodeStore& store, DescribeGpus describe_gpus, PieceWriter& reply) {
   RecordReader reader("-", proto::KIND_CLUSTER);
   const auto request = reader.settings<proto::Request>();
   if (request.verb() == proto::Request::RUN) return runTask(store, request, reply);
   if (request.verb() == proto::Request::SURVEY) survey(store, reader, reply);
   if (request.verb() == proto::Request::RECEIVE) receive(store, reader, reply);
   if (request.verb() == proto::Request::PRUNE) prune(store, request.unused_days(), reply);
-  if (request.verb() == proto::Request::STATUS) reply.data(statusLine(store));
+  if (request.verb() == proto::Request::STATUS) reply.data(statusLine(store, describe_gpus()));
   return {};
 }
 
@@ -147,11 +135,11 @@ void holdSession(const NodeStore& store) {
   fs::remove_all(ended, ignored);
 }
 
-void serveRequest(const NodeStore& store) {
+void serveRequest(const NodeStore& store, DescribeGpus describe_gpus) {
   Output output("-");
   PieceWriter reply(output);
   try {
-    reply.result(carryOut(store, reply));
+    reply.result(carryOut(store, describe_gpus, reply));
   } catch (const std::exception& error) {
     if (wasToldToEnd() || !fs::exists(store.session())) throw;
     reply.result({EXIT_FAILURE, error.what()});

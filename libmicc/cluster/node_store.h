@@ -33,7 +33,10 @@ std::string defaultStoreRoot();
 // folder lasts as long as this does, and tasks end when it goes.
 void holdSession(const NodeStore& store);
 
+// Called only for a request of the node's status, since it may start a driver.
+using DescribeGpus = std::string (*)();
+
 // Answers the request on stdin with a reply on stdout.
-void serveRequest(const NodeStore& store);
+void serveRequest(const NodeStore& store, DescribeGpus describe_gpus);
 
 }  // namespace micc

@@ -220,4 +220,14 @@ std::unique_ptr<Assigner> makeAssigner(const Codebook& codebook, const DeviceOpt
   return std::make_unique<MovingAssigner>(codebook, options, expected_descriptors, gpus);
 }
 
+std::string gpuModels() {
+  std::string models;
+  try {
+    for (const GpuName& gpu : cudaGpus().list()) models += (models.empty() ? "" : ", ") + gpu.model;
+  } catch (const GpuError&) {
+    return "none";
+  }
+  return models;
+}
+
 }  // namespace micc

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 
 #include "libmicc/vocabulary/assigner.h"
 #include "libmicc/vocabulary/gpu.h"
@@ -23,5 +24,8 @@ struct DeviceOptions {
 // no GPU can be used. An assigner that has used a GPU does not survive fork().
 std::unique_ptr<Assigner> makeAssigner(const Codebook& codebook, const DeviceOptions& options,
                                        uint64_t expected_descriptors, Gpus& gpus = cudaGpus());
+
+// The GPUs that this machine can use, with commas between, or "none".
+std::string gpuModels();
 
 }  // namespace micc
