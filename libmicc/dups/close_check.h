@@ -10,7 +10,7 @@
 namespace micc {
 
 // Raise it with any change that could alter a verdict: libraries then drop the verdicts that they hold.
-constexpr int kCloseCheckVersion = 1;
+constexpr int kCloseCheckVersion = 2;
 
 struct CheckedPair {
   std::string own;  // the file that might be deleted
@@ -29,11 +29,12 @@ constexpr double kOffsetSlack = 1.5;
 
 // These decode both files, and throw a FileError if one cannot be read.
 
-// Each of its frames must be among the kept file's, over all of its area. Black bars may differ.
+// Each of its frames must be among the kept file's, over all of its area. Black bars may differ. Its pixels
+// must hold no more than the kept file's.
 Loss pictureLoss(const CheckedPair& pair);
 // Each of its audio tracks must sound like one of the kept file's, wherever it is not silent.
 Loss soundLoss(const CheckedPair& pair);
-// Each of its subtitles must be in the kept file, and it must have no further tracks or chapters.
+// Each of its subtitles must be in the kept file, and it must have no further tracks, chapters or tags.
 Loss trackLoss(const CheckedPair& pair);
 
 // The first loss that any of them finds.

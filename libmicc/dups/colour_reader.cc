@@ -118,6 +118,7 @@ class ColourReader::State {
   }
 
   bool metCaptions() const { return met_captions_; }
+  const PixelTraits& traits() const { return traits_; }
 
   VideoFacts facts() const {
     VideoFacts facts = container_.facts(2);
@@ -169,6 +170,7 @@ class ColourReader::State {
 
   ColourFrame convert(const AVFrame& frame, double time) {
     met_captions_ |= av_frame_get_side_data(&frame, AV_FRAME_DATA_A53_CC) != nullptr;
+    traits_.add(frame);
     shown_ = PictureMaker(track_).shownSize(frame, orientation_);
     const Size size = options_.size.width > 0 ? options_.size : evenSizeWithin(shown_, options_.area);
     scale(frame, orientation_.transpose ? Size{size.height, size.width} : size);
@@ -228,6 +230,7 @@ class ColourReader::State {
   std::array<int, 5> source_ = {};  // what the scaler was made for
   Size shown_;
   bool met_captions_ = false;
+  PixelTraits traits_;
 };
 
 ColourReader::ColourReader(const std::string& path, const ColourOptions& options)
@@ -238,6 +241,7 @@ void ColourReader::skipTo(double time) { state_->skipTo(time); }
 void ColourReader::seekTo(double time) { state_->seekTo(time); }
 std::optional<ColourFrame> ColourReader::next() { return state_->next(); }
 bool ColourReader::metCaptions() const { return state_->metCaptions(); }
+const PixelTraits& ColourReader::traits() const { return state_->traits(); }
 VideoFacts ColourReader::facts() const { return state_->facts(); }
 
 }  // namespace micc

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "libmicc/dups/pixel_traits.h"
 #include "libmicc/video/video.h"
 
 namespace micc {
@@ -43,6 +44,8 @@ class ColourReader {
 
   // Whether a frame so far has carried a broadcast's closed captions.
   bool metCaptions() const;
+  // Of the frames so far.
+  const PixelTraits& traits() const;
 
   // What the header says, and the size of the last frame.
   VideoFacts facts() const;

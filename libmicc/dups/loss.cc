@@ -27,6 +27,16 @@ std::string describeLoss(const Loss& loss) {
       return "it has subtitles of its own";
     case LossKind::kOtherTracks:
       return "it has tracks or chapters of its own";
+    case LossKind::kHdr:
+      return "it has HDR or a wider gamut";
+    case LossKind::kDepth:
+      return "it has a greater bit depth";
+    case LossKind::kChroma:
+      return "its colour has a higher resolution";
+    case LossKind::kTransparency:
+      return "it has transparency";
+    case LossKind::kTags:
+      return "it has tags of its own";
     case LossKind::kUnreadable:
     case LossKind::kInterrupted:
       break;

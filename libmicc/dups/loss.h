@@ -18,6 +18,11 @@ enum class LossKind {
   kOtherTracks = 8,
   kUnreadable = 9,
   kInterrupted = 10,  // by a crash or a hang, and to be tried once more
+  kHdr = 11,
+  kDepth = 12,
+  kChroma = 13,
+  kTransparency = 14,
+  kTags = 15,
 };
 
 struct Loss {
@@ -26,7 +31,8 @@ struct Loss {
 
   explicit operator bool() const { return kind != LossKind::kNothing; }
   bool foundAllFrames() const {
-    return !*this || (kind >= LossKind::kDetail && kind < LossKind::kUnreadable);
+    return !*this ||
+           (kind >= LossKind::kDetail && kind != LossKind::kUnreadable && kind != LossKind::kInterrupted);
   }
 };
 

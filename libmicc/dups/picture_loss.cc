@@ -111,7 +111,7 @@ class KeptFrames {
     return frames;
   }
 
-  bool metCaptions() const { return reader_.metCaptions(); }
+  const ColourReader& reader() const { return reader_; }
   bool isLast(const SketchedFrame* frame) const { return ended_ && frame == &held_.back(); }
 
  private:
@@ -205,7 +205,8 @@ class PictureCheck {
       return {LossKind::kOtherFootage};
     if (loss) return loss;
     if (!last_found_) return {LossKind::kUnreadable};
-    if (own_.metCaptions() && !kept_.metCaptions()) return {LossKind::kSubtitles};
+    if (own_.metCaptions() && !kept_.reader().metCaptions()) return {LossKind::kSubtitles};
+    if (const Loss poorer{own_.traits().lossBeside(kept_.reader().traits())}) return poorer;
     return {lasting_.ownIsSharper() ? LossKind::kDetail : LossKind::kNothing};
   }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "libmicc/dups/close_check.h"
+#include "libmicc/dups/tags.h"
 #include "libmicc/dups/track_reader.h"
 #include "libmicc/io/hash.h"
 
@@ -52,12 +53,15 @@ std::set<uint64_t> cuesOf(ProbedFile& file) {
 }
 
 // Cover art, fonts, and data such as a camera's positions. A time code only numbers the frames.
-std::multiset<std::pair<int, uint32_t>> extrasOf(const ProbedFile& file) {
-  std::multiset<std::pair<int, uint32_t>> extras;
+std::multiset<std::pair<int, uint64_t>> extrasOf(const ProbedFile& file) {
+  std::multiset<std::pair<int, uint64_t>> extras;
   for (const AVStream* track : std::span(file.format().streams, file.format().nb_streams)) {
     const AVCodecParameters& codec = *track->codecpar;
     if (track->disposition & AV_DISPOSITION_ATTACHED_PIC) {
-      extras.emplace(AVMEDIA_TYPE_VIDEO, 0);
+      extras.emplace(AVMEDIA_TYPE_VIDEO, hashBytes(bytesOf(track->attached_pic)));
+    } else if (codec.codec_type == AVMEDIA_TYPE_ATTACHMENT) {
+      extras.emplace(codec.codec_type, hashBytes({reinterpret_cast<const char*>(codec.extradata),
+                                                  static_cast<size_t>(codec.extradata_size)}));
     } else if (codec.codec_type != AVMEDIA_TYPE_VIDEO && codec.codec_type != AVMEDIA_TYPE_AUDIO &&
                codec.codec_type != AVMEDIA_TYPE_SUBTITLE && codec.codec_tag != MKTAG('t', 'm', 'c', 'd')) {
       extras.emplace(codec.codec_type, codec.codec_tag);
@@ -76,14 +80,14 @@ Loss trackLoss(const CheckedPair& pair) {
     return !(track->disposition & AV_DISPOSITION_ATTACHED_PIC);
   };
   if (std::ranges::count_if(own.tracks(AVMEDIA_TYPE_VIDEO), moves) > 1 ||
-      own.format().nb_chapters > kept.format().nb_chapters ||
+      !hasAllChapters(kept.format(), own.format(), pair.stretch.offset(), kOffsetSlack) ||
       !std::ranges::includes(extrasOf(kept), extrasOf(own)))
     return {LossKind::kOtherTracks};
   if (own.tracks(AVMEDIA_TYPE_SUBTITLE).size() > kept.tracks(AVMEDIA_TYPE_SUBTITLE).size())
     return {LossKind::kSubtitles};
   const std::set<uint64_t> cues = cuesOf(own);
-  return {cues.empty() || std::ranges::includes(cuesOf(kept), cues) ? LossKind::kNothing
-                                                                    : LossKind::kSubtitles};
+  if (!cues.empty() && !std::ranges::includes(cuesOf(kept), cues)) return {LossKind::kSubtitles};
+  return {hasAllTags(kept.format(), own.format()) ? LossKind::kNothing : LossKind::kTags};
 }
 
 }  // namespace micc

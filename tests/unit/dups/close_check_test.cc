@@ -45,8 +45,9 @@ TEST_F(CloseCheck, AnotherMomentOfOneViewIsOtherFootage) {
   EXPECT_EQ(lossOf(crossing("later.mp4", "135-45*t", 55), kept), LossKind::kOtherFootage);
   EXPECT_EQ(lossOf(kept, crossing("empty.mp4", "-50", 10)), LossKind::kPicture);
   EXPECT_EQ(lossOf(make("bright.mp4", "-i kept.mp4 -vf eq=contrast=0.4"), kept), LossKind::kPicture);
-  EXPECT_EQ(lossOf(make("odd.mkv", "-i kept.mp4 -ss 1 -s 101x57 -pix_fmt yuv444p10le"), kept, {101, 57}, 1.8),
-            LossKind::kNothing);
+  EXPECT_EQ(
+      lossOf(make("odd.mkv", "-i kept.mp4 -ss 1 -s 101x57 -pix_fmt yuv422p -c:v ffv1"), kept, {101, 57}, 1.8),
+      LossKind::kNothing);
   EXPECT_EQ(lossOf(kept, make("short.mp4", "-i kept.mp4 -t 2.6")), LossKind::kPicture);
   EXPECT_NE(lossOf(kept, make("blurred.mp4", "-i kept.mp4 -vf gblur=sigma=0.8")), LossKind::kNothing);
 }
@@ -63,6 +64,57 @@ TEST_F(CloseCheck, EveryTrackNeedsItsLike) {
   const std::string stereo = make("stereo.mkv", sounds + "-lavfi '[1][2]amerge' -c:a flac");
   EXPECT_EQ(lossOf(stereo, make("mono.mkv", "-i stereo.mkv -c:v copy -ac 1 -c:a flac")), LossKind::kChannels);
   EXPECT_EQ(lossOf(make("angles.mkv", "-i mute.mp4 -map 0 -map 0 -c copy"), mute), LossKind::kOtherTracks);
+}
+
+TEST_F(CloseCheck, PixelsMayHoldNoMoreThanTheKeptOnes) {
+  const std::string plain =
+      make("plain.mkv", "-lavfi gradients=160x90:seed=1:c0=gray:c1=tan:d=0.2 -pix_fmt yuv420p");
+  const auto recode = [&](const std::string& name, const std::string& options) {
+    return make(name + ".mkv", "-i plain.mkv -c:v ffv1 " + options);
+  };
+  const std::string deep = recode("deep", "-pix_fmt yuv420p10le");
+  EXPECT_EQ(lossOf(deep, plain), LossKind::kDepth);
+  EXPECT_EQ(lossOf(plain, deep), LossKind::kNothing);
+  EXPECT_EQ(lossOf(recode("hdr", "-pix_fmt yuv420p10le -color_trc smpte2084"), deep), LossKind::kHdr);
+  EXPECT_EQ(lossOf(recode("full", "-pix_fmt yuv444p"), plain), LossKind::kChroma);
+  EXPECT_EQ(lossOf(recode("small", "-pix_fmt yuv444p -s 80x44"), plain, {80, 44}), LossKind::kNothing);
+  EXPECT_EQ(lossOf(make("opaque.nut", "-i plain.mkv -c:v ffv1 -pix_fmt yuva420p"), plain),
+            LossKind::kNothing);
+  EXPECT_EQ(lossOf(recode("clear", "-vf format=yuva420p,lutyuv=a=128"), plain), LossKind::kTransparency);
+}
+
+TEST_F(CloseCheck, TagsCountUnlessAMuxerWroteThem) {
+  const std::string bare = make("bare.mp4", "-lavfi testsrc2=160x90:d=0.2");
+  const auto tagged = [&](const std::string& name, const std::string& tag) {
+    return make(name, "-i bare.mp4 -c copy -metadata " + tag);
+  };
+  const std::string titled = tagged("titled.mkv", "title=Wedding");
+  EXPECT_EQ(lossOf(titled, bare), LossKind::kTags);
+  EXPECT_EQ(lossOf(titled, tagged("titled.mp4", "title=Wedding")), LossKind::kNothing);
+  EXPECT_EQ(lossOf(tagged("other.mkv", "title=Party"), titled), LossKind::kTags);
+  const std::string early = tagged("early.mkv", "creation_time=2015-06-01T10:00:00.5Z");
+  const std::string late = tagged("late.mp4", "creation_time=2024-01-01T00:00:00Z");
+  EXPECT_EQ(lossOf(early, bare), LossKind::kTags);
+  EXPECT_EQ(lossOf(early, late), LossKind::kTags);
+  EXPECT_EQ(lossOf(late, early), LossKind::kNothing);
+  const std::string placed = tagged("placed.mkv", "location=+48.87891+002.33761/");
+  EXPECT_EQ(lossOf(placed, tagged("here.mp4", "location=+48.87891+002.33761/")), LossKind::kNothing);
+  EXPECT_EQ(lossOf(placed, tagged("there.mp4", "location=+48.8789+003.3376/")), LossKind::kTags);
+  EXPECT_EQ(lossOf(tagged("unset.flv", "creation_time=1970-01-01T00:00:00Z"), bare), LossKind::kNothing);
+}
+
+TEST_F(CloseCheck, ChaptersAreKnownByTitleAndTime) {
+  crossing("bare.mp4", "45*t", 10);
+  const auto chaptered = [&](const std::string& title, int start) {
+    writeFile(
+        folder / "chapters",
+        fmt::format(";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/1\nSTART={}\nEND=3\ntitle={}\n", start, title));
+    return make(fmt::format("{}{}.mkv", title, start), "-i bare.mp4 -i chapters -c copy");
+  };
+  const std::string own = chaptered("Vows", 2);
+  EXPECT_EQ(lossOf(own, chaptered("Vows", 1)), LossKind::kNothing);
+  EXPECT_EQ(lossOf(own, chaptered("Vows", 0)), LossKind::kOtherTracks);
+  EXPECT_EQ(lossOf(own, chaptered("Cake", 2)), LossKind::kOtherTracks);
 }
 
 TEST_F(CloseCheck, FramesAreTurnedAndFoundByTime) {
