@@ -39,6 +39,12 @@ LIBRARY_OBJECTS := $(call folder_objects,$(patsubst %/,%,$(wildcard libmicc/*/))
 TOOL_SUPPORT := $(BUILD)/libtools.a
 TOOLS := $(patsubst tools/%.cc,$(BUILD)/bin/%,$(wildcard tools/micc-*.cc))
 MAN_PAGES := $(patsubst man/%.scd,$(BUILD)/man/%,$(wildcard man/*.scd))
+# Files that are installed as they are.
+PROTOS := $(wildcard proto/*.proto)
+EXAMPLES := $(wildcard scripts/examples/*.mk scripts/examples/*.py)
+EXAMPLE_PROGRAMS := scripts/examples/experiment-tables
+TOP_DOCS := README.md CHANGELOG.md
+DOCS := $(wildcard docs/*.*)
 
 .PHONY: all tools man install deb demo packages clean help
 .DELETE_ON_ERROR:
@@ -94,14 +100,19 @@ install: SHARE = $(DESTDIR)$(PREFIX)/share
 install: all ## Install under PREFIX (/usr/local), staged in DESTDIR if set
 	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(TOOLS)
 	@set -e; for page in $(MAN_PAGES); do install -D -m 644 -t "$(SHARE)/man/man$${page##*.}" $$page; done
-	install -D -m 644 -t "$(SHARE)/micc/proto" $(wildcard proto/*.proto)
+	install -D -m 644 -t "$(SHARE)/micc/proto" $(PROTOS)
+	install -D -m 644 -t "$(SHARE)/micc/examples" $(EXAMPLES)
+	install -t "$(SHARE)/micc/examples" $(EXAMPLE_PROGRAMS)
+	install -D -m 644 -t "$(SHARE)/doc/micc" $(TOP_DOCS)
+	install -D -m 644 -t "$(SHARE)/doc/micc/docs" $(DOCS)
 	install -D -m 644 -t "$(SHARE)/micc" scripts/completion.bash
 	install -d "$(SHARE)/bash-completion/completions"
 	@set -e; for tool in $(notdir $(TOOLS)); do \
 	  ln -sf ../../micc/completion.bash "$(SHARE)/bash-completion/completions/$$tool"; done
 
 deb: $(BUILD)/micc.deb ## Build a Debian package, build/micc.deb
-$(BUILD)/micc.deb: $(TOOLS) $(MAN_PAGES) Makefile scripts/make-deb scripts/completion.bash
+$(BUILD)/micc.deb: $(TOOLS) $(MAN_PAGES) Makefile scripts/make-deb scripts/completion.bash \
+  $(PROTOS) $(EXAMPLES) $(EXAMPLE_PROGRAMS) $(TOP_DOCS) $(DOCS)
 	rm -rf $(BUILD)/deb
 	@$(MAKE) --no-print-directory -s install PREFIX=/usr DESTDIR=$(BUILD)/deb/debian/micc
 	scripts/make-deb $(BUILD)/deb $@ $(VERSION) \
@@ -110,9 +121,11 @@ $(BUILD)/micc.deb: $(TOOLS) $(MAN_PAGES) Makefile scripts/make-deb scripts/compl
 packages: ## Install the Debian packages that the build needs
 	@scripts/install-packages build
 
+# It builds the man pages too, or `sudo make install` would leave them in $(BUILD), owned by root.
 demo: ## Index generated footage, or VIDEOS=dir, and find edited copies
 	@scripts/install-packages build demo
-	@$(MAKE) $(SUBMAKE_FLAGS) -s tools
+	@echo 'Building MICC. The first time takes a few minutes.'
+	@$(MAKE) $(SUBMAKE_FLAGS) -s all
 	@PATH="$(abspath $(BUILD))/bin:$$PATH" scripts/demo $(BUILD)/demo $${VIDEOS:+"$$VIDEOS"}
 
 clean: ## Remove everything that was built

@@ -109,6 +109,21 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 *TMPDIR*
 	Where scratch files go.
 
+# FILES
+
+These are under _/usr/share_ or, after *make install*, _/usr/local/share_.
+
+_doc/micc/README.md_
+	Limits and figures, and the way to the pages on each topic.
+
+_micc/examples/_
+	Makefiles for the whole pipeline, the paper's experiments and a concept
+	classifier, and a reader of features in Python. The documentation calls this
+	folder _scripts/examples_, as in the source.
+
+_micc/proto/_
+	The messages that MICC's files are made of.
+
 # EXIT STATUS
 
 0 when done, with or without matches. 1 on failure. 2 for wrong usage. 3 when

@@ -77,6 +77,14 @@ offers() {
   done
 }
 
+@test "the package has the examples, ready to run, and the documentation" {
+  need_package
+  dpkg-deb --extract "$BUILT/micc.deb" package
+  diff -r -x __pycache__ "$ROOT/scripts/examples" package/usr/share/micc/examples
+  diff -r "$ROOT/docs" package/usr/share/doc/micc/docs
+  [[ -x package/usr/share/micc/examples/experiment-tables && -f package/usr/share/doc/micc/README.md ]]
+}
+
 @test "the package depends on what its tools load and run" {
   need_package
   depends=$(dpkg-deb --field "$BUILT/micc.deb" Depends)
