@@ -40,23 +40,8 @@ vocabulary has, each descriptor counts twice, once for each half.
 	innermost folder in its path that has one of the names, and a video in none
 	is an error. Without classes there is no *class* column, and the number is 0.
 
-*--device* *auto*|*cpu*|*cuda*
-	Where descriptors are assigned to centroids. The output is the same.
-
-*-v*, *--verbose*
-	Say which device is used, and why.
-
-*--files-from* _FILE_
-	Read more input names from _FILE_, one a line. *-* is stdin.
-
-*-0*, *--null*
-	Names in that list end with NUL, not newline.
-
-*-o*, *--output* _FILE_
-	Write _FILE_, whole or not at all. Default: stdout.
-
-*-j*, *--jobs* _N_
-	Cores to use. Default: all.
+*--device* *auto*|*cpu*|*cuda*, *-v*, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
+	See *micc*(7).
 
 # EXIT STATUS
 
@@ -73,4 +58,4 @@ liblinear-train x.libsvm x.model
 
 # SEE ALSO
 
-*micc-sift*(1), *micc-kmeans*(1), *micc-dump*(1)
+*micc*(7), *micc-sift*(1), *micc-kmeans*(1), *micc-dump*(1)

@@ -72,14 +72,8 @@ bytes that are not UTF-8 become U+FFFD.
 	With *png*, draw the features that were made from these keyframes: an ellipse
 	of two scales' radius, and a line along its orientation.
 
-*--files-from* _FILE_
-	Read more input names from _FILE_, one a line. *-* is stdin.
-
-*-0*, *--null*
-	Names in that list end with NUL, not newline.
-
-*-o*, *--output* _FILE_
-	Write _FILE_, whole or not at all. Default: stdout.
+*--files-from* _FILE_, *-0*, *-o* _FILE_
+	See *micc*(7).
 
 # EXIT STATUS
 
@@ -96,4 +90,4 @@ micc-dump --format png --draw x.features -o pictures x.keyframes
 
 # SEE ALSO
 
-*micc-import*(1), *micc-bow*(1)
+*micc*(7), *micc-import*(1), *micc-bow*(1)

@@ -73,14 +73,8 @@ are reported on stderr. It is an error if no query or no reference fits.
 *--format* *table*|*tsv*|*csv*|*jsonl*
 	Write a table with the columns *name* and *value*.
 
-*--files-from* _FILE_
-	Read more input names from _FILE_, one a line. *-* is stdin.
-
-*-0*, *--null*
-	Names in that list end with NUL, not newline.
-
-*-o*, *--output* _FILE_
-	Write _FILE_, whole or not at all. Default: stdout.
+*--files-from* _FILE_, *-0*, *-o* _FILE_
+	See *micc*(7).
 
 # EXIT STATUS
 
@@ -95,4 +89,4 @@ micc-eval --truth truth.tsv --plot curve.svg ranking.tsv
 
 # SEE ALSO
 
-*micc-query*(1)
+*micc*(7), *micc-query*(1)

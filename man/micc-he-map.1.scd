@@ -20,31 +20,13 @@ Descriptors must have 128 dimensions.
 # OPTIONS
 
 *-c*, *--vocabulary* _FILE_
-	The centroids. Required. The features must come from the same detector and
-	descriptor as they did.
+	The centroids. Required.
 
 *--exact*
-	Search every centroid even if the vocabulary asks for approximate search.
-	The vocabulary that is reduced from the partial is then exact too, so give
-	it to all the map tasks or to none.
+	As in *micc-kmeans-map*(1).
 
-*--device* *auto*|*cpu*|*cuda*
-	Where descriptors are assigned to centroids. The output is the same.
-
-*-v*, *--verbose*
-	Say which device is used, and why.
-
-*--files-from* _FILE_
-	Read more input names from _FILE_, one a line. *-* is stdin.
-
-*-0*, *--null*
-	Names in that list end with NUL, not newline.
-
-*-o*, *--output* _FILE_
-	Write _FILE_, whole or not at all. Default: stdout.
-
-*-j*, *--jobs* _N_
-	Cores to use. Default: all.
+*--device* *auto*|*cpu*|*cuda*, *-v*, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
+	See *micc*(7).
 
 # EXIT STATUS
 
@@ -60,4 +42,4 @@ micc-he-reduce x.he y.he > final.vocab
 
 # SEE ALSO
 
-*micc-he-reduce*(1), *micc-kmeans*(1)
+*micc*(7), *micc-he-reduce*(1), *micc-kmeans*(1)

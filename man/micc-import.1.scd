@@ -48,14 +48,8 @@ keypoints can be clustered and counted, but not indexed.
 	The size of the picture that Oxford regions lie in. Default: the smallest
 	that holds their centres.
 
-*--files-from* _FILE_
-	Read more input names from _FILE_, one a line. *-* is stdin.
-
-*-0*, *--null*
-	Names in that list end with NUL, not newline.
-
-*-o*, *--output* _FILE_
-	Write _FILE_, whole or not at all. Default: stdout.
+*--files-from* _FILE_, *-0*, *-o* _FILE_
+	See *micc*(7).
 
 # EXIT STATUS
 
@@ -70,4 +64,4 @@ micc-import --centroids --like x.features faiss.npy > faiss.vocab
 
 # SEE ALSO
 
-*micc-dump*(1), *micc-kmeans*(1), *micc-bow*(1)
+*micc*(7), *micc-dump*(1), *micc-kmeans*(1), *micc-bow*(1)

@@ -38,15 +38,8 @@ files only: not pipes, addresses, or the entries of playlists.
 	Within folders, pass over files and folders whose name or path matches. May
 	be repeated.
 
-*--files-from* _FILE_, *-0*
-	Read input names from _FILE_, or from standard input if it is *-*: one on
-	each line or, with *-0*, separated by NUL bytes.
-
-*-j* _N_
-	Use _N_ cores. The default is all.
-
-*-o* _FILE_
-	Write to _FILE_, which appears whole or not at all.
+*--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
+	See *micc*(7).
 
 # LIMITS
 
@@ -67,4 +60,4 @@ micc-keyframes a.mp4 videos/ | micc-sift > x.features
 
 # SEE ALSO
 
-*micc-sift*(1), *micc-dump*(1), *micc-index*(1)
+*micc*(7), *micc-sift*(1), *micc-dump*(1), *micc-index*(1)

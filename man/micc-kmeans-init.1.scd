@@ -35,17 +35,8 @@ the reducers know that they have every partial. Name all the training data here.
 	Search every centroid. Otherwise a vocabulary of 16384 centroids or more is
 	searched approximately, in training and in use.
 
-*--files-from* _FILE_
-	Read more input names from _FILE_, one a line. *-* is stdin.
-
-*-0*, *--null*
-	Names in that list end with NUL, not newline.
-
-*-o*, *--output* _FILE_
-	Write _FILE_, whole or not at all. Default: stdout.
-
-*-j*, *--jobs* _N_
-	Cores to use. Default: all.
+*--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
+	See *micc*(7).
 
 # EXIT STATUS
 
@@ -62,4 +53,4 @@ micc-kmeans-reduce x.sums y.sums > 1.vocab
 
 # SEE ALSO
 
-*micc-kmeans*(1), *micc-kmeans-map*(1), *micc-kmeans-reduce*(1), *micc-sift*(1)
+*micc*(7), *micc-kmeans*(1), *micc-kmeans-map*(1), *micc-kmeans-reduce*(1), *micc-sift*(1)

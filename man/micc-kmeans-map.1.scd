@@ -28,23 +28,8 @@ size of the input.
 	The vocabulary that is reduced from the partial is then exact too, so give
 	it to all the map tasks or to none.
 
-*--device* *auto*|*cpu*|*cuda*
-	Where descriptors are assigned to centroids. The output is the same.
-
-*-v*, *--verbose*
-	Say which device is used, and why.
-
-*--files-from* _FILE_
-	Read more input names from _FILE_, one a line. *-* is stdin.
-
-*-0*, *--null*
-	Names in that list end with NUL, not newline.
-
-*-o*, *--output* _FILE_
-	Write _FILE_, whole or not at all. Default: stdout.
-
-*-j*, *--jobs* _N_
-	Cores to use. Default: all.
+*--device* *auto*|*cpu*|*cuda*, *-v*, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
+	See *micc*(7).
 
 # EXIT STATUS
 
@@ -61,4 +46,4 @@ micc-kmeans-reduce x.sums y.sums > 1.vocab
 
 # SEE ALSO
 
-*micc-kmeans*(1), *micc-kmeans-init*(1), *micc-kmeans-reduce*(1)
+*micc*(7), *micc-kmeans*(1), *micc-kmeans-init*(1), *micc-kmeans-reduce*(1)

@@ -35,17 +35,8 @@ The vocabulary cannot index until *micc-he-reduce*(1) has completed it.
 	Refuse partials that were not made with _FILE_. Without it, they need only
 	agree with each other.
 
-*--files-from* _FILE_
-	Read more input names from _FILE_, one a line. *-* is stdin.
-
-*-0*, *--null*
-	Names in that list end with NUL, not newline.
-
-*-o*, *--output* _FILE_
-	Write _FILE_, whole or not at all. Default: stdout.
-
-*-j*, *--jobs* _N_
-	Cores to use. Default: all.
+*--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
+	See *micc*(7).
 
 # EXIT STATUS
 
@@ -62,4 +53,4 @@ micc-kmeans-reduce x.sums y.sums > 1.vocab
 
 # SEE ALSO
 
-*micc-kmeans*(1), *micc-kmeans-init*(1), *micc-kmeans-map*(1), *micc-he-map*(1)
+*micc*(7), *micc-kmeans*(1), *micc-kmeans-init*(1), *micc-kmeans-map*(1), *micc-he-map*(1)

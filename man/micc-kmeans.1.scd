@@ -23,20 +23,10 @@ A pipe is first copied to *$TMPDIR*, where the partials also go. Without
 # OPTIONS
 
 *-k*, *--centroids* _N_
-	How many centroids to train: up to 1048576 (fewer above 128 dimensions), or
-	4096 with *--structure halves*.
+	How many centroids to train.
 
-*--structure* *flat*|*halves*
-	With *flat*, the default, each centroid and its mirror image are words. With
-	*halves*, centroids are half-descriptors and a word is a pair of them, so
-	1024 centroids give a million words.
-
-*--seed* _N_
-	Start from other descriptors. Default: 0.
-
-*--exact*
-	Search every centroid. Otherwise a vocabulary of 16384 centroids or more is
-	searched approximately, in training and in use.
+*--structure* *flat*|*halves*, *--seed* _N_, *--exact*
+	As in *micc-kmeans-init*(1), which also gives the limits of *-k*.
 
 *-c*, *--vocabulary* _FILE_
 	Go on from the centroids of _FILE_, which may have been trained on other data.
@@ -72,23 +62,8 @@ A pipe is first copied to *$TMPDIR*, where the partials also go. Without
 *-q*, *--quiet*
 	Do not report the objective.
 
-*--device* *auto*|*cpu*|*cuda*
-	Where descriptors are assigned to centroids. The output is the same.
-
-*-v*, *--verbose*
-	Say which device is used, and why.
-
-*--files-from* _FILE_
-	Read more input names from _FILE_, one a line. *-* is stdin.
-
-*-0*, *--null*
-	Names in that list end with NUL, not newline.
-
-*-o*, *--output* _FILE_
-	Write _FILE_, whole or not at all. Default: stdout.
-
-*-j*, *--jobs* _N_
-	Cores to use. Default: all.
+*--device* *auto*|*cpu*|*cuda*, *-v*, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
+	See *micc*(7).
 
 # EXIT STATUS
 
@@ -104,4 +79,4 @@ micc-index --vocabulary final.vocab -l lib videos/
 
 # SEE ALSO
 
-*micc-kmeans-init*(1), *micc-kmeans-map*(1), *micc-kmeans-reduce*(1), *micc-he-map*(1), *micc-map*(1)
+*micc*(7), *micc-kmeans-init*(1), *micc-kmeans-map*(1), *micc-kmeans-reduce*(1), *micc-he-map*(1), *micc-map*(1)

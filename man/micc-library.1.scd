@@ -68,19 +68,15 @@ more.
 
 # OPTIONS
 
-*-l*, *--library* _FOLDER_
-	Default: *$MICC_LIBRARY*, or else _micc/library_ under *$XDG_DATA_HOME*
-	(_~/.local/share_).
-
 *--status* _STATUS_
 	Only files with this status. May be repeated.
-
-*--format* table|tsv|csv|jsonl
-	Default: table on a terminal, otherwise tsv.
 
 *--no-wait*
 	Fail if another process is changing the library, instead of waiting for it.
 	*list* and a plain *check* never wait, and need no right to write.
+
+*-l* _FOLDER_, *--format* _FORMAT_
+	See *micc*(7).
 
 # EXIT STATUS
 
@@ -103,4 +99,4 @@ micc-library check -l lib --repair && micc-index -l lib ~/Videos
 
 # SEE ALSO
 
-*micc-index*(1), *micc-query*(1)
+*micc*(7), *micc-index*(1), *micc-query*(1)

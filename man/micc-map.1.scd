@@ -46,11 +46,8 @@ them. *$TMPDIR* needs room for all the outputs.
 	A node has a slot for each _N_ cores. Default: 1. *$MICC_JOBS* tells a task
 	its cores, and MICC's tools take it as the default of *-j*.
 
-*--files-from* _FILE_, *-0*
-	Read more names from _FILE_, one a line or ending with NUL. *-* is stdin.
-
-*-o*, *--output* _FILE_
-	Write _FILE_, whole or not at all. Default: stdout.
+*--files-from* _FILE_, *-0*, *-o* _FILE_
+	See *micc*(7).
 
 *-j*, *--jobs* _N_
 	Cores to use without *--nodes*. Default: all.
@@ -103,4 +100,4 @@ micc-map --nodes nodes --static final.vocab --reduce micc-ifi-merge -o all.ifi \
 
 # SEE ALSO
 
-*micc-nodes*(1), *micc-worker*(1), *parallel*(1)
+*micc*(7), *micc-nodes*(1), *micc-worker*(1), *parallel*(1)

@@ -36,13 +36,10 @@ Logs in to every node at once, as a job would, and prints a row for each:
 	all of them, even from under a running job. Nothing else is ever removed.
 
 *--node-timeout* _SECONDS_
-	Give a node up after this long without a sign of life. Default: 20.
+	As in *micc-map*(1).
 
-*--format* *table*|*tsv*|*csv*|*jsonl*
-	Default: *table* on a terminal, otherwise *tsv*.
-
-*-o*, *--output* _FILE_
-	Write _FILE_, whole or not at all. Default: stdout.
+*--format* _FORMAT_, *-o* _FILE_
+	See *micc*(7).
 
 # EXIT STATUS
 
@@ -56,4 +53,4 @@ micc-nodes --nodes nodes --prune 30
 
 # SEE ALSO
 
-*micc-map*(1), *micc-worker*(1)
+*micc*(7), *micc-map*(1), *micc-worker*(1)

@@ -34,11 +34,8 @@ so such a file gets its pictures only from TSV or CSV.
 	The first _N_ pairs, 200 by default, get large frames from the files. The rest
 	get thumbnails, which keeps the page small and quick to make.
 
-*-o* _FILE_
-	Write the page here, not to stdout.
-
-*-j*, *--jobs* _N_
-	Cores to use. Default: all.
+*-o* _FILE_, *-j* _N_
+	See *micc*(7).
 
 # EXIT STATUS
 
@@ -54,4 +51,4 @@ micc-query clip.mp4 | micc-report -o matches.html
 
 # SEE ALSO
 
-*micc-dups*(1), *micc-query*(1)
+*micc*(7), *micc-dups*(1), *micc-query*(1)

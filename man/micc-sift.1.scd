@@ -36,26 +36,11 @@ processors with different instruction sets. *micc-sift* does not decode video.
 *--max-features* _N_
 	The most features of one keyframe, from 1 to 100000. The default is 250.
 
-*--files-from* _FILE_, *-0*
-	Read input names from _FILE_, or from standard input if it is *-*: one on
-	each line or, with *-0*, separated by NUL bytes.
-
-*-j* _N_
-	Use _N_ threads. The default is all cores.
-
-*-o* _FILE_
-	Write to _FILE_, whole or not at all, in place of standard output.
-
-*--help*, *--version*
-	Print usage or the version.
+*--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
+	See *micc*(7).
 
 Features can be compared only with a vocabulary made with the same detector and
 descriptor. The tools that read them refuse any other.
-
-# ENVIRONMENT
-
-*MICC_ISA*
-	*portable*, *avx2* or *avx512*: the highest instruction set to use.
 
 # EXIT STATUS
 
@@ -71,4 +56,4 @@ micc-sift --detector hessian-affine --max-features 1000 -o y.features y.keyframe
 
 # SEE ALSO
 
-*micc-keyframes*(1), *micc-kmeans*(1), *micc-ifi*(1), *micc-query*(1), *micc-dump*(1)
+*micc*(7), *micc-keyframes*(1), *micc-kmeans*(1), *micc-ifi*(1), *micc-query*(1), *micc-dump*(1)

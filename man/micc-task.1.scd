@@ -26,7 +26,7 @@ and are meant only for a driver of the same version.
 	The vocabulary of the library or index.
 
 *--files-from* _FILE_, *-0*, *-j* _N_
-	As in *micc-map*(1).
+	See *micc*(7).
 
 # EXIT STATUS
 
@@ -41,4 +41,4 @@ ssh node1 micc-task --version
 
 # SEE ALSO
 
-*micc-map*(1), *micc-worker*(1)
+*micc*(7), *micc-map*(1), *micc-worker*(1)

@@ -39,4 +39,4 @@ ssh node1 micc-worker --version
 
 # SEE ALSO
 
-*micc-map*(1), *micc-nodes*(1), *micc-task*(1)
+*micc*(7), *micc-map*(1), *micc-nodes*(1), *micc-task*(1)

@@ -53,7 +53,7 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 	Shows the state of each node.
 
 *micc-task*(1), *micc-worker*(1)
-	What those run for each task, on the driver and on a node.
+	What tools with *--nodes* start on a node. Users need not.
 
 ## Research
 
@@ -105,6 +105,12 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 
 *MICC_ISA*
 	*avx2* or *portable* holds the kernels below the processor's best.
+
+*MICC_JOBS*
+	The default of *-j*. *micc-map*(1) sets it for each task.
+
+*MICC_STORE*
+	On a node, where copies of files go: see *micc-worker*(1).
 
 *TMPDIR*
 	Where scratch files go.
