@@ -7,6 +7,8 @@ BENCHMARKS ?= $(patsubst tests/bench/bench_%.py,%,$(wildcard tests/bench/bench_*
 TEST_SUPPORT := $(BUILD)/libtests.a
 SANITIZE_FLAGS := -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 VENV := $(BUILD)/venv
+# Bats refuses the second option when there is only one job.
+BATS = MICC_BUILD="$(abspath $(BUILD))" bats $(if $(filter-out 1,$(JOBS)),--jobs $(JOBS) --no-parallelize-within-files)
 
 .PHONY: programs test unit-tests tool-tests test-cluster sanitize lint bench
 
@@ -38,12 +40,12 @@ $(BUILD)/tests/faults.so: tests/tools/faults.cc
 	$(CXX) $(MICC_CXXFLAGS) -O1 -shared -fPIC -o $@ $<
 
 tool-tests: all $(BUILD)/tests/faults.so
-	MICC_BUILD="$(abspath $(BUILD))" bats --jobs $(JOBS) --no-parallelize-within-files tests/tools
+	$(BATS) tests/tools
 
 test-cluster: ## Provision OpenSSH servers on this machine, and run jobs on them; needs root
 	@scripts/install-packages build demo test cluster
 	@$(MAKE) $(SUBMAKE_FLAGS) -s deb
-	MICC_BUILD="$(abspath $(BUILD))" bats --jobs $(JOBS) --no-parallelize-within-files tests/cluster
+	$(BATS) tests/cluster
 
 sanitize: ## Run the library's tests under AddressSanitizer and UBSan
 	@scripts/install-packages build demo test
