@@ -74,7 +74,7 @@ A pipe is first copied to *$TMPDIR*, where the partials also go. Without
 ```
 micc-keyframes videos/*.mp4 | micc-sift > all.features
 micc-kmeans -k 20000 --he -o final.vocab all.features
-micc-index --vocabulary final.vocab -l lib videos/
+micc-index --vocabulary final.vocab -l new-lib videos/
 ```
 
 # SEE ALSO
