@@ -19,9 +19,13 @@ one file, and get one row.
 
 *keep* is *no* only if deleting the file loses nothing: both it and a kept file
 are present, have the bytes that were indexed, and the kept file has all of its
-frames, sound and subtitles. Such a pair is decoded once to make sure. A dub, a
-captioned, cropped or mirrored copy and a still image are all kept. Tags, such
-as a title or a date, are not compared.
+frames, sound, subtitles and chapters. Such a pair is decoded once to make sure.
+A dub, a captioned, watermarked, cropped or mirrored copy and a still image are
+all kept. So is a copy with a greater bit depth or HDR, or with a tag that the
+other lacks, such as a title, a date or a place.
+
+A file that crashes the decoder, or hangs it for *--timeout* seconds, is reported
+and kept. The run goes on, and the next one tries that pair once more.
 
 What is found out is stored in the library, so the next run compares only new
 videos. The run may be killed and started again. It holds the library's lock.

@@ -10,7 +10,7 @@
 namespace micc {
 
 // Raise it with any change that could alter a verdict: libraries then drop the verdicts that they hold.
-constexpr int kCloseCheckVersion = 2;
+constexpr int kCloseCheckVersion = 3;
 
 struct CheckedPair {
   std::string own;  // the file that might be deleted

@@ -64,6 +64,27 @@ class IndexedPackets {
   double origin_ = 0;
 };
 
+// Such frames need only resample(), which takes a fraction of libswscale's time.
+bool hasPlainPlanes(const AVFrame& frame) {
+  return frame.format == AV_PIX_FMT_YUV420P || frame.format == AV_PIX_FMT_YUVJ420P;
+}
+
+// From video's 16 to 235, or to 240 for colour.
+void widenRange(Image& image, bool luma) {
+  const uint8_t top = luma ? 235 : 240;
+  // Level times gain fits 16 bits.
+  const uint16_t gain = luma ? 298 : 291;
+  const uint16_t rounding = luma ? 128 : 192;
+  uint8_t* pixels = image.pixels.data();
+  const size_t count = image.pixels.size();
+#pragma omp simd
+  for (size_t i = 0; i < count; ++i) {
+    const uint8_t raised = pixels[i] < 16 ? 16 : pixels[i];
+    const uint8_t level = (raised > top ? top : raised) - 16;
+    pixels[i] = static_cast<uint16_t>(level * gain + rounding) >> 8;
+  }
+}
+
 }  // namespace
 
 Size evenSizeWithin(Size size, int area) {
@@ -173,13 +194,17 @@ class ColourReader::State {
     traits_.add(frame);
     shown_ = PictureMaker(track_).shownSize(frame, orientation_);
     const Size size = options_.size.width > 0 ? options_.size : evenSizeWithin(shown_, options_.area);
-    scale(frame, orientation_.transpose ? Size{size.height, size.width} : size);
+    const bool plain = hasPlainPlanes(frame);
+    if (!plain) scale(frame, orientation_.transpose ? Size{size.height, size.width} : size);
+    const AVFrame& source = plain ? frame : *scaled_;
+    const bool narrow = frame.format == AV_PIX_FMT_YUV420P && frame.color_range != AVCOL_RANGE_JPEG;
     ColourFrame colour{time, {}};
     for (int number = 0; number < 3; ++number) {
       const int step = number == 0 ? 1 : 2;
-      const Plane plane{scaled_->data[number], scaled_->width / step, scaled_->height / step,
-                        scaled_->linesize[number]};
+      const Plane plane{source.data[number], (source.width + step - 1) / step,
+                        (source.height + step - 1) / step, source.linesize[number]};
       colour.planes[number] = resample(plane, {size.width / step, size.height / step}, orientation_);
+      if (narrow) widenRange(colour.planes[number], number == 0);
     }
     return colour;
   }

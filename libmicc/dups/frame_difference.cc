@@ -19,15 +19,10 @@ struct CellLimits {
 };
 constexpr CellLimits kLumaLimits = {16, 4, 25};
 constexpr CellLimits kChromaLimits = {16, 4, 10};
-constexpr CellLimits kLastingLimits = {8, 2.5, 20};
 // Coding keeps a plane's mean to within these levels.
 constexpr double kMostMeanShift = 5;
 // Saturation may differ by this factor plus two levels, before one picture is the greyer.
 constexpr double kMostSaturationRatio = 1.4;
-// Noise is averaged over this many frames. Their sum fits 16 bits.
-constexpr int kLastingFrames = 24;
-// A sharper scaler alone adds up to a fifth.
-constexpr double kClearlySharper = 1.3;
 
 // The mean of magnitude(i) over each cell, where i counts pixels. The last cells reach back to be whole.
 template <typename Magnitude>
@@ -82,25 +77,6 @@ double saturationOf(const ColourFrame& frame) {
                   [=](size_t i) { return std::abs(blue[i] - 128) + std::abs(red[i] - 128); });
 }
 
-// Over three by three pixels, where differences in sharpness cancel and a mark does not.
-int sumAround(const std::vector<int16_t>& values, size_t middle, size_t row) {
-  if (middle <= row || middle + row + 1 >= values.size()) return 0;
-  int sum = 0;
-  for (const size_t at : {middle - row, middle, middle + row})
-    sum += values[at - 1] + values[at] + values[at + 1];
-  return sum;
-}
-
-// The mean curvature along rows and columns.
-double fineDetail(const Image& image) {
-  const size_t row = image.width;
-  const uint8_t* middle = image.pixels.data() + row;
-  return meanOver(image.pixels.size() - 2 * row, [=](size_t i) {
-    const uint8_t* at = middle + i;
-    return std::abs(4 * *at - at[-1] - at[1] - *(at - row) - at[row]);
-  });
-}
-
 }  // namespace
 
 LossKind frameDifference(const ColourFrame& own, const ColourFrame& kept) {
@@ -116,28 +92,5 @@ bool isBlackFrame(const ColourFrame& frame) {
   constexpr int kBlackLevel = 6;
   return std::ranges::all_of(frame.planes[0].pixels, [](uint8_t level) { return level <= kBlackLevel; });
 }
-
-bool LastingDifference::addShowsMark(const ColourFrame& own, const ColourFrame& kept) {
-  const Image& image = own.planes[0];
-  if (frames_ == 0) {
-    sums_.assign(image.pixels.size(), 0);
-    own_detail_ += fineDetail(image);
-    kept_detail_ += fineDetail(kept.planes[0]);
-  }
-  int16_t* sums = sums_.data();
-  const uint8_t* a = image.pixels.data();
-  const uint8_t* b = kept.planes[0].pixels.data();
-  const size_t count = sums_.size();
-#pragma omp simd
-  for (size_t i = 0; i < count; ++i) sums[i] = static_cast<int16_t>(sums[i] + a[i] - b[i]);
-  if (++frames_ < kLastingFrames) return false;
-  frames_ = 0;
-  const std::vector<float> cells = cellMeans(image.width, image.height, [&](size_t i) {
-    return std::abs(sumAround(sums_, i, image.width)) / (9 * kLastingFrames);
-  });
-  return exceeds(cells, kLastingLimits);
-}
-
-bool LastingDifference::ownIsSharper() const { return own_detail_ > kClearlySharper * kept_detail_ + 1; }
 
 }  // namespace micc

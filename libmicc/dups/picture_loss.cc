@@ -4,6 +4,8 @@
 
 #include "libmicc/dups/close_check.h"
 #include "libmicc/dups/frame_difference.h"
+#include "libmicc/dups/keep_choice.h"
+#include "libmicc/dups/lasting_difference.h"
 
 namespace micc {
 namespace {
@@ -181,7 +183,8 @@ class PictureCheck {
       : pair_(pair),
         own_(pair.own, {.size = layout.own, .threads = pair.threads, .heartbeat = pair.own_heartbeat}),
         kept_(pair, layout.kept, layout.own),
-        as_found_(layout.as_found) {}
+        as_found_(layout.as_found),
+        lasting_(layout.own) {}
 
   Loss run() {
     // How long to look for signs of other footage, once something is known to be lost.
@@ -205,9 +208,12 @@ class PictureCheck {
       return {LossKind::kOtherFootage};
     if (loss) return loss;
     if (!last_found_) return {LossKind::kUnreadable};
+    if (lasting_.endShowsMark()) return {LossKind::kPicture, *last_found_};
     if (own_.metCaptions() && !kept_.reader().metCaptions()) return {LossKind::kSubtitles};
     if (const Loss poorer{own_.traits().lossBeside(kept_.reader().traits())}) return poorer;
-    return {lasting_.ownIsSharper() ? LossKind::kDetail : LossKind::kNothing};
+    const auto pixels = [](Size size) { return 1.0 * size.width * size.height; };
+    const bool reduced = hasClearlyMorePixels(pixels(pair_.kept_size), pixels(pair_.own_size));
+    return {lasting_.ownIsSharper(reduced) ? LossKind::kDetail : LossKind::kNothing};
   }
 
  private:

@@ -33,6 +33,8 @@ constexpr double kMostPooledSurplus = 0.02;
 constexpr double kMaskedShare = 0.02;
 // A recode may be louder or softer by this factor.
 constexpr double kMostGain = 8;
+// A steady tone fits about as well at many lags.
+constexpr double kClearlyBetterFit = 1.005;
 
 using Spectra = std::vector<std::vector<float>>;
 
@@ -96,6 +98,12 @@ bool spectraDiffer(const Spectra& own, Spectra kept) {
          kBinSlack * kBinSlack * inBands(kTop, kTop + 1, keptPower) + floor;
 }
 
+std::vector<float> magnitudesOf(const WaveSpectrum& spectrum) {
+  std::vector<float> magnitudes(spectrum.size());
+  for (size_t bin = 0; bin < magnitudes.size(); ++bin) magnitudes[bin] = std::sqrt(std::norm(spectrum[bin]));
+  return magnitudes;
+}
+
 double meanPower(std::span<const float> samples) {
   double sum = 0;
   for (const float sample : samples) sum += sample * sample;
@@ -128,6 +136,8 @@ SoundComparer::SoundComparer() : long_(kLongest), short_(kSpectrumSamples) {
 }
 
 size_t SoundComparer::align(std::span<const float> own, std::span<const float> kept) const {
+  const size_t middle = (kept.size() - own.size()) / 2;
+  if (own.empty() || meanPower(own) < kSilentPower) return middle;
   std::vector<std::complex<float>> product = long_({own.begin(), own.end()});
   const std::vector<std::complex<float>> other = long_({kept.begin(), kept.end()});
   for (size_t i = 0; i < product.size(); ++i) product[i] *= std::conj(other[i]);
@@ -135,10 +145,11 @@ size_t SoundComparer::align(std::span<const float> own, std::span<const float> k
 
   const auto length = static_cast<double>(own.size());
   double energy = (meanPower(kept.first(own.size())) + kSilentPower) * length;
-  size_t best = 0;
+  size_t best = middle;
   double best_fit = 0;
   for (size_t lag = 0;; ++lag) {
-    const double fit = std::abs(correlation[lag].real()) / std::sqrt(energy);
+    const double favour = lag == middle ? kClearlyBetterFit : 1;
+    const double fit = favour * std::abs(correlation[lag].real()) / std::sqrt(energy);
     if (fit > best_fit) std::tie(best, best_fit) = std::pair(lag, fit);
     if (lag + own.size() == kept.size()) return best;
     energy += kept[lag + own.size()] * kept[lag + own.size()];
@@ -146,29 +157,53 @@ size_t SoundComparer::align(std::span<const float> own, std::span<const float> k
   }
 }
 
-std::vector<float> SoundComparer::spectrum(std::span<const float> samples) const {
+WaveSpectrum SoundComparer::spectrum(std::span<const float> samples) const {
   std::vector<std::complex<float>> values(kSpectrumSamples);
   for (size_t i = 0; i < kSpectrumSamples; ++i) values[i] = samples[i] * window_[i];
   values = short_(std::move(values));
-  std::vector<float> magnitudes(kBandEdges.back());
-  for (size_t bin = 0; bin < magnitudes.size(); ++bin) magnitudes[bin] = std::sqrt(std::norm(values[bin]));
-  return magnitudes;
+  values.resize(kBandEdges.back());
+  return values;
+}
+
+template <typename Visit>
+void SoundComparer::forAudibleSpectra(std::span<const float> own, std::span<const float> kept,
+                                      Visit visit) const {
+  for (size_t at = 0; at + kSpectrumSamples <= own.size(); at += kSpectrumStep) {
+    if (meanPower(own.subspan(at, kSpectrumSamples)) >= kSilentPower)
+      visit(at, spectrum(own.subspan(at)), spectrum(kept.subspan(at)));
+  }
 }
 
 std::optional<size_t> SoundComparer::firstDifference(std::span<const float> own,
                                                      std::span<const float> kept) const {
+  if (const std::optional<size_t> at = firstOtherSpectrum(own, kept)) return at;
+  std::vector<size_t> starts;
+  std::vector<WaveSpectrum> own_spectra;
+  std::vector<WaveSpectrum> kept_spectra;
+  forAudibleSpectra(own, kept, [&](size_t at, WaveSpectrum own_spectrum, WaveSpectrum kept_spectrum) {
+    starts.push_back(at);
+    own_spectra.push_back(std::move(own_spectrum));
+    kept_spectra.push_back(std::move(kept_spectrum));
+  });
+  std::optional<size_t> added = firstAddedSound(own_spectra, kept_spectra);
+  if (!added) added = firstAddedSound(kept_spectra, std::move(own_spectra));
+  return added ? std::optional(starts[*added]) : std::nullopt;
+}
+
+std::optional<size_t> SoundComparer::firstOtherSpectrum(std::span<const float> own,
+                                                        std::span<const float> kept) const {
   constexpr size_t kBlockSamples = kSpectraPerBlock * kSpectrumStep;
   for (size_t block = 0; block < own.size(); block += kBlockSamples) {
     // The last block reaches back to be whole: a few spectra alone are too noisy.
     const size_t start = std::min(block, own.size() - std::min(own.size(), kBlockSamples + kSpectrumStep));
     Spectra own_spectra;
     Spectra kept_spectra;
-    for (size_t at = start; at < start + kBlockSamples && at + kSpectrumSamples <= own.size();
-         at += kSpectrumStep) {
-      if (meanPower(own.subspan(at, kSpectrumSamples)) < kSilentPower) continue;
-      own_spectra.push_back(spectrum(own.subspan(at)));
-      kept_spectra.push_back(spectrum(kept.subspan(at)));
-    }
+    const size_t length = std::min(kBlockSamples + kSpectrumStep, own.size() - start);
+    forAudibleSpectra(own.subspan(start, length), kept.subspan(start),
+                      [&](size_t, const WaveSpectrum& own_spectrum, const WaveSpectrum& kept_spectrum) {
+                        own_spectra.push_back(magnitudesOf(own_spectrum));
+                        kept_spectra.push_back(magnitudesOf(kept_spectrum));
+                      });
     if (spectraDiffer(own_spectra, std::move(kept_spectra))) return start;
   }
   return std::nullopt;

@@ -7,6 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "libmicc/dups/sound_residue.h"
+
 struct AVTXContext;
 
 namespace micc {
@@ -31,7 +33,8 @@ class SoundComparer {
 
   SoundComparer();
 
-  // Where in `kept`, which is no shorter, the waveform is most like `own`.
+  // Where in `kept`, which is no shorter, the waveform is most like `own`. The middle wins unless another
+  // place is clearly better.
   size_t align(std::span<const float> own, std::span<const float> kept) const;
 
   // The sample at which two aligned sounds first differ, leaving aside their volume and wherever `own` is
@@ -39,7 +42,11 @@ class SoundComparer {
   std::optional<size_t> firstDifference(std::span<const float> own, std::span<const float> kept) const;
 
  private:
-  std::vector<float> spectrum(std::span<const float> samples) const;
+  WaveSpectrum spectrum(std::span<const float> samples) const;
+  // Calls visit(first sample, own spectrum, kept spectrum) wherever `own` is not silent.
+  template <typename Visit>
+  void forAudibleSpectra(std::span<const float> own, std::span<const float> kept, Visit visit) const;
+  std::optional<size_t> firstOtherSpectrum(std::span<const float> own, std::span<const float> kept) const;
 
   Fourier long_;
   Fourier short_;

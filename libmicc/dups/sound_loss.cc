@@ -36,7 +36,6 @@ Loss lossOfTrack(const SoundComparer& comparer, SoundReader& own, SoundReader* k
     const size_t length = piece.size() + 2 * kSoundSlack;
     const std::vector<float> around =
         kept ? kept->samples(first + lag - kSoundSlack, length) : std::vector<float>(length);
-    if (!comparer.firstDifference(piece, std::span(around).subspan(kSoundSlack))) continue;
     const size_t start = comparer.align(piece, around);
     if (const std::optional<size_t> at = comparer.firstDifference(piece, std::span(around).subspan(start)))
       return {LossKind::kSound, static_cast<double>(first + *at) / kSoundRate};

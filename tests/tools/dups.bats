@@ -80,7 +80,7 @@ GONE='all of it is in the kept file'
 
 @test "a copy with sound or subtitles of its own is kept, and stands in for its own recodes" {
   ff -i v/a.mp4 -f lavfi -i "$OTHER_TUNE" -map 0:v -map 1 -t 4 -c:v copy v/dub.mp4
-  ff -i v/dub.mp4 -preset ultrafast -crf 26 -b:a 32k v/dub-recode.mp4
+  ff -i v/dub.mp4 -preset ultrafast -crf 26 -b:a 48k v/dub-recode.mp4
   derive commentary.mp4 -f lavfi -i "$OTHER_TUNE,volume=0.4:enable='gt(t,2)',volume=0:enable='lte(t,2)'" \
     -filter_complex amix=duration=first
   derive silent.mp4 -af volume=0

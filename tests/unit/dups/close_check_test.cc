@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <cstdlib>
 #include <random>
 
@@ -50,6 +51,36 @@ TEST_F(CloseCheck, AnotherMomentOfOneViewIsOtherFootage) {
       LossKind::kNothing);
   EXPECT_EQ(lossOf(kept, make("short.mp4", "-i kept.mp4 -t 2.6")), LossKind::kPicture);
   EXPECT_NE(lossOf(kept, make("blurred.mp4", "-i kept.mp4 -vf gblur=sigma=0.8")), LossKind::kNothing);
+}
+
+TEST_F(CloseCheck, AFaintMarkInEitherFileIsALoss) {
+  const std::string clean =
+      make("clean.mp4",
+           "-lavfi 'mandelbrot=160x90:maxiter=60,eq=contrast=0.5' -t 2 -pix_fmt yuv420p -preset ultrafast");
+  const auto recode = [&](const std::string& name, const std::string& filter) {
+    return make(name + ".mp4", "-i clean.mp4 -preset veryfast -crf 20 -vf " + filter);
+  };
+  EXPECT_EQ(lossOf(recode("plain", "null"), clean), LossKind::kNothing);
+  const std::string text = "drawtext=text=MARK:fontsize=18:x=10:y=10:";
+  const std::string tinted = recode("tinted", text + "fontcolor=white@0.12");
+  EXPECT_EQ(lossOf(tinted, clean), LossKind::kPicture);
+  EXPECT_EQ(lossOf(clean, tinted), LossKind::kPicture);
+  EXPECT_EQ(lossOf(recode("embossed", text + "fontcolor=white@0.15:shadowcolor=black@0.15:shadowx=2"), clean),
+            LossKind::kPicture);
+  EXPECT_EQ(lossOf(recode("brief", text + "fontcolor=white@0.2 -frames 12"), clean), LossKind::kPicture);
+}
+
+TEST_F(CloseCheck, CodingNoiseIsNoSharpness) {
+  const std::string source = make(
+      "source.mp4",
+      "-lavfi 'life=s=20x12:seed=1:ratio=0.5:r=1,scale=160:90,gblur=5,fps=25,scroll=h=0.01' -t 3 -pix_fmt "
+      "yuv420p -crf 10");
+  const std::string small = make("small.mp4", "-i source.mp4 -s 106x60 -preset ultrafast -crf 32");
+  EXPECT_EQ(lossOf(small, source, {106, 60}), LossKind::kNothing);
+  const std::string sharp = crossing("sharp.mp4", "45*t", 10);
+  EXPECT_NE(lossOf(make("half.mp4", "-i sharp.mp4 -s 106x60"),
+                   make("enlarged.mp4", "-i sharp.mp4 -vf scale=64:36,scale=160:90"), {106, 60}),
+            LossKind::kNothing);
 }
 
 TEST_F(CloseCheck, EveryTrackNeedsItsLike) {
@@ -146,6 +177,25 @@ TEST(SoundComparer, FindsAPieceAtAnyVolumeAndTellsOtherNoise) {
   EXPECT_EQ(comparer.firstDifference(own, aligned), std::nullopt);
   EXPECT_EQ(comparer.firstDifference(std::vector<float>(kSoundRate), aligned), std::nullopt);
   EXPECT_EQ(comparer.firstDifference(noise(kSoundRate, 2), aligned), 0U);
+}
+
+TEST(SoundComparer, HearsAQuietSoundUnderLoudNoiseInEither) {
+  const SoundComparer comparer;
+  const std::vector<float> clean = noise(3 * kSoundRate, 1);
+  std::vector<float> coded = noise(clean.size(), 2);
+  for (size_t i = 0; i < clean.size(); ++i) coded[i] = clean[i] + coded[i] / 8;
+  EXPECT_EQ(comparer.firstDifference(coded, clean), std::nullopt);
+  // A second of a vowel 20 dB below the noise, and a hum that never pauses.
+  std::vector<float> voiced = coded;
+  std::vector<float> humming = coded;
+  for (size_t i = 0; i < clean.size(); ++i) {
+    const float phase = 0.06F * static_cast<float>(i);
+    if (i / kSoundRate == 1) voiced[i] += 0.01F * (std::sin(phase) + std::sin(3 * phase));
+    humming[i] += 0.01F * std::sin(phase);
+  }
+  EXPECT_NEAR(comparer.firstDifference(voiced, clean).value_or(0), kSoundRate, 0.1 * kSoundRate);
+  EXPECT_NE(comparer.firstDifference(clean, voiced), std::nullopt);
+  EXPECT_NE(comparer.firstDifference(humming, clean), std::nullopt);
 }
 
 }  // namespace
