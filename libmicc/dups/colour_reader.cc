@@ -182,6 +182,7 @@ class ColourReader::State {
     }
     if (frame->broken) return;
     AVPacket& packet = *frame->packet;
+    traits_.add(packet);
     packet.pts = frame->hidden ? AV_NOPTS_VALUE : std::llround(frame->time * kColourTicks);
     packet.dts = AV_NOPTS_VALUE;
     codec_->skip_frame = !frame->hidden && frame->time < start_ ? AVDISCARD_NONREF : AVDISCARD_DEFAULT;

@@ -4,6 +4,7 @@
 #include <vector>
 
 extern "C" {
+#include <libavcodec/packet.h>
 #include <libavutil/frame.h>
 #include <libavutil/pixdesc.h>
 }
@@ -53,6 +54,15 @@ void PixelTraits::add(const AVFrame& frame) {
   if (format.nb_components >= 3 || format.flags & AV_PIX_FMT_FLAG_PAL)
     chroma_share_ = std::max(chroma_share_, 1.0 / (1 << (format.log2_chroma_w + format.log2_chroma_h)));
   pixels_ = std::max(pixels_, 1.0 * frame.width * frame.height);
+}
+
+void PixelTraits::add(const AVPacket& packet) {
+  // It starts with a big-endian number for its kind.
+  constexpr size_t kKindBytes = 8;
+  constexpr uint8_t kAlphaKind = 1;
+  size_t size = 0;
+  const uint8_t* addition = av_packet_get_side_data(&packet, AV_PKT_DATA_MATROSKA_BLOCKADDITIONAL, &size);
+  transparent_ = transparent_ || (size > kKindBytes && addition[kKindBytes - 1] == kAlphaKind);
 }
 
 LossKind PixelTraits::lossBeside(const PixelTraits& kept) const {

@@ -4,6 +4,7 @@
 #include "libmicc/dups/loss.h"
 
 struct AVFrame;
+struct AVPacket;
 
 namespace micc {
 
@@ -11,6 +12,8 @@ namespace micc {
 class PixelTraits {
  public:
   void add(const AVFrame& frame);
+  // WebM keeps an alpha channel beside the picture, where the decoder does not look.
+  void add(const AVPacket& packet);
 
   // kNothing if `kept` has all of it.
   LossKind lossBeside(const PixelTraits& kept) const;

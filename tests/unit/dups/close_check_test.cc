@@ -112,6 +112,8 @@ TEST_F(CloseCheck, PixelsMayHoldNoMoreThanTheKeptOnes) {
   EXPECT_EQ(lossOf(make("opaque.nut", "-i plain.mkv -c:v ffv1 -pix_fmt yuva420p"), plain),
             LossKind::kNothing);
   EXPECT_EQ(lossOf(recode("clear", "-vf format=yuva420p,lutyuv=a=128"), plain), LossKind::kTransparency);
+  const std::string webm = make("clear.webm", "-i clear.mkv -deadline realtime -lossless 1");
+  EXPECT_EQ(lossOf(webm, make("flat.mkv", "-i clear.webm")), LossKind::kTransparency);
 }
 
 TEST_F(CloseCheck, TagsCountUnlessAMuxerWroteThem) {
