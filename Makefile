@@ -13,7 +13,7 @@ SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
 # -ffp-contract=off keeps scalar arithmetic the same on every processor; kernels fuse explicitly.
 MICC_CXXFLAGS := -std=c++20 -Wall -Wextra -Wshadow $(if $(WERROR),-Werror) -pthread -ffp-contract=off \
-  -fno-math-errno -fopenmp-simd -ffunction-sections -fdata-sections
+  -fno-math-errno -fno-trapping-math -fopenmp-simd -ffunction-sections -fdata-sections
 MICC_CPPFLAGS := -I. -isystem $(BUILD)/gen -isystem /usr/include/eigen3
 # With --as-needed, a tool loads only the libraries that it calls.
 MICC_LDFLAGS := -pthread -Wl,--as-needed,--gc-sections

@@ -1,5 +1,7 @@
 #include "tools/command.h"
 
+#include <malloc.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -210,6 +212,15 @@ int Command::run(int argc, char** argv, const std::function<Outcome()>& body) {
   // A closed pipe ends the tool quietly, even if the parent ignores the signal; a size limit is an error.
   std::signal(SIGPIPE, SIG_DFL);
   std::signal(SIGXFSZ, SIG_IGN);
+  // Frames and lists are freed and made again all the time, and fresh pages cost more than filling them does.
+  constexpr int kReusedBytes = 32 << 20;
+  mallopt(M_MMAP_THRESHOLD, kReusedBytes);
+  mallopt(M_TOP_PAD, 2 * kReusedBytes);
+  // Each index that is searched or merged stays open, and there may be thousands.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
   try {
     if (!state_->parse(argc, argv)) return static_cast<int>(Outcome::kDone);
     setThreadCount(state_->jobs);

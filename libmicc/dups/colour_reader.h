@@ -27,7 +27,7 @@ struct ColourOptions {
 // As sizeWithin(), with sides that are even.
 Size evenSizeWithin(Size size, int area);
 
-// Throws what KeyframeReader throws.
+// Throws what readKeyframes() throws.
 class ColourReader {
  public:
   ColourReader(const std::string& path, const ColourOptions& options);

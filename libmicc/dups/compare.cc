@@ -1,7 +1,6 @@
 #include "libmicc/dups/compare.h"
 
 #include <algorithm>
-#include <set>
 
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
@@ -20,34 +19,22 @@ struct StoredVideo {
   VideoId id;
 };
 
-// A search is not symmetric, so a pair is searched for from both ends. Where one video was compared
-// before the other arrived, it is searched for again, but only if the newcomer's own search points to it.
+// Each pair is looked at once, by the search for its newer video.
 class Comparer {
  public:
   Comparer(const Library& library, int64_t memory, Ledger& ledger)
       : library_(library),
         ledger_(ledger),
         batch_keyframes_(memory / kBatchShareOfMemory / kBytesPerReadKeyframe),
-        newest_(library.catalogue().integer("SELECT max(id) FROM contents").value_or(kNoContent)),
         quantiser_(library.vocabulary(), {.device = Device::kCpu}, 0),
-        searcher_(library.segments(), quantiser_, {.similar = true}) {}
+        searcher_(library.segments(), quantiser_) {}
 
   void compare(const std::vector<ContentId>& contents) {
     Progress progress("comparisons", static_cast<double>(contents.size()));
-    const auto anyOther = [](ContentId query, ContentId reference) { return query != reference; };
-    for (const std::vector<StoredVideo>& batch : inBatches(contents)) {
-      search(batch, anyOther, [&](ContentId query, const std::vector<Match>& matches) {
-        take(query, matches);
-        progress.advance();
-      });
-      searchBack();
-    }
+    for (const std::vector<StoredVideo>& batch : inBatches(contents)) search(batch, progress);
   }
 
  private:
-  using Wanted = std::function<bool(ContentId query, ContentId reference)>;
-  using Found = std::function<void(ContentId query, const std::vector<Match>&)>;
-
   // Each batch lies in one segment, and costs one pass over it.
   std::vector<std::vector<StoredVideo>> inBatches(const std::vector<ContentId>& contents) const {
     std::vector<StoredVideo> videos;
@@ -71,7 +58,7 @@ class Comparer {
     return batches;
   }
 
-  void search(const std::vector<StoredVideo>& batch, const Wanted& wanted, const Found& found) const {
+  void search(const std::vector<StoredVideo>& batch, Progress& progress) {
     std::vector<uint32_t> numbers;
     numbers.reserve(batch.size());
     for (const StoredVideo& video : batch) numbers.push_back(video.id.video);
@@ -80,61 +67,34 @@ class Comparer {
     pipelineOver(
         batch,
         [&](const StoredVideo& video) {
-          return searcher_.search(storedQuery(std::move(coded[&video - batch.data()])), [&](VideoId other) {
-            const std::optional<ContentId> reference = library_.content(other);
-            return reference && wanted(video.content, *reference);
-          });
+          const auto isOlder = [&](VideoId other) {
+            return library_.content(other).value_or(video.content) < video.content;
+          };
+          return searcher_.searchBothWays(video.id, storedQuery(std::move(coded[&video - batch.data()])),
+                                          isOlder);
         },
-        [&](const std::vector<Match>& matches) { found(batch[delivered++].content, matches); });
-    for (const Index& segment : library_.segments()) segment.releaseMemory();
+        [&](const std::vector<Searcher::BothWays>& found) {
+          record(batch[delivered++].content, found);
+          progress.advance();
+        });
   }
 
-  ContentId referenceOf(const Match& match) const {
-    return library_.content(match.reference).value_or(kNoContent);
-  }
-
-  void record(ContentId query, const std::vector<Match>& matches) {
-    for (const Match& match : matches) {
-      if (isCopy(match.kind)) ledger_.addPairing(query, referenceOf(match), pairingOf(match));
+  void record(ContentId own, const std::vector<Searcher::BothWays>& found) {
+    for (const auto& [video, forth, back] : found) {
+      const ContentId other = library_.content(video).value_or(kNoContent);
+      if (forth) ledger_.addPairing(own, other, pairingOf(*forth));
+      if (back) ledger_.addPairing(other, own, pairingOf(*back));
     }
-  }
-
-  // A video counts as compared only once the searches back to it are done too.
-  void take(ContentId query, const std::vector<Match>& matches) {
-    record(query, matches);
-    bool finished = true;
-    for (const Match& match : matches) {
-      if (ledger_.horizon(referenceOf(match)).value_or(newest_) >= query) continue;
-      leads_[referenceOf(match)].insert(query);
-      finished = false;
-    }
-    if (finished) ledger_.setHorizon(query, newest_);
-    ledger_.commitIfDue();
-  }
-
-  void searchBack() {
-    std::vector<ContentId> older;
-    for (const auto& [content, newcomers] : leads_) older.push_back(content);
-    const auto isLead = [&](ContentId query, ContentId reference) {
-      return leads_.at(query).contains(reference);
-    };
-    for (const std::vector<StoredVideo>& batch : inBatches(older)) {
-      search(batch, isLead,
-             [&](ContentId query, const std::vector<Match>& matches) { record(query, matches); });
-    }
-    for (const auto& [content, newcomers] : std::exchange(leads_, {})) {
-      for (const ContentId newcomer : newcomers) ledger_.setHorizon(newcomer, newest_);
-    }
+    ledger_.setSearched(own);
     ledger_.commitIfDue();
   }
 
   const Library& library_;
   Ledger& ledger_;
   int64_t batch_keyframes_;
-  ContentId newest_;
+
   Quantiser quantiser_;
   Searcher searcher_;
-  std::map<ContentId, std::set<ContentId>> leads_;  // the newcomers that point to each older video
 };
 
 }  // namespace
@@ -142,7 +102,7 @@ class Comparer {
 void compareNewContents(const Library& library, const std::vector<ContentId>& contents, int64_t memory,
                         Ledger& ledger) {
   std::vector<ContentId> newcomers = contents;
-  std::erase_if(newcomers, [&](ContentId content) { return ledger.horizon(content).has_value(); });
+  std::erase_if(newcomers, [&](ContentId content) { return ledger.isSearched(content); });
   if (!newcomers.empty()) Comparer(library, memory, ledger).compare(newcomers);
   ledger.commit();
 }

@@ -8,7 +8,7 @@
 
 namespace micc {
 
-// Searches for those of `contents` that the ledger has no horizon for, and commits as it goes. Reads as
+// Searches for those of `contents` that have not been searched for, and commits as it goes. Reads as
 // many videos at a time as suit `memory` bytes.
 void compareNewContents(const Library& library, const std::vector<ContentId>& contents, int64_t memory,
                         Ledger& ledger);

@@ -18,9 +18,9 @@ class Ledger {
   // version of the close check found.
   Ledger(LibraryWriter& writer, int check_version);
 
-  // The newest content that the library had when `content` was searched for; nullopt if it has not been.
-  std::optional<ContentId> horizon(ContentId content) const;
-  void setHorizon(ContentId content, ContentId horizon);
+  // Whether it has been compared with all older contents.
+  bool isSearched(ContentId content) const;
+  void setSearched(ContentId content);
 
   void addPairing(ContentId query, ContentId reference, const Pairing& pairing);
   // Ignored pairs too, but not those that have proved to be other footage. Of two directions, the one that

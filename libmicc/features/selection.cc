@@ -4,7 +4,8 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <numeric>
+
+#include "libmicc/io/radix_sort.h"
 
 namespace micc {
 namespace {
@@ -53,20 +54,9 @@ class Crowd {
   std::vector<float> counts_;
 };
 
-// A radix sort, since a comparison sort's mispredicted branches cost a tenth of a whole extraction. The
-// bits of positive floats are in the order of their values.
+// The bits of positive floats are in the order of their values.
 void sortStrongestFirst(std::vector<Peak>& peaks) {
-  std::vector<Peak> sorted(peaks.size());
-  for (int shift = 0; shift < 32; shift += 8) {
-    const auto digit = [shift](const Peak& peak) {
-      return (~std::bit_cast<uint32_t>(peak.response) >> shift) & 255;
-    };
-    std::array<uint32_t, 256> starts = {};
-    for (const Peak& peak : peaks) ++starts[digit(peak)];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    for (const Peak& peak : peaks) sorted[starts[digit(peak)]++] = peak;
-    peaks.swap(sorted);
-  }
+  radixSort(peaks, 32, [](const Peak& peak) { return ~std::bit_cast<uint32_t>(peak.response); });
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 namespace micc {
 
 // Gives what `micc-keyframes | micc-sift | micc-ifi` would store. Spare cores share the work. `heartbeat`
-// is called whenever there has been progress. Throws what KeyframeReader throws.
+// is called whenever there has been progress. Throws what readKeyframes() throws.
 CodedVideo codeFile(const std::string& path, const FeatureSettings& settings, const Quantiser& quantiser,
                     const std::function<void()>& heartbeat = {});
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "libmicc/index/posting.h"
+#include "libmicc/io/spool.h"
 #include "libmicc/video/video.h"
 
 namespace micc {
@@ -25,10 +26,35 @@ struct VideoEntry {
   bool hasUsablePicture() const { return !keyframe_times.empty(); }
 };
 
+// A video's postings, keyframe by keyframe. Keyframes count from 0.
+class KeyframePostings {
+ public:
+  explicit KeyframePostings(size_t memory = Spool::kUsualMemory) : spool_(memory) {}
+
+  // All those of the next keyframe.
+  void append(std::span<const Posting> postings) {
+    spool_.append(asBytes(postings));
+    count_ += postings.size();
+  }
+  size_t keyframes() const { return spool_.size(); }
+  size_t count() const { return count_; }
+
+  // Those of the keyframes from `begin` up to `end`. Thread-safe.
+  std::vector<Posting> read(size_t begin, size_t end) const {
+    std::vector<Posting> postings;
+    for (size_t keyframe = begin; keyframe < end; ++keyframe) appendValues(spool_.at(keyframe), postings);
+    return postings;
+  }
+
+ private:
+  Spool spool_;
+  size_t count_ = 0;
+};
+
 struct CodedVideo {
   VideoEntry entry;
-  std::vector<std::string> thumbnail_chunks;  // from encodeThumbnails(), each full but the last
-  std::vector<Posting> postings;              // keyframes count from 0
+  Spool thumbnail_chunks;  // from encodeThumbnails(), each full but the last
+  KeyframePostings postings;
 };
 
 }  // namespace micc

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "libmicc/features/feature_proto.h"
-#include "libmicc/index/posting_cursor.h"
+#include "libmicc/index/posting_reader.h"
 #include "libmicc/index/thumbnails.h"
 #include "libmicc/io/error.h"
 #include "libmicc/io/records.h"
@@ -13,14 +13,15 @@
 namespace micc {
 namespace {
 
-proto::IndexRecord readPart(const MappedStream& stream, uint64_t offset, proto::IndexRecord::PartCase part) {
+proto::IndexRecord readPart(const SeekableStream& stream, uint64_t offset,
+                            proto::IndexRecord::PartCase part) {
   proto::IndexRecord record;
   stream.read(offset, record);
   if (record.part_case() != part) stream.fail("corrupt: a record is out of place");
   return record;
 }
 
-WordTable readTable(const MappedStream& stream, const proto::WordTable& message) {
+WordTable readTable(const SeekableStream& stream, const proto::WordTable& message) {
   if (message.last_words_size() != message.offsets_size())
     stream.fail("corrupt: a table of words is malformed");
   return {{message.last_words().begin(), message.last_words().end()},
@@ -38,8 +39,7 @@ std::vector<double> timesFromSteps(const google::protobuf::RepeatedField<uint32_
 }  // namespace
 
 struct Index::State {
-  std::shared_ptr<const MappedFile> file;
-  MappedStream stream;
+  SeekableStream stream;
   IndexSettings settings;
   std::vector<uint64_t> video_offsets;
   std::vector<uint32_t> first_keyframes = {0};  // and the count of all
@@ -48,11 +48,10 @@ struct Index::State {
 };
 
 std::vector<Index> Index::open(const std::string& path) {
-  const auto file = std::make_shared<const MappedFile>(path);
   std::vector<Index> indexes;
-  for (const MappedStream& stream : MappedStream::split(*file, proto::KIND_INDEX)) {
+  for (const SeekableStream& stream : SeekableStream::open(path, proto::KIND_INDEX)) {
     auto state = std::make_shared<State>();
-    state->file = file;
+
     state->stream = stream;
     proto::FeatureSettings settings;
     const auto features =
@@ -76,13 +75,12 @@ std::vector<Index> Index::open(const std::string& path) {
   return indexes;
 }
 
-const std::string& Index::name() const { return state_->file->name(); }
+const std::string& Index::name() const { return state_->stream.name(); }
 const IndexSettings& Index::settings() const { return state_->settings; }
 uint32_t Index::videoCount() const { return state_->video_offsets.size(); }
 uint32_t Index::keyframeCount() const { return state_->first_keyframes.back(); }
 uint64_t Index::postingCount() const { return state_->postings; }
 uint32_t Index::firstKeyframe(uint32_t video) const { return state_->first_keyframes.at(video); }
-void Index::releaseMemory() const { state_->file->releaseMemory(); }
 
 uint32_t Index::videoOf(uint32_t keyframe) const {
   const std::vector<uint32_t>& firsts = state_->first_keyframes;
@@ -123,22 +121,30 @@ std::vector<Image> Index::thumbnails(const Video& video, size_t chunk) const {
 std::vector<CodedVideo> Index::readVideos(std::span<const uint32_t> numbers) const {
   std::vector<CodedVideo> videos(numbers.size());
   constexpr uint32_t kUnwanted = UINT32_MAX;
-  std::vector<uint32_t> slot_of(keyframeCount(), kUnwanted);
+  std::vector<uint32_t> list_of(keyframeCount(), kUnwanted);
+  std::vector<std::vector<Posting>> lists;  // for each keyframe of each video
   for (size_t slot = 0; slot < numbers.size(); ++slot) {
     Video stored = video(numbers[slot]);
     videos[slot].entry = std::move(stored.entry);
     for (const uint64_t offset : stored.chunk_offsets)
-      videos[slot].thumbnail_chunks.push_back(thumbnailChunk(offset));
-    std::fill(slot_of.begin() + firstKeyframe(numbers[slot]),
-              slot_of.begin() + firstKeyframe(numbers[slot] + 1), slot);
+      videos[slot].thumbnail_chunks.append(thumbnailChunk(offset));
+    for (uint32_t keyframe = firstKeyframe(numbers[slot]); keyframe < firstKeyframe(numbers[slot] + 1);
+         ++keyframe) {
+      list_of[keyframe] = lists.size();
+      lists.emplace_back();
+    }
   }
   const PostingRun run = allPostings(*this);
   for (auto batch = run(); !batch.empty(); batch = run()) {
-    for (Posting posting : batch) {
-      const uint32_t slot = slot_of[posting.keyframe];
-      if (slot == kUnwanted) continue;
-      posting.keyframe -= firstKeyframe(numbers[slot]);
-      videos[slot].postings.push_back(posting);
+    for (const Posting& posting : batch) {
+      if (const uint32_t list = list_of[posting.keyframe]; list != kUnwanted) lists[list].push_back(posting);
+    }
+  }
+  auto list = lists.begin();
+  for (CodedVideo& video : videos) {
+    for (uint32_t keyframe = 0; keyframe < video.entry.keyframe_times.size(); ++keyframe, ++list) {
+      for (Posting& posting : *list) posting.keyframe = keyframe;
+      video.postings.append(std::exchange(*list, {}));
     }
   }
   return videos;
@@ -146,7 +152,7 @@ std::vector<CodedVideo> Index::readVideos(std::span<const uint32_t> numbers) con
 
 void Index::check() const {
   for (uint32_t number = 0; number < videoCount(); ++number) {
-    for (const uint64_t offset : video(number).chunk_offsets) payload(offset);
+    for (const uint64_t offset : video(number).chunk_offsets) thumbnailChunk(offset);
   }
   uint64_t postings = 0;
   const PostingRun run = allPostings(*this);
@@ -156,11 +162,15 @@ void Index::check() const {
 
 const WordTable& Index::pages() const { return state_->pages; }
 
-WordTable Index::page(uint64_t offset) const {
-  return readTable(state_->stream, readPart(state_->stream, offset, proto::IndexRecord::kPage).page());
+WordTable Index::page(size_t number) const {
+  const uint64_t offset = pages().offsets.at(number);
+  WordTable page = readTable(stream(), readPart(stream(), offset, proto::IndexRecord::kPage).page());
+  page.offsets.push_back(offset);
+  if (!std::ranges::is_sorted(page.offsets)) corrupt("a table of words");
+  return page;
 }
 
-std::string_view Index::payload(uint64_t offset) const { return state_->stream.payload(offset); }
+const SeekableStream& Index::stream() const { return state_->stream; }
 
 void Index::corrupt(const std::string& what) const {
   state_->stream.fail("corrupt: " + what + " is malformed");

@@ -1,4 +1,4 @@
-// Reading an index in place. Opening reads the directory alone; each part is checked when it is used, and
+// Reading an index. Opening reads the directory alone; each part is checked when it is used, and
 // damage is then a FileError. Thread-safe.
 #pragma once
 
@@ -12,13 +12,15 @@
 
 namespace micc {
 
+class SeekableStream;
+
 // Sorted rows that say where the postings of each range of words are.
 struct WordTable {
   std::vector<uint32_t> last_words;
   std::vector<uint64_t> offsets;
 };
 
-// A cheap handle: copies share the mapped file, which stays readable even if it is deleted.
+// A cheap handle: copies share the open file, which stays readable even if it is deleted.
 class Index {
  public:
   // An Index for each of the streams that the file holds.
@@ -51,17 +53,14 @@ class Index {
   // Reads and checks every part.
   void check() const;
 
-  // Gives back the memory that reading has occupied.
-  void releaseMemory() const;
-
- private:
-  friend class PostingCursor;
-
+  // The rest is for posting_reader.h.
   const WordTable& pages() const;
-  WordTable page(uint64_t offset) const;
-  std::string_view payload(uint64_t offset) const;
+  // Has one more offset than words: where its last block ends.
+  WordTable page(size_t number) const;
+  const SeekableStream& stream() const;
   [[noreturn]] void corrupt(const std::string& what) const;
 
+ private:
   struct State;
   std::shared_ptr<const State> state_;
 };

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "libmicc/features/feature_proto.h"
-#include "libmicc/index/posting_cursor.h"
 #include "libmicc/io/error.h"
 #include "libmicc/io/records.h"
 #include "libmicc/video/video_proto.h"
@@ -12,8 +11,6 @@
 
 namespace micc {
 namespace {
-
-constexpr int kBlocksPerPage = 256;
 
 void addTimeSteps(const std::vector<double>& times, google::protobuf::RepeatedField<uint32_t>& steps) {
   uint32_t previous = 0;
@@ -38,16 +35,17 @@ class IndexWriter::State {
       : name_(output.name()),
         writer_(output, proto::KIND_INDEX, toProto(settings.features), settings.vocabulary) {}
 
-  uint32_t addVideo(const VideoEntry& entry, std::span<const std::string> thumbnail_chunks) {
+  uint32_t addVideo(const VideoEntry& entry, size_t chunks,
+                    const std::function<std::string(size_t)>& chunkAt) {
     if (entry.keyframe_times.size() > kMaxKeyframes - keyframes_) {
       throw FileError(name_, "an index holds at most " + std::to_string(kMaxKeyframes) +
                                  " keyframes; make several, and search them together");
     }
     proto::IndexRecord record;
     proto::Video& video = *record.mutable_video();
-    for (const std::string& chunk : thumbnail_chunks) {
+    for (size_t chunk = 0; chunk < chunks; ++chunk) {
       proto::IndexRecord thumbnails;
-      thumbnails.set_thumbnails(chunk);
+      thumbnails.set_thumbnails(chunkAt(chunk));
       video.add_chunk_offsets(writer_.write(thumbnails));
     }
     video.set_path(entry.path);
@@ -60,6 +58,12 @@ class IndexWriter::State {
     directory().add_video_offsets(writer_.write(record));
     directory().add_keyframe_counts(entry.keyframe_times.size());
     return std::exchange(keyframes_, keyframes_ + entry.keyframe_times.size());
+  }
+
+  uint32_t copyVideo(const Index& index, uint32_t number) {
+    const Index::Video video = index.video(number);
+    return addVideo(video.entry, video.chunk_offsets.size(),
+                    [&](size_t chunk) { return index.thumbnailChunk(video.chunk_offsets[chunk]); });
   }
 
   void finish(const std::vector<PostingRun>& runs) {
@@ -125,8 +129,13 @@ IndexWriter::IndexWriter(Output& output, const IndexSettings& settings)
 
 IndexWriter::~IndexWriter() = default;
 
-uint32_t IndexWriter::addVideo(const VideoEntry& entry, std::span<const std::string> thumbnail_chunks) {
-  return state_->addVideo(entry, thumbnail_chunks);
+uint32_t IndexWriter::addVideo(const VideoEntry& entry, const Spool& thumbnail_chunks) {
+  return state_->addVideo(entry, thumbnail_chunks.size(),
+                          [&](size_t chunk) { return thumbnail_chunks.at(chunk); });
+}
+
+uint32_t IndexWriter::copyVideo(const Index& index, uint32_t number) {
+  return state_->copyVideo(index, number);
 }
 
 void IndexWriter::finish(const std::vector<PostingRun>& runs) { state_->finish(runs); }

@@ -5,8 +5,7 @@
 #include <span>
 #include <string>
 
-#include "libmicc/index/coded_video.h"
-#include "libmicc/index/layout.h"
+#include "libmicc/index/index.h"
 #include "libmicc/io/file.h"
 
 namespace micc {
@@ -17,7 +16,9 @@ class IndexWriter {
   ~IndexWriter();
 
   // Returns the number that the video's first keyframe has in the index. FileError past kMaxKeyframes.
-  uint32_t addVideo(const VideoEntry& entry, std::span<const std::string> thumbnail_chunks);
+  uint32_t addVideo(const VideoEntry& entry, const Spool& thumbnail_chunks);
+  // The same for a video of another index.
+  uint32_t copyVideo(const Index& index, uint32_t number);
 
   // Merges the postings of all the videos into the file, and ends it. The caller then commits the output.
   void finish(const std::vector<PostingRun>& runs);

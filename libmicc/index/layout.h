@@ -25,6 +25,13 @@ constexpr size_t kPlaceBytes = 3;
 // 4,660 hours at one keyframe a second. A larger collection is searched as several indexes.
 constexpr uint32_t kMaxKeyframes = uint32_t{1} << kKeyBits;
 
+// A block is read and checked whole, so it should be no longer than a word's list in a large library. It is
+// full unless the next block starts with another word.
+constexpr size_t kPostingsPerBlock = 256;
+// A page of the table of words comes right after the blocks that it lists.
+constexpr int kBlocksPerPage = 256;
+constexpr size_t kLongestPageBytes = kBlocksPerPage * (sizeof(uint32_t) + sizeof(uint64_t)) + 32;
+
 constexpr int keyframeBits(uint32_t keyframes) { return keyframes == 0 ? 0 : std::bit_width(keyframes - 1); }
 
 }  // namespace micc

@@ -1,21 +1,21 @@
 #include "libmicc/index/merge.h"
 
 #include "libmicc/index/index_writer.h"
-#include "libmicc/index/posting_cursor.h"
+#include "libmicc/index/posting_reader.h"
 
 namespace micc {
 namespace {
 
 constexpr uint32_t kDroppedKeyframe = UINT32_MAX;
 
-// The postings of `index`, with keyframe k as first + k, or as renumbered[k] if that is not empty.
-PostingRun renumberedPostings(const Index& index, uint32_t first, std::vector<uint32_t> renumbered) {
-  return [run = allPostings(index), first, renumbered = std::move(renumbered),
+// The postings of `index`, with keyframe k as renumbered[k].
+PostingRun renumberedPostings(const Index& index, std::vector<uint32_t> renumbered) {
+  return [run = allPostings(index), renumbered = std::move(renumbered),
           kept = std::vector<Posting>()]() mutable {
     kept.clear();
     for (auto batch = run(); !batch.empty(); batch = run()) {
       for (Posting posting : batch) {
-        posting.keyframe = renumbered.empty() ? first + posting.keyframe : renumbered[posting.keyframe];
+        posting.keyframe = renumbered[posting.keyframe];
         if (posting.keyframe != kDroppedKeyframe) kept.push_back(posting);
       }
       if (!kept.empty()) break;
@@ -38,17 +38,14 @@ void mergeIndexes(const std::vector<MergeSource>& sources, Output& output) {
     std::vector<uint32_t> renumbered(dropped.empty() ? 0 : index.keyframeCount(), kDroppedKeyframe);
     for (uint32_t number = 0; number < index.videoCount(); ++number) {
       if (!dropped.empty() && dropped[number]) continue;
-      const Index::Video video = index.video(number);
-      std::vector<std::string> chunks;
-      for (const uint64_t offset : video.chunk_offsets) chunks.push_back(index.thumbnailChunk(offset));
-      writer.addVideo(video.entry, chunks);
+      writer.copyVideo(index, number);
       for (uint32_t old = index.firstKeyframe(number); old < index.firstKeyframe(number + 1);
            ++old, ++keyframes) {
         if (!renumbered.empty()) renumbered[old] = keyframes;
       }
-      index.releaseMemory();
     }
-    runs.push_back(renumberedPostings(index, first, std::move(renumbered)));
+    runs.push_back(dropped.empty() ? allPostings(index, first)
+                                   : renumberedPostings(index, std::move(renumbered)));
   }
   writer.finish(runs);
 }

@@ -61,7 +61,9 @@ void ThumbnailStore::storeWindow(double until) {
 }
 
 void ThumbnailStore::encodeWaiting() {
-  spent_ += static_cast<double>(stored_.thumbnail_chunks.emplace_back(encodeThumbnails(waiting_)).size());
+  const std::string chunk = encodeThumbnails(waiting_);
+  stored_.thumbnail_chunks.append(chunk);
+  spent_ += static_cast<double>(chunk.size());
   waiting_.clear();
 }
 

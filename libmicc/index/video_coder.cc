@@ -5,19 +5,18 @@
 namespace micc {
 namespace {
 
-// Enough to keep all cores or a GPU busy; 8 MB.
-constexpr size_t kDescriptorsPerBatch = size_t{1} << 16;
+// Enough to keep all cores or a GPU busy; coding them takes 12 MB.
+constexpr size_t kDescriptorsPerBatch = size_t{1} << 14;
 
 // MICC's own thumbnails pass as they are, but a features file from another program may hold any size.
 Image storable(const Image& thumbnail) { return unlessBlank(shrink(thumbnail, 2 * kThumbnailArea)); }
 
 }  // namespace
 
-size_t FrameCoder::add(const FrameFeatures& frame) {
+size_t FrameCoder::add(const FrameFeatures& frame, bool blank) {
   VideoEntry& entry = video_.entry;
   // Features that come without a thumbnail are taken on trust.
-  if (frame.features.keypoints.empty() || (!frame.thumbnail.pixels.empty() && isBlank(frame.thumbnail)))
-    return 0;
+  if (frame.features.keypoints.empty() || (!frame.thumbnail.pixels.empty() && blank)) return 0;
 
   std::vector<size_t> kept(frame.features.keypoints.size());
   if (options_.keep_still_features) {
@@ -27,10 +26,12 @@ size_t FrameCoder::add(const FrameFeatures& frame) {
   }
   if (kept.empty()) return 0;
 
+  std::vector<Posting>& postings = waiting_postings_.emplace_back();
+  postings.reserve(kept.size() * options_.words_per_feature);
   for (const size_t number : kept) {
     const Posting posting{.keyframe = static_cast<uint32_t>(entry.keyframe_times.size()),
                           .place = Place(frame.features.keypoints[number], frame.width, frame.height)};
-    video_.postings.insert(video_.postings.end(), options_.words_per_feature, posting);
+    postings.insert(postings.end(), options_.words_per_feature, posting);
     const uint8_t* descriptor = &frame.features.descriptors[number * kSiftDimension];
     waiting_.insert(waiting_.end(), descriptor, descriptor + kSiftDimension);
   }
@@ -42,11 +43,14 @@ size_t FrameCoder::add(const FrameFeatures& frame) {
 void FrameCoder::quantiseWaiting() {
   if (waiting_.empty()) return;
   const std::vector<Code> codes = quantiser_.quantise({waiting_, kSiftDimension}, options_.words_per_feature);
-  Posting* posting = &video_.postings[video_.postings.size() - codes.size()];
-  for (const Code& code : codes) {
-    posting->word = code.word;
-    posting->signature = code.signature;
-    ++posting;
+  auto code = codes.begin();
+  for (std::vector<Posting>& postings : std::exchange(waiting_postings_, {})) {
+    for (Posting& posting : postings) {
+      posting.word = code->word;
+      posting.signature = code->signature;
+      ++code;
+    }
+    video_.postings.append(postings);
   }
   waiting_.clear();
 }
@@ -69,7 +73,8 @@ void VideoCoder::add(const FrameFeatures& frame) {
     thumbnails_.addGlimpse(glimpse.time, storable(glimpse.picture));
   Image thumbnail = storable(frame.thumbnail);
   held_.show(frame.time, thumbnail);
-  thumbnails_.addKeyframe(frame.time, std::move(thumbnail), frames_.add(frame));
+  const size_t postings = frames_.add(frame, thumbnail.pixels.empty());
+  thumbnails_.addKeyframe(frame.time, std::move(thumbnail), postings);
 }
 
 CodedVideo VideoCoder::finish(std::string path, const VideoFacts& facts) {

@@ -21,11 +21,13 @@ struct CodingOptions {
 // thumbnail and no features.
 class FrameCoder {
  public:
-  FrameCoder(const Quantiser& quantiser, const CodingOptions& options)
-      : quantiser_(quantiser), options_(options) {}
+  // `memory` is for finished postings; more go to a scratch file.
+  FrameCoder(const Quantiser& quantiser, const CodingOptions& options, size_t memory = Spool::kUsualMemory)
+      : quantiser_(quantiser), options_(options), video_{{}, Spool(), KeyframePostings(memory)} {}
 
-  // Returns the number of postings that it makes: none if the frame is blank.
-  size_t add(const FrameFeatures& frame);
+  // Returns the number of postings that it makes. `blank` is isBlank() of the thumbnail; such a frame has
+  // none.
+  size_t add(const FrameFeatures& frame, bool blank);
 
   // Has no thumbnails. Each feature has `words_per_feature` consecutive postings, nearest word first.
   CodedVideo finish(std::string path, const VideoFacts& facts);
@@ -37,7 +39,9 @@ class FrameCoder {
   CodingOptions options_;
   StillFeatureFilter still_filter_;
   CodedVideo video_;
-  std::vector<uint8_t> waiting_;  // descriptors of the last postings, which have no word yet
+  // The last keyframes, whose postings have no word yet.
+  std::vector<std::vector<Posting>> waiting_postings_;
+  std::vector<uint8_t> waiting_;  // their descriptors
 };
 
 // Makes what an index stores.

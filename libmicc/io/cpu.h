@@ -4,6 +4,14 @@
 #include <string_view>
 #include <vector>
 
+// Before a function of plain loops: compiles it for each width of vector, and lets the loader choose. Its
+// results must not depend on the width, so $MICC_ISA has no say.
+#if defined(__x86_64__) && !defined(__clang__)
+#define MICC_VECTORISED [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
+#else
+#define MICC_VECTORISED
+#endif
+
 namespace micc {
 
 // In rising order. kAvx512 stands for F, BW, DQ and VL together with VNNI.

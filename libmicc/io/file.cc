@@ -48,13 +48,22 @@ void writeAll(int fd, std::string_view bytes, const std::string& name) {
   }
 }
 
-std::string_view mapWhole(int fd, const std::string& name) {
-  const off_t size = lseek(fd, 0, SEEK_END);
-  if (size < 0) throw FileError::fromErrno(name, "cannot read");
-  if (size == 0) return {};
-  void* address = mmap(nullptr, size, PROT_READ, MAP_SHARED, fd, 0);
-  if (address == MAP_FAILED) throw FileError::fromErrno(name, "cannot map");
-  return {static_cast<const char*>(address), static_cast<size_t>(size)};
+size_t readAllAt(int fd, uint64_t position, std::span<char> buffer, const std::string& name) {
+  size_t filled = 0;
+  while (filled < buffer.size()) {
+    const ssize_t got =
+        pread(fd, &buffer[filled], buffer.size() - filled, static_cast<off_t>(position + filled));
+    if (got == 0) break;
+    if (got < 0 && errno != EINTR) throw FileError::fromErrno(name, "cannot read");
+    if (got > 0) filled += got;
+  }
+  return filled;
+}
+
+struct stat statusOf(const Input& input) {
+  struct stat status {};
+  if (fstat(input.fd(), &status) != 0) throw FileError::fromErrno(input.name(), "cannot read");
+  return status;
 }
 
 }  // namespace
@@ -92,20 +101,29 @@ void Input::skipTo(uint64_t position) {
   constexpr uint64_t kAheadBytes = 8 << 20;
   for (requested_ = std::max(requested_, position); requested_ < position + kAheadBytes;
        requested_ += kRequestBytes) {
-    posix_fadvise(fd(), static_cast<off_t>(requested_), kRequestBytes, POSIX_FADV_WILLNEED);
+    prefetch({requested_, kRequestBytes});
   }
 }
 
 size_t Input::readAt(uint64_t position, std::span<char> buffer) const {
-  size_t filled = 0;
-  while (filled < buffer.size()) {
-    const ssize_t got =
-        pread(fd(), &buffer[filled], buffer.size() - filled, static_cast<off_t>(position + filled));
-    if (got == 0) break;
-    if (got < 0 && errno != EINTR) throw FileError::fromErrno(name_, "cannot read");
-    if (got > 0) filled += got;
-  }
-  return filled;
+  return readAllAt(fd(), position, buffer, name_);
+}
+
+void Input::prefetch(Extent extent) const {
+  posix_fadvise(fd(), static_cast<off_t>(extent.position), static_cast<off_t>(extent.size),
+                POSIX_FADV_WILLNEED);
+}
+
+uint64_t Input::size() const { return statusOf(*this).st_size; }
+
+Input Input::seekable(const std::string& path) {
+  Input input(path);
+  if (S_ISREG(statusOf(input).st_mode)) return input;
+  ScratchFile copy;
+  std::string part(kBufferBytes, '\0');
+  while (const size_t got = input.read(part)) copy.append({part.data(), got});
+  input.handle_ = openFile(copy.path(), O_RDONLY, "cannot open");
+  return input;
 }
 
 std::string Input::readAll() {
@@ -175,37 +193,38 @@ void Output::commit() {
 
 bool Output::isTerminal() const { return isatty(handle_.get()) != 0; }
 
-ScratchFile::ScratchFile() {
-  std::string name = std::filesystem::temp_directory_path() / "micc-XXXXXX";
-  handle_ = FileHandle(mkostemp(name.data(), O_CLOEXEC));
-  if (handle_.get() < 0) throw FileError::fromErrno(name, "cannot create");
-  unlink(name.c_str());
+ScratchFile::ScratchFile() : name_(std::filesystem::temp_directory_path() / "micc-XXXXXX") {
+  handle_ = FileHandle(mkostemp(name_.data(), O_CLOEXEC));
+  if (handle_.get() < 0) throw FileError::fromErrno(name_, "cannot create");
+  unlink(name_.c_str());
 }
 
 std::string ScratchFile::path() const { return descriptorPath(handle_.get()); }
 
+Extent ScratchFile::append(std::string_view bytes) {
+  writeAll(handle_.get(), bytes, name_);
+  return {std::exchange(size_, size_ + bytes.size()), bytes.size()};
+}
+
+std::string ScratchFile::read(Extent extent) const {
+  std::string bytes(extent.size, '\0');
+  if (readAllAt(handle_.get(), extent.position, bytes, name_) < bytes.size())
+    throw FileError(name_, "cut short", EIO);
+  return bytes;
+}
+
 MappedFile::MappedFile(const std::string& path) {
-  Input input(path);
+  const Input input = Input::seekable(path);
   name_ = input.name();
-  struct stat status {};
-  if (fstat(input.fd(), &status) != 0) throw FileError::fromErrno(name_, "cannot read");
-  if (S_ISREG(status.st_mode)) {
-    bytes_ = mapWhole(input.fd(), name_);
-    return;
-  }
-  const ScratchFile scratch;
-  const FileHandle copy = openFile(scratch.path(), O_RDWR, "cannot open");
-  std::string part(kBufferBytes, '\0');
-  while (const size_t got = input.read(part)) writeAll(copy.get(), {part.data(), got}, "a temporary file");
-  bytes_ = mapWhole(copy.get(), name_);
+  const size_t size = input.size();
+  if (size == 0) return;
+  void* address = mmap(nullptr, size, PROT_READ, MAP_SHARED, input.fd(), 0);
+  if (address == MAP_FAILED) throw FileError::fromErrno(name_, "cannot map");
+  bytes_ = {static_cast<const char*>(address), size};
 }
 
 MappedFile::~MappedFile() {
   if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
-}
-
-void MappedFile::releaseMemory() const {
-  if (!bytes_.empty()) madvise(const_cast<char*>(bytes_.data()), bytes_.size(), MADV_DONTNEED);
 }
 
 void syncFolder(const std::string& path) {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace micc {
 
@@ -14,6 +16,15 @@ namespace micc {
 template <typename Array>
 std::string_view asBytes(const Array& values) {
   return {reinterpret_cast<const char*>(std::data(values)), std::size(values) * sizeof(*std::data(values))};
+}
+
+// The inverse of asBytes().
+template <typename Value>
+void appendValues(std::string_view bytes, std::vector<Value>& values) {
+  const size_t count = bytes.size() / sizeof(Value);
+  if (count == 0) return;
+  values.resize(values.size() + count);
+  std::memcpy(&values[values.size() - count], bytes.data(), count * sizeof(Value));
 }
 
 // Owns a file descriptor.
@@ -46,6 +57,8 @@ class Input {
   explicit Input(const std::string& path);
   // Reads `bytes`, which must outlive it. It has no fd().
   Input(std::string name, std::string_view bytes) : name_(std::move(name)), memory_(bytes) {}
+  // For readAt() and size(). A pipe is first copied to a ScratchFile.
+  static Input seekable(const std::string& path);
 
   // Fills `buffer` and returns its size, or less at the end of the input.
   size_t read(std::span<char> buffer);
@@ -56,6 +69,9 @@ class Input {
   void skipTo(uint64_t position);
   // As read(), but thread-safe, and leaves position() alone.
   size_t readAt(uint64_t position, std::span<char> buffer) const;
+  // Has the disk start on what is to be read soon.
+  void prefetch(Extent extent) const;
+  uint64_t size() const;
 
   // The path, or "standard input".
   const std::string& name() const { return name_; }
@@ -100,8 +116,15 @@ class ScratchFile {
   // Opens the same file again, for Input, Output or MappedFile.
   std::string path() const;
 
+  // Not to be mixed with writing through path().
+  Extent append(std::string_view bytes);
+  // Thread-safe.
+  std::string read(Extent extent) const;
+
  private:
+  std::string name_;  // that it was made under
   FileHandle handle_;
+  uint64_t size_ = 0;
 };
 
 // A whole file in the address space. A pipe is first copied to a ScratchFile.
@@ -114,9 +137,6 @@ class MappedFile {
 
   std::string_view bytes() const { return bytes_; }
   const std::string& name() const { return name_; }
-
-  // Gives back the memory that reading has occupied. The bytes stay readable.
-  void releaseMemory() const;
 
  private:
   std::string name_;

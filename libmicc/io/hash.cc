@@ -1,6 +1,9 @@
 #include "libmicc/io/hash.h"
 
 #include <xxhash.h>
+#ifdef __x86_64__
+#include <xxh_x86dispatch.h>  // has the functions choose their instruction set at run time
+#endif
 
 namespace micc {
 

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <exception>
+#include <list>
 #include <map>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 // Plain threads, not a pool library: a pool's threads do not survive fork(), and Debian has no static
@@ -23,40 +26,31 @@ int usableCores() {
 }
 
 std::atomic<int> thread_count = usableCores();
-// Threads at work besides the one that the process started with.
-std::atomic<int> extra_threads = 0;
 
-bool claimThread() {
-  for (int used = extra_threads; used + 1 < thread_count;) {
-    if (extra_threads.compare_exchange_weak(used, used + 1)) return true;
-  }
-  return false;
-}
-
-// The threads of one parallel call: the caller, and as many more as the budget allows as work goes on.
+// The threads of one parallel call: the caller, and as many more as the budget allows as work goes on. A
+// thread that runs out of work gives its core to the newest call that has asked for one in vain.
 class Crew {
  public:
   explicit Crew(std::function<void(Crew&)> loop) : loop_(std::move(loop)) {}
 
   void run() {
     work();
-    if (std::thread first = takeThread(); first.joinable()) {
-      --extra_threads;  // While the caller waits, a nested call may use its core.
-      first.join();
-      for (std::thread next = takeThread(); next.joinable(); next = takeThread()) next.join();
-      ++extra_threads;
-    }
+    std::unique_lock lock(crews_mutex);
+    leave();
+    done_.wait(lock, [&] { return members_ == 0; });
+    lock.unlock();
+    if (last_to_leave_.joinable()) last_to_leave_.join();
     if (error_) std::rethrow_exception(error_);
   }
 
   // Called by a member that knows of more work.
   void recruit() {
-    if (!claimThread()) return;
-    const std::lock_guard lock(mutex_);
-    threads_.emplace_back([this] {
-      work();
-      --extra_threads;
-    });
+    const std::lock_guard lock(crews_mutex);
+    if (extra_threads + 1 < thread_count) {
+      startThread();
+    } else if (std::ranges::find(short_handed, this) == short_handed.end()) {
+      short_handed.push_back(this);
+    }
   }
 
   bool failed() const { return failed_; }
@@ -66,22 +60,51 @@ class Crew {
     try {
       loop_(*this);
     } catch (...) {
-      const std::lock_guard lock(mutex_);
+      const std::lock_guard lock(crews_mutex);
       if (!failed_.exchange(true)) error_ = std::current_exception();
     }
   }
 
-  std::thread takeThread() {
-    const std::lock_guard lock(mutex_);
-    if (threads_.empty()) return {};
-    std::thread thread = std::move(threads_.back());
-    threads_.pop_back();
-    return thread;
+  // The rest is called under the lock.
+
+  void startThread() {
+    const auto own = threads_.emplace(threads_.end());
+    *own = std::thread([this, own] {
+      work();
+      std::unique_lock lock(crews_mutex);
+      std::thread earlier = std::exchange(last_to_leave_, std::move(*own));
+      leave();
+      threads_.erase(own);
+      lock.unlock();
+      if (earlier.joinable()) earlier.join();
+    });
+    ++members_;
+    ++extra_threads;
   }
 
+  // The last to leave passes its core on to the caller.
+  void leave() {
+    std::erase(short_handed, this);
+    if (--members_ == 0) return done_.notify_one();
+    --extra_threads;
+    if (short_handed.empty()) return;
+    Crew& other = *short_handed.back();
+    short_handed.pop_back();
+    try {
+      other.startThread();
+    } catch (const std::exception&) {  // It manages without.
+    }
+  }
+
+  static inline std::mutex crews_mutex;
+  static inline int extra_threads = 0;  // at work, besides one for the process
+  static inline std::vector<Crew*> short_handed;
+
   std::function<void(Crew&)> loop_;
-  std::mutex mutex_;
-  std::vector<std::thread> threads_;
+  int members_ = 1;
+  std::list<std::thread> threads_;
+  std::thread last_to_leave_;
+  std::condition_variable done_;
   std::exception_ptr error_;
   std::atomic<bool> failed_ = false;
 };
@@ -110,13 +133,15 @@ class Pipeline {
  private:
   // Enough that one slow item does not idle the other threads at once.
   static constexpr size_t kItemsPerThread = 4;
+  // A thread that has waited this long for a slow item leaves, so that the item can use its core.
+  static constexpr std::chrono::milliseconds kPatience{20};
 
   detail::Job take(size_t& number) {
     const std::lock_guard source_lock(source_mutex_);
     {
       std::unique_lock lock(mutex_);
-      room_.wait(lock, [&] { return stopped_ || taken_ - delivered_ < kItemsPerThread * threadCount(); });
-      if (stopped_ || exhausted_) return nullptr;
+      const auto hasRoom = [&] { return stopped_ || taken_ - delivered_ < kItemsPerThread * threadCount(); };
+      if (!room_.wait_for(lock, kPatience, hasRoom) || stopped_ || exhausted_) return nullptr;
     }
     exhausted_ = true;  // and stays so if the source throws
     detail::Job job = next_job_();

@@ -63,14 +63,6 @@ void parsePayload(std::string_view payload, Message& message, const std::string&
   }
 }
 
-// The frame at `offset` of a stream that is in memory.
-std::string_view frameAt(std::string_view stream, uint64_t offset, const std::string& name) {
-  if (offset > stream.size() || stream.size() - offset < kPrefixBytes) throw FileError(name, kTruncated);
-  const size_t size = frameSize(stream.substr(offset), name);
-  if (size > stream.size() - offset) throw FileError(name, kTruncated);
-  return stream.substr(offset, size);
-}
-
 void checkMagic(std::string_view start, const std::string& name) {
   if (start.empty()) throw FileError(name, "empty, not a MICC file");
   if (start.starts_with(kMagic)) return;
@@ -245,46 +237,70 @@ std::string_view RecordReader::readFrame() {
 
 void RecordReader::fail(std::string cause) const { throw FileError(name(), std::move(cause)); }
 
-std::vector<MappedStream> MappedStream::split(const MappedFile& file, proto::Kind kind) {
-  const std::string& name = file.name();
-  std::string_view rest = file.bytes();
+std::vector<SeekableStream> SeekableStream::open(const std::string& path, proto::Kind kind) {
+  SeekableStream whole;
+  whole.file_ = std::make_shared<const Input>(Input::seekable(path));
+  whole.extent_ = {0, whole.file_->size()};
+  const std::string& name = whole.name();
+  std::string buffer;
+  const auto start = [&](const SeekableStream& stream) {
+    return stream.readRecords({0, std::min(kMagic.size(), stream.extent_.size)}, buffer);
+  };
   // The first header says more about a wrong file than its end does.
-  checkMagic(rest, name);
-  parseHeader(frameAt(rest, kMagic.size(), name), kind, name);
+  checkMagic(start(whole), name);
+  parseHeader(whole.readFrame(kMagic.size(), buffer), kind, name);
 
-  std::vector<MappedStream> streams;
-  while (!rest.empty()) {
-    if (rest.size() < kTrailerFrameBytes) throw FileError(name, kTruncated);
-    const std::string_view frame = rest.substr(rest.size() - kTrailerFrameBytes);
-    if (roleOf(frame) != kTrailerRole) throw FileError(name, kTruncated);
-    rest.remove_suffix(kTrailerFrameBytes);
+  std::vector<SeekableStream> streams;
+  for (uint64_t end = whole.extent_.size; end > 0; end = streams.back().extent_.position) {
+    if (end < kTrailerFrameBytes) whole.fail(kTruncated);
+    end -= kTrailerFrameBytes;
+    const std::string_view frame = whole.readRecords({end, kTrailerFrameBytes}, buffer);
+    if (roleOf(frame) != kTrailerRole) whole.fail(kTruncated);
     proto::Trailer trailer;
     parsePayload(checkedPayload(frame, kTrailerRole, name), trailer, name);
-    if (trailer.offset() > rest.size()) throw FileError(name, "corrupt: shorter than its trailer says");
+    if (trailer.offset() > end) whole.fail("corrupt: shorter than its trailer says");
 
-    MappedStream& stream = streams.emplace_back();
-    stream.file_ = &file;
-    stream.bytes_ = rest.substr(rest.size() - trailer.offset());
+    SeekableStream& stream = streams.emplace_back(whole);
+    stream.extent_ = {end - trailer.offset(), trailer.offset()};
     stream.entry_ = trailer.entry();
-    if (!stream.bytes_.starts_with(kMagic))
-      throw FileError(name, "corrupt: its length is not as its trailer says");
-    stream.header_ = parseHeader(frameAt(stream.bytes_, kMagic.size(), name), kind, name);
-    rest.remove_suffix(trailer.offset());
+    if (start(stream) != kMagic) whole.fail("corrupt: its length is not as its trailer says");
+    stream.header_ = parseHeader(stream.readFrame(kMagic.size(), buffer), kind, name);
   }
   std::reverse(streams.begin(), streams.end());
   return streams;
 }
 
-std::string_view MappedStream::payload(uint64_t& offset) const {
-  const std::string_view frame = frameAt(bytes_, offset, file_->name());
+std::string_view SeekableStream::readRecords(Extent records, std::string& buffer) const {
+  if (records.position > extent_.size || records.size > extent_.size - records.position) fail(kTruncated);
+  if (buffer.size() < records.size) buffer.resize(records.size);
+  if (file_->readAt(extent_.position + records.position, {buffer.data(), records.size}) < records.size)
+    fail(kTruncated);
+  return {buffer.data(), records.size};
+}
+
+std::string_view SeekableStream::readFrame(uint64_t offset, std::string& buffer) const {
+  return readRecords({offset, frameSize(readRecords({offset, kPrefixBytes}, buffer), name())}, buffer);
+}
+
+std::string_view SeekableStream::takePayload(std::string_view& records) const {
+  if (records.size() < kPrefixBytes || frameSize(records, name()) > records.size())
+    fail("corrupt: a record is longer than its place");
+  const std::string_view frame = records.substr(0, frameSize(records, name()));
+  records.remove_prefix(frame.size());
+  return checkedPayload(frame, kBodyRole, name());
+}
+
+void SeekableStream::read(uint64_t& offset, Message& record) const {
+  std::string buffer;
+  std::string_view frame = readFrame(offset, buffer);
   offset += frame.size();
-  return checkedPayload(frame, kBodyRole, file_->name());
+  parsePayload(takePayload(frame), record, name());
 }
 
-void MappedStream::read(uint64_t& offset, Message& record) const {
-  parsePayload(payload(offset), record, file_->name());
+void SeekableStream::prefetch(Extent records) const {
+  file_->prefetch({extent_.position + records.position, records.size});
 }
 
-void MappedStream::fail(std::string cause) const { throw FileError(file_->name(), std::move(cause)); }
+void SeekableStream::fail(std::string cause) const { throw FileError(name(), std::move(cause)); }
 
 }  // namespace micc

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -111,24 +112,35 @@ void forEachStream(const std::vector<std::string>& paths, Read read) {
   }
 }
 
-// One stream of a mapped file, read in place and in any order. Only the records asked for are checked.
-class MappedStream {
+// One stream of a file, read in any order. Only the records asked for are read and checked. Mapping the file
+// would be slower, since scattered page faults cost more than copying, and the pages would pile up in memory.
+// A cheap handle, and thread-safe.
+class SeekableStream {
  public:
-  // The streams of `file`, in order. They must not outlive it.
-  static std::vector<MappedStream> split(const MappedFile& file, proto::Kind kind);
+  // The streams of a file, in order. They stay readable even if it is deleted.
+  static std::vector<SeekableStream> open(const std::string& path, proto::Kind kind);
 
+  const std::string& name() const { return file_->name(); }
   const proto::Header& header() const { return header_; }
   uint64_t entry() const { return entry_; }
 
-  // The payload of the body record at `offset`, which is advanced to the record after it.
-  std::string_view payload(uint64_t& offset) const;
+  // Reads the body record at `offset`, which is advanced to the record after it.
   void read(uint64_t& offset, Message& record) const;
+
+  // Reads consecutive body records into `buffer`, which only grows. Returns them, for takePayload().
+  std::string_view readRecords(Extent records, std::string& buffer) const;
+  // Checks the first of `records`, removes it from them, and returns its payload.
+  std::string_view takePayload(std::string_view& records) const;
+  // Has the disk start on what is to be read soon.
+  void prefetch(Extent records) const;
 
   [[noreturn]] void fail(std::string cause) const;
 
  private:
-  const MappedFile* file_ = nullptr;
-  std::string_view bytes_;
+  std::string_view readFrame(uint64_t offset, std::string& buffer) const;
+
+  std::shared_ptr<const Input> file_;
+  Extent extent_;
   proto::Header header_;
   uint64_t entry_ = 0;
 };

@@ -30,7 +30,6 @@ class Inspection {
     vocabulary_lost_ = !attempt([&] { folder_.openVocabulary(settings_); });
     for (const auto& segment : segments_) {
       if (!attempt([&] { segment.second.check(); })) lost_segments_.push_back(segment.first);
-      segment.second.releaseMemory();
     }
     std::vector<std::string> videos;
     for (const NameRow& name : lostNames()) videos.push_back(name.path);

@@ -71,8 +71,6 @@ std::vector<LibraryFile> Library::files(ContentId content) const {
   return joinNames(names);
 }
 
-std::vector<LibraryFile> Library::allFiles() const { return joinNames(selectNames(catalogue(), {})); }
-
 std::optional<ContentId> Library::contentAt(const std::string& path) const {
   const std::optional<FileStamp> stamp = stampOf(path);
   if (!stamp) return std::nullopt;

@@ -34,9 +34,6 @@ class Library {
 
   // The byte-identical files that hold a content, in order of path.
   std::vector<LibraryFile> files(ContentId content) const;
-  // Every file, those that failed too, in order of path.
-  std::vector<LibraryFile> allFiles() const;
-
   // The content of the file at `path`, if it was indexed under any name and has not changed since.
   std::optional<ContentId> contentAt(const std::string& path) const;
 

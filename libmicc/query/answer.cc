@@ -11,7 +11,7 @@
 #include "libmicc/query/node_queries.h"
 #include "libmicc/search/query_file.h"
 #include "libmicc/search/searcher.h"
-#include "libmicc/video/keyframe_reader.h"
+#include "libmicc/video/read_keyframes.h"
 #include "libmicc/video/walk.h"
 #include "libmicc/vocabulary/batches.h"
 
@@ -152,7 +152,7 @@ class Answerer {
 
   void addToBatch(Question question) {
     if (question.query)
-      batch_postings_ += question.query->postings.size() + question.query->thumbnails.size();
+      batch_postings_ += question.query->postings.count() + question.query->entry.thumbnail_times.size();
     batch_.push_back(std::move(question));
     if (batch_postings_ >= kPostingsPerBatch) answerBatch();
   }
@@ -165,14 +165,15 @@ class Answerer {
     }
     const NodeLookups lookups(*cluster_, queries, references_, quantiser_, options_);
     pipelineOver(
-        batch_, [&](const Question& question) { return answerTo(question, std::cref(lookups)); },
+        batch_, [&](const Question& question) { return answerTo(question, &lookups); },
         [&](const Answer& answer) { deliver(answer); });
     batch_.clear();
     batch_postings_ = 0;
   }
 
-  Answer answerTo(const Question& question, const NeighbourhoodSource& source = {}) const {
+  Answer answerTo(const Question& question, const NodeLookups* lookups = nullptr) const {
     if (!question.query) return {std::nullopt, {}, question.problem};
+    const NeighbourhoodSource source = lookups ? lookups->sourceFor(*question.query) : nullptr;
     return {question.query->entry, rowsFor(*question.query, source), question.problem};
   }
 

@@ -5,7 +5,6 @@
 #include "libmicc/io/error.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/query/task_messages.h"
-#include "libmicc/search/frame_pairs.h"
 
 namespace micc {
 
@@ -18,10 +17,11 @@ NodeLookups::NodeLookups(Cluster& cluster, std::span<const Query* const> queries
   writeWorkFile(probes, [&](Output& output) {
     RecordWriter writer(output, proto::KIND_CLUSTER, searchSettings(options));
     for (const Query* query : queries) {
-      for (const std::span<const Posting> postings : lookupsOf(*query, options)) {
-        numbers_.emplace(postings.data(), numbers_.size());
+      first_batches_.emplace(query, batches_);
+      for (const QueryBatch& batch : batchesOf(*query, options)) {
+        ++batches_;
         proto::ProbeList list;
-        for (const Probe& probe : probesOf(collection, quantiser, *query, postings, options)) {
+        for (const Probe& probe : probesOf(collection, quantiser, *query, batch, options)) {
           list.add_words(probe.word);
           list.add_signatures(probe.signature);
           list.add_longest_lists(probe.longest);
@@ -50,25 +50,32 @@ NodeLookups::NodeLookups(Cluster& cluster, std::span<const Query* const> queries
   if (missing != 0) throw std::runtime_error("the index has changed since the search began");
 }
 
-NodeLookups::ShardAnswers NodeLookups::openAnswers(const std::string& path) {
-  ShardAnswers answers{MappedStream::split(files_.emplace_back(path), proto::KIND_CLUSTER).at(0), {}};
+NodeLookups::ShardAnswers NodeLookups::openAnswers(const std::string& path) const {
+  ShardAnswers answers{SeekableStream::open(path, proto::KIND_CLUSTER).at(0), {}};
   std::filesystem::remove(path);
   proto::TaskSettings settings;
   if (!settings.ParseFromString(answers.stream.header().settings()))
     answers.stream.fail("corrupt: unreadable settings");
   answers.keyframes = settings.keyframes();
-  for (uint64_t offset = answers.stream.entry(); answers.offsets.size() < numbers_.size();
-       answers.stream.payload(offset))
+  proto::ProbeAnswers message;
+  for (uint64_t offset = answers.stream.entry(); answers.offsets.size() < batches_;
+       answers.stream.read(offset, message))
     answers.offsets.push_back(offset);
   return answers;
 }
 
-Neighbourhood NodeLookups::operator()(std::span<const Posting> postings) const {
+NeighbourhoodSource NodeLookups::sourceFor(const Query& query) const {
+  return [this, first = first_batches_.at(&query)](const QueryBatch& batch) {
+    return answer(first + batch.number);
+  };
+}
+
+Neighbourhood NodeLookups::answer(size_t batch) const {
   std::vector<Neighbourhood> parts;
   uint64_t first_keyframe = 0;
   proto::ProbeAnswers message;
   for (const auto& [first, answers] : answers_) {
-    uint64_t offset = answers.offsets.at(numbers_.at(postings.data()));
+    uint64_t offset = answers.offsets.at(batch);
     answers.stream.read(offset, message);
     Neighbourhood& part = parts.emplace_back();
     appendValues(message.results(), part.results);
@@ -83,7 +90,7 @@ void runLookupTask(const std::string& probes, const std::vector<std::string>& sh
   RecordReader reader(probes, proto::KIND_CLUSTER);
   auto settings = reader.settings<proto::TaskSettings>();
   const Collection collection(openIndexes(shards));
-  settings.set_keyframes(collection.firstKeyframe(collection.indexes().size()));
+  settings.set_keyframes(collection.keyframeCount());
   RecordWriter writer(output, proto::KIND_CLUSTER, settings);
   std::optional<uint64_t> first;
   pipeline(

@@ -1,7 +1,6 @@
 // Looking a batch of queries up in shards that are on other machines.
 #pragma once
 
-#include <list>
 #include <map>
 #include <span>
 #include <string>
@@ -21,22 +20,23 @@ class NodeLookups {
   NodeLookups(Cluster& cluster, std::span<const Query* const> queries, const References& references,
               const Quantiser& quantiser, const SearchOptions& options);
 
-  // A NeighbourhoodSource for those queries. Thread-safe.
-  Neighbourhood operator()(std::span<const Posting> postings) const;
+  // For one of those queries. Thread-safe, and must not outlive this.
+  NeighbourhoodSource sourceFor(const Query& query) const;
 
  private:
   // What one task has found in some consecutive shards.
   struct ShardAnswers {
-    MappedStream stream;
-    std::vector<uint64_t> offsets;  // for each look-up
+    SeekableStream stream;
+    std::vector<uint64_t> offsets;  // for each batch of each query
     uint64_t keyframes = 0;
   };
 
-  ShardAnswers openAnswers(const std::string& path);
+  ShardAnswers openAnswers(const std::string& path) const;
+  Neighbourhood answer(size_t batch) const;
 
   SearchOptions options_;
-  std::map<const Posting*, size_t> numbers_;  // of the look-ups, by their first posting
-  std::list<MappedFile> files_;
+  size_t batches_ = 0;
+  std::map<const Query*, size_t> first_batches_;
   std::map<size_t, ShardAnswers> answers_;  // by the number of the first shard
 };
 

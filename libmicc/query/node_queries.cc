@@ -1,6 +1,7 @@
 #include "libmicc/query/node_queries.h"
 
 #include <filesystem>
+#include <variant>
 
 #include "libmicc/io/parallel.h"
 #include "libmicc/query/task_messages.h"
@@ -10,34 +11,32 @@
 namespace micc {
 namespace {
 
-// Each keeps a piece to a few megabytes.
-constexpr size_t kPostingsPerPiece = size_t{1} << 16;
-constexpr int kThumbnailsPerPiece = 1024;
-
-std::vector<proto::QueryPiece> piecesOf(const Query& query) {
-  std::vector<proto::QueryPiece> pieces(1);
-  for (const Image& thumbnail : query.thumbnails) {
-    if (pieces.back().thumbnails_size() == kThumbnailsPerPiece) pieces.emplace_back();
-    *pieces.back().add_thumbnails() = toProto(thumbnail);
+// A piece for each thumbnail and each keyframe, and then the end.
+void writeQuery(const Query& query, RecordWriter& writer) {
+  proto::QueryPiece piece;
+  for (size_t number = 0; number < query.entry.thumbnail_times.size(); ++number, piece.Clear()) {
+    *piece.add_thumbnails() = toProto(query.thumbnails(static_cast<int>(number)));
+    writer.write(piece);
   }
-  constexpr size_t kBytes = kPostingsPerPiece * sizeof(Posting);
-  for (size_t at = 0; at < asBytes(query.postings).size(); at += kBytes)
-    pieces.emplace_back().mutable_postings()->assign(asBytes(query.postings).substr(at, kBytes));
-  proto::QueryPiece::End& end = *pieces.back().mutable_end();
+  for (size_t keyframe = 0; keyframe < query.postings.keyframes(); ++keyframe, piece.Clear()) {
+    piece.mutable_postings()->assign(asBytes(query.postings.read(keyframe, keyframe + 1)));
+    writer.write(piece);
+  }
+  proto::QueryPiece::End& end = *piece.mutable_end();
   const VideoEntry& entry = query.entry;
   *end.mutable_facts() = toProto(entry.facts);
   end.mutable_keyframe_times()->Assign(entry.keyframe_times.begin(), entry.keyframe_times.end());
   end.mutable_thumbnail_times()->Assign(entry.thumbnail_times.begin(), entry.thumbnail_times.end());
   for (const bool blank : entry.blank) end.add_blank(blank);
   end.set_words_per_feature(query.words_per_feature);
-  return pieces;
+  writer.write(piece);
 }
 
-std::vector<proto::QueryPiece> piecesOf(const FileError& error) {
-  std::vector<proto::QueryPiece> pieces(1);
-  pieces[0].mutable_end()->set_cause(error.cause());
-  pieces[0].mutable_end()->set_not_video(dynamic_cast<const NotVideoError*>(&error) != nullptr);
-  return pieces;
+proto::QueryPiece endOf(const FileError& error) {
+  proto::QueryPiece piece;
+  piece.mutable_end()->set_cause(error.cause());
+  piece.mutable_end()->set_not_video(dynamic_cast<const NotVideoError*>(&error) != nullptr);
+  return piece;
 }
 
 }  // namespace
@@ -65,13 +64,16 @@ Query NodeQueries::next() {
   }
   const std::string& path = paths_.at(next_++);
   Query query;
+  PictureSpool thumbnails;
   proto::QueryPiece piece;
   while (!piece.has_end()) {
     if (!reader_ || !reader_->next(piece)) throw std::runtime_error("a node has left out the query " + path);
-    for (const proto::Image& image : piece.thumbnails())
-      query.thumbnails.push_back(fromProto(image).value_or(Image()));
-    appendValues(piece.postings(), query.postings);
+    for (const proto::Image& image : piece.thumbnails()) thumbnails.add(fromProto(image).value_or(Image()));
+    std::vector<Posting> postings;
+    appendValues(piece.postings(), postings);
+    if (!postings.empty()) query.postings.append(postings);
   }
+  query.thumbnails = thumbnails.finish();
   const proto::QueryPiece::End& end = piece.end();
   if (end.not_video()) throw NotVideoError(path, end.cause());
   if (!end.cause().empty()) throw FileError(path, end.cause());
@@ -90,17 +92,19 @@ void runQueryTask(const std::string& settings, const std::string& vocabulary,
   const Vocabulary words = readVocabulary(vocabulary);
   const Quantiser quantiser(words, {static_cast<Device>(task.message.device())}, 0);
   RecordWriter writer(output, proto::KIND_CLUSTER, task.message);
+  using Outcome = std::variant<Query, proto::QueryPiece>;
   pipelineOver(
       paths,
-      [&](const std::string& path) {
+      [&](const std::string& path) -> Outcome {
         try {
-          return piecesOf(decodeQuery(path, task.features, quantiser, searchOptions(task.message).coding()));
+          return decodeQuery(path, task.features, quantiser, searchOptions(task.message).coding());
         } catch (const FileError& error) {
-          return piecesOf(error);
+          return endOf(error);
         }
       },
-      [&](const std::vector<proto::QueryPiece>& pieces) {
-        for (const proto::QueryPiece& piece : pieces) writer.write(piece);
+      [&](const Outcome& outcome) {
+        if (const Query* query = std::get_if<Query>(&outcome)) return writeQuery(*query, writer);
+        writer.write(std::get<proto::QueryPiece>(outcome));
       });
   writer.finish();
 }

@@ -22,13 +22,4 @@ inline SearchOptions searchOptions(const proto::TaskSettings& settings) {
           .last_stage = static_cast<Stage>(settings.last_stage())};
 }
 
-// The inverse of asBytes().
-template <typename Value>
-void appendValues(std::string_view bytes, std::vector<Value>& values) {
-  const size_t count = bytes.size() / sizeof(Value);
-  if (count == 0) return;
-  values.resize(values.size() + count);
-  std::memcpy(&values[values.size() - count], bytes.data(), count * sizeof(Value));
-}
-
 }  // namespace micc

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "libmicc/index/posting_cursor.h"
+#include "libmicc/index/posting_reader.h"
 
 namespace micc {
 
@@ -27,28 +27,27 @@ float Collection::idfSquared(size_t postings) const {
   return static_cast<float>(idf * idf);
 }
 
-std::vector<float> Collection::keyframeNorms(uint32_t word_count) const {
-  std::vector<float> norms(first_keyframes_.back());
-  std::vector<PostingCursor> cursors(indexes_.begin(), indexes_.end());
-  std::vector<PostingSlice> slices;
-  std::vector<uint64_t> keyframes;
-  for (uint32_t word = 0; word < word_count; ++word) {
-    keyframes.clear();
-    for (size_t index = 0; index < cursors.size(); ++index) {
-      slices.clear();
-      cursors[index].find(word, slices);
-      for (const PostingSlice& slice : slices) {
-        for (size_t at = 0; at < slice.size(); ++at)
-          keyframes.push_back(firstKeyframe(index) + slice.keyframe(at));
-      }
-    }
-    const float weight = keyframes.empty() ? 0 : idfSquared(keyframes.size());
+std::vector<float> Collection::keyframeNorms() const {
+  std::vector<float> norms(keyframeCount());
+  std::vector<uint32_t> keyframes;  // of one word's postings
+  const auto addWord = [&] {
+    const float weight = idfSquared(keyframes.size());
     for (auto run = keyframes.begin(); run != keyframes.end();) {
       const auto end = std::upper_bound(run, keyframes.end(), *run);
       norms[*run] += weight * static_cast<float>((end - run) * (end - run));
       run = end;
     }
-  }
+    keyframes.clear();
+  };
+  std::vector<PostingRun> runs;
+  for (size_t index = 0; index < indexes_.size(); ++index)
+    runs.push_back(allPostings(indexes_[index], firstKeyframe(index)));
+  uint32_t word = 0;
+  mergeRuns(runs, [&](const Posting& posting) {
+    if (std::exchange(word, posting.word) != posting.word) addWord();
+    keyframes.push_back(posting.keyframe);
+  });
+  addWord();
   for (float& norm : norms) norm = std::sqrt(norm);
   return norms;
 }

@@ -14,6 +14,7 @@ class Collection {
 
   const std::vector<Index>& indexes() const { return indexes_; }
   uint64_t firstKeyframe(size_t index) const { return first_keyframes_[index]; }
+  uint64_t keyframeCount() const { return first_keyframes_.back(); }
 
   struct Location {
     VideoId video;
@@ -25,7 +26,7 @@ class Collection {
   float idfSquared(size_t postings) const;
 
   // The length of each keyframe's tf-idf vector. Reads every posting.
-  std::vector<float> keyframeNorms(uint32_t word_count) const;
+  std::vector<float> keyframeNorms() const;
 
  private:
   std::vector<Index> indexes_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "libmicc/search/ramp.h"
+
 namespace micc {
 namespace {
 
@@ -17,11 +19,6 @@ constexpr float kChangeNoiseShare = 0.015F;
 // A change counts from the first of these multiples of the noise, and in full from the second.
 constexpr float kSlightChange = 2;
 constexpr float kClearChange = 10;
-
-// 0 up to `low`, 1 from `high`, and straight between.
-float ramp(float value, float low, float high) {
-  return std::clamp((value - low) / (high - low), 0.0F, 1.0F);
-}
 
 float blockLikeness(const BlockSums& sums) { return ramp(sums.correlation(), 0.45F, 0.85F); }
 float blockSameness(const BlockSums& sums) { return ramp(sums.correlation(), 0.8F, 0.95F); }

@@ -8,21 +8,22 @@
 
 namespace micc {
 
-Filmstrip::Filmstrip(const VideoEntry& entry, const std::vector<Image>& thumbnails)
-    : entry_(entry), picture_([&thumbnails](int number) -> const Image& { return thumbnails[number]; }) {}
+PictureSource picturesInChunks(std::function<std::vector<Image>(size_t)> chunkAt) {
+  return [chunkAt = std::move(chunkAt),
+          chunks = std::map<size_t, std::vector<Image>>()](int number) mutable -> const Image& {
+    constexpr size_t kChunksHeld = 16;
+    const size_t chunk = number / kThumbnailsPerChunk;
+    if (!chunks.contains(chunk)) {
+      if (chunks.size() == kChunksHeld) chunks.clear();
+      chunks.emplace(chunk, chunkAt(chunk));
+    }
+    return chunks[chunk].at(number % kThumbnailsPerChunk);
+  };
+}
 
 Filmstrip::Filmstrip(const Index& index, const Index::Video& video)
-    : entry_(video.entry),
-      picture_([&index, &video,
-                chunks = std::map<size_t, std::vector<Image>>()](int number) mutable -> const Image& {
-        constexpr size_t kChunksHeld = 16;
-        const size_t chunk = number / kThumbnailsPerChunk;
-        if (!chunks.contains(chunk)) {
-          if (chunks.size() == kChunksHeld) chunks.clear();
-          chunks.emplace(chunk, index.thumbnails(video, chunk));
-        }
-        return chunks[chunk][number % kThumbnailsPerChunk];
-      }) {}
+    : Filmstrip(video.entry, picturesInChunks([&](size_t chunk) { return index.thumbnails(video, chunk); })) {
+}
 
 Filmstrip::Filmstrip(const Filmstrip& whole, std::shared_ptr<const Selection> selection)
     : entry_(whole.entry_),
@@ -59,10 +60,7 @@ double Filmstrip::aspect() const {
 }
 
 int Filmstrip::nearest(double seconds) const {
-  const auto after =
-      static_cast<int>(std::lower_bound(times_.begin(), times_.end(), seconds) - times_.begin());
-  return after == size() || (after > 0 && seconds - time(after - 1) <= time(after) - seconds) ? after - 1
-                                                                                              : after;
+  return nearerOf(static_cast<int>(std::ranges::lower_bound(times_, seconds) - times_.begin()), seconds);
 }
 
 double Filmstrip::shareCovered(std::vector<Span> spans) const {

@@ -11,10 +11,17 @@
 
 namespace micc {
 
+// Gives a thumbnail by its number, empty if it is blank, which lasts until the next call. Each copy of a
+// source has a cache of its own.
+using PictureSource = std::function<const Image&(int)>;
+
+// `chunkAt` gives kThumbnailsPerChunk thumbnails at a time.
+PictureSource picturesInChunks(std::function<std::vector<Image>(size_t)> chunkAt);
+
 class Filmstrip {
  public:
-  // The arguments must outlive it.
-  Filmstrip(const VideoEntry& entry, const std::vector<Image>& thumbnails);
+  // What the arguments refer to must outlive it.
+  Filmstrip(const VideoEntry& entry, PictureSource pictures) : entry_(entry), picture_(std::move(pictures)) {}
   Filmstrip(const Index& index, const Index::Video& video);
 
   const VideoEntry& entry() const { return entry_; }
@@ -28,7 +35,12 @@ class Filmstrip {
   double aspect() const;
 
   int nearest(double seconds) const;
-
+  // The same, and quicker if it is within a few of `guess`.
+  int nearest(double seconds, int guess) const {
+    while (guess < size() && time(guess) < seconds) ++guess;
+    while (guess > 0 && time(guess - 1) >= seconds) --guess;
+    return nearerOf(guess, seconds);
+  }
   // Empty if blank. Valid until the next call.
   const Image& picture(int number) const { return picture_(original(number)); }
 
@@ -45,10 +57,15 @@ class Filmstrip {
   };
 
   Filmstrip(const Filmstrip& whole, std::shared_ptr<const Selection> selection);
+  // `after` is the first that is not before the time.
+  int nearerOf(int after, double seconds) const {
+    return after == size() || (after > 0 && seconds - time(after - 1) <= time(after) - seconds) ? after - 1
+                                                                                                : after;
+  }
   int original(int number) const { return selection_ ? selection_->numbers[number] : number; }
 
   const VideoEntry& entry_;
-  std::function<const Image&(int)> picture_;
+  PictureSource picture_;
   std::shared_ptr<const Selection> selection_;
   std::span<const double> times_ = entry_.thumbnail_times;
 };

@@ -5,15 +5,12 @@
 #include <cmath>
 #include <map>
 
+#include "libmicc/io/cpu.h"
 #include "libmicc/io/parallel.h"
+#include "libmicc/io/radix_sort.h"
 
 namespace micc {
 namespace {
-
-// Keyframes that are looked up together share the reading of their words' lists. The paper's variants keep
-// every hit, so they take fewer.
-constexpr size_t kKeyframesPerLookup = 32;
-constexpr size_t kKeyframesPerPaperLookup = 4;
 
 // For each keyframe of the query this many pairs go on, and then any that chance cannot explain.
 constexpr size_t kPairsKept = 64;
@@ -22,23 +19,31 @@ constexpr size_t kHitsBeyondChance = 8;
 constexpr size_t kPairsPerVideo = 24;
 constexpr size_t kCorrespondencesKept = 48;
 
+// The highest sum of five neighbours, of which the outer two count half.
+MICC_VECTORISED float broadPeak(const float* sums, int count) {
+  float peak = 0;
+#pragma omp simd reduction(max : peak)
+  for (int bin = 0; bin < count; ++bin) {
+    const float sum = (sums[bin] + sums[bin + 4]) / 2 + sums[bin + 1] + sums[bin + 2] + sums[bin + 3];
+    peak = sum > peak ? sum : peak;
+  }
+  return peak;
+}
+
 // Votes for the bins of a circle. Peaks are broad, since a stretched copy bends angles and scales.
 template <int kBins>
 class Histogram {
  public:
-  void vote(int bin, float weight) {
-    constexpr std::array<float, 5> kSpread = {0.5F, 1, 1, 1, 0.5F};
-    for (int step = 0; step < 5; ++step) {
-      float& sum = sums_[(bin + step) & (kBins - 1)];
-      sum += weight * kSpread[step];
-      peak_ = std::max(peak_, sum);
-    }
+  void vote(int bin, float weight) { sums_[bin & (kBins - 1)] += weight; }
+
+  float peak() {
+    std::copy_n(sums_.begin(), kSpread, sums_.begin() + kBins);
+    return broadPeak(sums_.data(), kBins);
   }
-  float peak() const { return peak_; }
 
  private:
-  std::array<float, kBins> sums_{};
-  float peak_ = 0;
+  static constexpr int kSpread = 4;
+  std::array<float, kBins + kSpread> sums_{};
 };
 
 struct ScoredRun {
@@ -46,29 +51,30 @@ struct ScoredRun {
   float score;
 };
 
-// Works on the postings of a few whole keyframes of the query.
+// Works on one keyframe of a batch after another.
 class PairScorer {
  public:
-  PairScorer(const Collection& collection, std::span<const Posting> postings, size_t words_per_feature,
+  PairScorer(const Collection& collection, const Lookup& lookup, size_t words_per_feature,
              const SearchOptions& options, const std::vector<float>& norms)
       : collection_(collection),
-        postings_(postings),
+        lookup_(lookup),
+        postings_(lookup.postings()),
         words_per_feature_(words_per_feature),
         options_(options),
         norms_(norms) {}
 
-  std::vector<FramePair> score(Lookup lookup) const {
-    if (options_.runs(Stage::kBurstiness)) dampCommonFeatures(lookup.hits);
-    const uint32_t first = postings_.front().keyframe;
-    std::vector<std::vector<Hit>> by_keyframe(postings_.back().keyframe - first + 1);
-    for (const Hit& hit : lookup.hits) by_keyframe[postings_[hit.posting].keyframe - first].push_back(hit);
-
-    std::vector<FramePair> pairs;
-    for (uint32_t number = 0; number < by_keyframe.size(); ++number) {
-      const float norm = norms_.empty() ? 0 : queryNorm(first + number, lookup.idf_squared);
-      keepBest(scoreRuns(by_keyframe[number], norm), first + number, pairs);
+  void score(uint32_t keyframe, std::vector<FramePair>& pairs) {
+    const auto own = std::ranges::equal_range(postings_, keyframe, {}, &Posting::keyframe);
+    const auto begin = static_cast<uint32_t>(own.begin() - postings_.begin());
+    const auto end = static_cast<uint32_t>(own.end() - postings_.begin());
+    hits_.clear();
+    for (uint32_t feature = begin; feature < end; feature += words_per_feature_) {
+      const size_t first = hits_.size();
+      for (uint32_t rank = 0; rank < words_per_feature_; ++rank) lookup_.appendHits(feature + rank, hits_);
+      if (options_.runs(Stage::kBurstiness)) dampCommonFeature(std::span(hits_).subspan(first));
     }
-    return pairs;
+    scoreRuns(norms_.empty() ? 0 : queryNorm(begin, end));
+    keepBest(keyframe, pairs);
   }
 
  private:
@@ -81,10 +87,10 @@ class PairScorer {
 
   // Jegou, Douze and Schmid, "On the burstiness of visual elements": a feature that matches all over the
   // library, such as a letter or a logo, shares its vote out.
-  void dampCommonFeatures(std::vector<Hit>& hits) const {
-    std::vector<float> totals(postings_.size());
-    for (const Hit& hit : hits) totals[featureOf(hit)] += hit.weight;
-    for (Hit& hit : hits) hit.weight *= std::sqrt(hit.weight / totals[featureOf(hit)]);
+  static void dampCommonFeature(std::span<Hit> hits) {
+    float total = 0;
+    for (const Hit& hit : hits) total += hit.weight;
+    for (Hit& hit : hits) hit.weight *= std::sqrt(hit.weight / total);
   }
 
   // The same within one pair: a feature that matches a repeated pattern many times.
@@ -97,13 +103,11 @@ class PairScorer {
     }
   }
 
-  float queryNorm(uint32_t keyframe, const std::vector<float>& idf_squared) const {
+  float queryNorm(uint32_t begin, uint32_t end) const {
     std::map<uint32_t, int> counts;
     float sum = 0;
-    for (size_t number = 0; number < postings_.size(); number += words_per_feature_) {
-      if (postings_[number].keyframe != keyframe) continue;
-      sum += idf_squared[number] * static_cast<float>(2 * counts[postings_[number].word]++ + 1);
-    }
+    for (uint32_t number = begin; number < end; number += words_per_feature_)
+      sum += lookup_.idfSquared(number) * static_cast<float>(2 * counts[postings_[number].word]++ + 1);
     return std::sqrt(sum);
   }
 
@@ -121,44 +125,52 @@ class PairScorer {
     return std::min(angles.peak(), scales.peak());
   }
 
-  std::vector<ScoredRun> scoreRuns(std::vector<Hit>& hits, float query_norm) const {
+  // The sort is stable, so that a pair's hits stay in order of feature.
+  void scoreRuns(float query_norm) {
     const auto pairOf = [](const Hit& hit) { return hit.keyframe * 2 + hit.mirrored; };
-    std::sort(hits.begin(), hits.end(), [&](const Hit& a, const Hit& b) {
-      return pairOf(a) != pairOf(b)
-                 ? pairOf(a) < pairOf(b)
-                 : std::tie(a.posting, a.place, a.weight) < std::tie(b.posting, b.place, b.weight);
-    });
-    std::vector<ScoredRun> runs;
-    for (auto begin = hits.begin(); begin != hits.end();) {
-      const std::span<Hit> run(begin, std::find_if(begin, hits.end(), [&](const Hit& hit) {
-                                 return pairOf(hit) != pairOf(*begin);
-                               }));
-      if (options_.runs(Stage::kBurstiness)) dampRepeats(run);
-      runs.push_back({run, pairScore(run) / (norms_.empty() ? 1 : query_norm * norms_[begin->keyframe])});
-      begin += static_cast<ptrdiff_t>(run.size());
+    radixSort(hits_, std::bit_width(2 * collection_.keyframeCount()), pairOf, spare_hits_);
+    runs_.clear();
+    for (auto begin = hits_.begin(), end = begin; begin != hits_.end(); begin = end) {
+      end =
+          std::find_if(begin + 1, hits_.end(), [&](const Hit& hit) { return pairOf(hit) != pairOf(*begin); });
+      const std::span<Hit> run(begin, end);
+      if (run.size() > 1 && options_.runs(Stage::kBurstiness)) dampRepeats(run);
+      runs_.push_back({run, pairScore(run) / (norms_.empty() ? 1 : query_norm * norms_[begin->keyframe])});
     }
-    return runs;
   }
 
-  void keepBest(std::vector<ScoredRun> runs, uint32_t query_keyframe, std::vector<FramePair>& pairs) const {
-    std::stable_sort(runs.begin(), runs.end(),
-                     [](const ScoredRun& a, const ScoredRun& b) { return a.score > b.score; });
+  void keepBest(uint32_t query_keyframe, std::vector<FramePair>& pairs) {
+    const auto better = [](const ScoredRun& a, const ScoredRun& b) {
+      return a.score != b.score ? a.score > b.score : a.hits.data() < b.hits.data();
+    };
+    const size_t quota = kPairsKept + static_cast<size_t>(options_.top);
     std::map<VideoId, size_t> kept_by_video;
     size_t kept = 0;
-    for (const ScoredRun& run : runs) {
-      if (kept >= kPairsKept + static_cast<size_t>(options_.top) && run.hits.size() < kHitsBeyondChance)
-        continue;
+    const auto consider = [&](const ScoredRun& run) {
+      if (kept >= quota && run.hits.size() < kHitsBeyondChance) return;
       const auto [video, keyframe] = collection_.locate(run.hits[0].keyframe);
-      if (++kept_by_video[video] > kPairsPerVideo) continue;
+      if (++kept_by_video[video] > kPairsPerVideo) return;
       ++kept;
       pairs.push_back(
           {video, run.hits[0].mirrored, query_keyframe, keyframe, run.score, correspondences(run.hits)});
+    };
+    // In a large library nearly all are strays, so they are put in order only as far as need be.
+    auto rest = runs_.begin();
+    for (size_t step = 2 * quota; kept < quota && rest != runs_.end(); step *= 4) {
+      const auto end = rest + std::min<ptrdiff_t>(static_cast<ptrdiff_t>(step), runs_.end() - rest);
+      std::partial_sort(rest, end, runs_.end(), better);
+      for (; rest != end; ++rest) consider(*rest);
     }
+    const auto end = std::remove_if(rest, runs_.end(),
+                                    [](const ScoredRun& run) { return run.hits.size() < kHitsBeyondChance; });
+    std::sort(rest, end, better);
+    std::for_each(rest, end, consider);
   }
 
   std::vector<Correspondence> correspondences(std::span<const Hit> hits) const {
     if (!options_.runs(Stage::kGeometry)) return {};
     std::vector<Correspondence> all;
+    all.reserve(hits.size());
     for (const Hit& hit : hits) all.push_back({queryPlace(hit), hit.place, hit.weight});
     const auto end = all.begin() + static_cast<ptrdiff_t>(std::min(all.size(), kCorrespondencesKept));
     std::partial_sort(all.begin(), end, all.end(),
@@ -167,44 +179,51 @@ class PairScorer {
   }
 
   const Collection& collection_;
+  const Lookup& lookup_;
   std::span<const Posting> postings_;
   size_t words_per_feature_;
   const SearchOptions& options_;
   const std::vector<float>& norms_;
+  std::vector<Hit> hits_;
+  std::vector<Hit> spare_hits_;
+  std::vector<ScoredRun> runs_;
 };
 
 }  // namespace
-
-std::vector<std::span<const Posting>> lookupsOf(const Query& query, const SearchOptions& options) {
-  const size_t batch = options.method == Method::kFull ? kKeyframesPerLookup : kKeyframesPerPaperLookup;
-  std::vector<std::span<const Posting>> lookups;
-  for (std::span<const Posting> rest = query.postings; !rest.empty();
-       rest = rest.subspan(lookups.back().size())) {
-    lookups.emplace_back(rest.begin(),
-                         std::partition_point(rest.begin(), rest.end(), [&](const Posting& posting) {
-                           return posting.keyframe < rest.front().keyframe + batch;
-                         }));
-  }
-  return lookups;
-}
 
 std::vector<FramePair> findFramePairs(const Collection& collection, const Quantiser& quantiser,
                                       const Query& query, const SearchOptions& options,
                                       const std::vector<float>& norms, const NeighbourhoodSource& source) {
   std::vector<FramePair> pairs;
-  pipelineOver(
-      lookupsOf(query, options),
-      [&](std::span<const Posting> postings) {
-        return PairScorer(collection, postings, query.words_per_feature, options, norms)
-            .score(findHits(collection, quantiser, query, postings, options, source));
-      },
-      [&](std::vector<FramePair> found) {
-        std::move(found.begin(), found.end(), std::back_inserter(pairs));
-      });
+  for (const QueryBatch& batch : batchesOf(query, options)) {
+    constexpr size_t kKeyframesPerTask = 8;
+    const Lookup lookup(collection, quantiser, query, batch, options, source);
+    std::vector<std::vector<FramePair>> found(batch.end - batch.begin);
+    parallelFor(found.size(), kKeyframesPerTask, [&](size_t begin, size_t end) {
+      PairScorer scorer(collection, lookup, query.words_per_feature, options, norms);
+      for (size_t number = begin; number < end; ++number) scorer.score(batch.begin + number, found[number]);
+    });
+    for (std::vector<FramePair>& some : found) std::ranges::move(some, std::back_inserter(pairs));
+  }
   std::stable_sort(pairs.begin(), pairs.end(), [](const FramePair& a, const FramePair& b) {
     return std::tie(a.video, a.mirrored) < std::tie(b.video, b.mirrored);
   });
   return pairs;
+}
+
+std::vector<FramePair> turnedRound(std::span<const FramePair> pairs, VideoId query) {
+  std::vector<FramePair> turned(pairs.begin(), pairs.end());
+  for (FramePair& pair : turned) {
+    pair.video = query;
+    std::swap(pair.query_keyframe, pair.keyframe);
+    for (Correspondence& one : pair.correspondences) {
+      std::swap(one.query, one.reference);
+      if (pair.mirrored) one = {one.query.mirrored(), one.reference.mirrored(), one.weight};
+    }
+  }
+  std::ranges::stable_sort(
+      turned, {}, [](const FramePair& pair) { return std::pair(pair.mirrored, pair.query_keyframe); });
+  return turned;
 }
 
 }  // namespace micc

@@ -23,13 +23,13 @@ struct FramePair {
   std::vector<Correspondence> correspondences;  // the strongest, if geometry is to be checked
 };
 
-// The query's postings, in the runs that are looked up together.
-std::vector<std::span<const Posting>> lookupsOf(const Query& query, const SearchOptions& options);
-
 // The best pairs for each keyframe of the query, in order of video, mirroring and query keyframe. With
 // `norms`, from Collection::keyframeNorms(), scores are cosines.
 std::vector<FramePair> findFramePairs(const Collection& collection, const Quantiser& quantiser,
                                       const Query& query, const SearchOptions& options,
                                       const std::vector<float>& norms, const NeighbourhoodSource& source);
+
+// The pairs of one video, as a search in the other direction would have found them in `query`.
+std::vector<FramePair> turnedRound(std::span<const FramePair> pairs, VideoId query);
 
 }  // namespace micc

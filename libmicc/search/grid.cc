@@ -5,6 +5,9 @@
 #include <cstring>
 #include <numeric>
 #include <tuple>
+#include <utility>
+
+#include "libmicc/io/cpu.h"
 
 namespace micc {
 namespace {
@@ -12,104 +15,160 @@ namespace {
 // Detail is the difference between a slight blur, which hides resampling, and a wide one.
 constexpr std::array<float, 3> kFineBlur = {1, 2, 1};
 constexpr std::array<float, 7> kCoarseBlur = {1, 1, 1, 1, 1, 1, 1};
+constexpr int kBlurReach = kCoarseBlur.size() / 2;
+// Floats in the widest vector.
+constexpr size_t kGridLanes = 16;
 
 // Small enough to isolate a caption or a person, large enough that chance seldom correlates.
 constexpr int kBlockSide = 6;
 
-float dotOf(const float* a, const float* b, size_t count) {
+MICC_VECTORISED float dotOf(const float* a, const float* b, size_t count) {
   // Separate sums let the additions overlap, and fix their order on every processor.
-  constexpr size_t kLanes = 16;
-  std::array<float, kLanes> sums{};
-  size_t index = 0;
-  for (; index + kLanes <= count; index += kLanes) {
-#pragma GCC unroll 16
-    for (size_t lane = 0; lane < kLanes; ++lane) sums[lane] += a[index + lane] * b[index + lane];
+  using Lanes =
+      float __attribute__((vector_size(kGridLanes * sizeof(float)), aligned(alignof(float)), may_alias));
+  const auto* first = reinterpret_cast<const Lanes*>(a);
+  const auto* second = reinterpret_cast<const Lanes*>(b);
+  const size_t vectors = count / kGridLanes / 2 * 2;
+  Lanes even{};
+  Lanes odd{};
+  for (size_t at = 0; at < vectors; at += 2) {
+    even += first[at] * second[at];
+    odd += first[at + 1] * second[at + 1];
   }
-  return std::inner_product(a + index, a + count, b + index, std::reduce(sums.begin(), sums.end()));
+  even += odd;
+  float sum = 0;
+  for (size_t lane = 0; lane < kGridLanes / 2; ++lane) sum += even[lane] + even[lane + kGridLanes / 2];
+  return std::inner_product(a + vectors * kGridLanes, a + count, b + vectors * kGridLanes, sum);
 }
 
 template <size_t kTaps>
-void convolve(const float* in, size_t stride, const std::array<float, kTaps>& taps, float* out,
-              size_t count) {
-#pragma omp simd
-  for (size_t index = 0; index < count; ++index) {
-    float sum = 0;
+[[gnu::always_inline]] inline float convolved(const float* middle, ptrdiff_t step,
+                                              const std::array<float, kTaps>& taps) {
+  const float* first = middle - kTaps / 2 * step;
+  float sum = taps[0] * first[0];
 #pragma GCC unroll 8
-    for (size_t tap = 0; tap < kTaps; ++tap) sum += taps[tap] * in[index + tap * stride];
-    out[index] = sum;
+  for (size_t tap = 1; tap < kTaps; ++tap) sum += taps[tap] * first[tap * step];
+  return sum;
+}
+
+// Rows with enough zeros around them to be blurred as one long row.
+class PaddedRows {
+ public:
+  void clear(int width, int height) {
+    stride_ = width + kBlurReach;
+    size_ = (stride_ * height + kGridLanes - 1) / kGridLanes * kGridLanes;
+    values_.assign(size_ + 2 * margin(), 0);
+  }
+  ptrdiff_t stride() const { return stride_; }
+  size_t size() const { return size_; }
+  float* data() { return &values_[margin()]; }
+
+ private:
+  size_t margin() const { return (kBlurReach * (stride_ + 1) / kGridLanes + 1) * kGridLanes; }
+
+  ptrdiff_t stride_ = 0;
+  size_t size_ = 0;
+  Detail values_;
+};
+
+// A thread's room for one picture of a grid's size. Between uses, the padding is zero.
+struct BlurRoom {
+  Size size;
+  PaddedRows values;
+  PaddedRows fine;
+  PaddedRows coarse;
+};
+
+BlurRoom& blurRoom(int width, int height) {
+  thread_local BlurRoom room;
+  if (std::exchange(room.size, {width, height}) != Size{width, height}) {
+    for (PaddedRows* rows : {&room.values, &room.fine, &room.coarse}) rows->clear(width, height);
+  }
+  return room;
+}
+
+// Replaces the values by the weighted difference of their two blurs.
+MICC_VECTORISED void subtractBlurs(BlurRoom& room, const float* fine_weights, const float* coarse_weights) {
+  float* values = room.values.data();
+  float* fine = room.fine.data();
+  float* coarse = room.coarse.data();
+  const ptrdiff_t stride = room.values.stride();
+  const size_t size = room.values.size();
+#pragma omp simd
+  for (size_t at = 0; at < size; ++at) {
+    fine[at] = convolved(values + at, stride, kFineBlur);
+    coarse[at] = convolved(values + at, stride, kCoarseBlur);
+  }
+#pragma omp simd
+  for (size_t at = 0; at < size; ++at) {
+    values[at] = convolved(fine + at, 1, kFineBlur) * fine_weights[at] -
+                 convolved(coarse + at, 1, kCoarseBlur) * coarse_weights[at];
   }
 }
 
-// Zeros are taken to surround the values.
-template <size_t kTaps>
-Detail blur(const Detail& values, size_t width, const std::array<float, kTaps>& taps) {
-  constexpr size_t kReach = kTaps / 2;
-  Detail across(values.size() + 2 * kReach * width);
-  Detail row(width + 2 * kReach);
-  for (size_t start = 0; start < values.size(); start += width) {
-    std::copy_n(&values[start], width, &row[kReach]);
-    convolve(row.data(), 1, taps, &across[kReach * width + start], width);
-  }
-  Detail result(values.size());
-  convolve(across.data(), width, taps, result.data(), result.size());
-  return result;
+// `share` of the way from the low byte of `pair` to the high one.
+[[gnu::always_inline]] inline float betweenPair(int pair, float share) {
+  return static_cast<float>(pair & 255) + share * static_cast<float>((pair >> 8) - (pair & 255));
 }
 
-Detail weightsFor(Detail blurred_mask, const Detail& mask) {
-  for (size_t index = 0; index < mask.size(); ++index)
-    blurred_mask[index] = mask[index] > 0 ? 1 / blurred_mask[index] : 0;
-  return blurred_mask;
-}
-
-// Samples `image`, which is at least 2 x 2, bilinearly where `map` takes each pixel of row `y`.
-void sampleRow(const Image& image, const Homography& map, int y, int width, float* out) {
-  constexpr int kBatch = 16;
-  const auto [xx, yx, zx] =
-      std::array{static_cast<float>(map.m[0]), static_cast<float>(map.m[3]), static_cast<float>(map.m[6])};
-  const auto origin = [&](int row) {
-    return static_cast<float>(map.m[3 * row + 1] * y + map.m[3 * row + 2]);
-  };
-  const std::array start = {origin(0), origin(1), origin(2)};
+// Samples `image`, which is at least 2 x 2, bilinearly where `map` takes each point, times its mask.
+MICC_VECTORISED void samplePoints(const Image& image, const Homography& map, const float* xs, const float* ys,
+                                  const float* mask, size_t count, float* out) {
+  constexpr size_t kBatch = 8 * kGridLanes;
+  std::array<float, 9> m;
+  std::ranges::transform(map.m, m.begin(), [](double value) { return static_cast<float>(value); });
   // Just short of the last pixel, so that there is always one to its right and one below.
   const float most_x = static_cast<float>(image.width) - 1.001F;
   const float most_y = static_cast<float>(image.height) - 1.001F;
-  for (int first = 0; first < width; first += kBatch) {
-    std::array<int, kBatch> columns;
-    std::array<int, kBatch> rows;
+  const int width = image.width;
+  const uint8_t* pixels = image.pixels.data();
+  for (size_t first = 0; first < count; first += kBatch) {
+    const size_t size = std::min(kBatch, count - first);
+    std::array<int, kBatch> corners;
     std::array<float, kBatch> across;
     std::array<float, kBatch> down;
 #pragma omp simd
-    for (int lane = 0; lane < kBatch; ++lane) {
-      const auto x = static_cast<float>(first + lane);
-      const float inverse_depth = 1 / (zx * x + start[2]);
-      float u = (xx * x + start[0]) * inverse_depth;
-      float v = (yx * x + start[1]) * inverse_depth;
+    for (size_t lane = 0; lane < size; ++lane) {
+      const float x = xs[first + lane];
+      const float y = ys[first + lane];
+      const float inverse_depth = 1 / (m[6] * x + m[7] * y + m[8]);
+      float u = (m[0] * x + m[1] * y + m[2]) * inverse_depth;
+      float v = (m[3] * x + m[4] * y + m[5]) * inverse_depth;
       // These comparisons also turn a NaN into 0.
       u = u > 0 ? u : 0;
       v = v > 0 ? v : 0;
       u = u < most_x ? u : most_x;
       v = v < most_y ? v : most_y;
-      columns[lane] = static_cast<int>(u);
-      rows[lane] = static_cast<int>(v);
-      across[lane] = u - static_cast<float>(columns[lane]);
-      down[lane] = v - static_cast<float>(rows[lane]);
+      corners[lane] = static_cast<int>(v) * width + static_cast<int>(u);
+      across[lane] = u - static_cast<float>(static_cast<int>(u));
+      down[lane] = v - static_cast<float>(static_cast<int>(v));
     }
     std::array<uint16_t, kBatch> uppers;
     std::array<uint16_t, kBatch> lowers;
-    for (int lane = 0; lane < kBatch; ++lane) {
-      const uint8_t* corner = image.row(rows[lane]) + columns[lane];
-      std::memcpy(&uppers[lane], corner, 2);
-      std::memcpy(&lowers[lane], corner + image.width, 2);
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < size; ++lane) {
+      std::memcpy(&uppers[lane], pixels + corners[lane], 2);
+      std::memcpy(&lowers[lane], pixels + corners[lane] + width, 2);
     }
 #pragma omp simd
-    for (int lane = 0; lane < kBatch; ++lane) {
-      const auto between = [&](int pair) {
-        return static_cast<float>(pair & 255) + across[lane] * static_cast<float>((pair >> 8) - (pair & 255));
-      };
-      const float above = between(uppers[lane]);
-      across[lane] = above + down[lane] * (between(lowers[lane]) - above);
+    for (size_t lane = 0; lane < size; ++lane) {
+      const float above = betweenPair(uppers[lane], across[lane]);
+      out[first + lane] =
+          (above + down[lane] * (betweenPair(lowers[lane], across[lane]) - above)) * mask[first + lane];
     }
-    std::copy_n(across.begin(), std::min(kBatch, width - first), out + first);
+  }
+}
+
+// The three products of `a` and `b`, summed down each column of some rows.
+MICC_VECTORISED void sumColumns(const float* a, const float* b, int width, int rows, float* sums) {
+  std::fill_n(sums, 3 * width, 0);
+  for (int y = 0; y < rows; ++y, a += width, b += width) {
+#pragma omp simd
+    for (int x = 0; x < width; ++x) {
+      sums[x] += a[x] * a[x];
+      sums[width + x] += b[x] * b[x];
+      sums[2 * width + x] += a[x] * b[x];
+    }
   }
 }
 
@@ -143,14 +202,28 @@ Detail bestMixture(const Detail& target, const Detail& near, const Detail& far) 
   return mixture;
 }
 
-float BlockSums::correlation() const { return aa > 0 && bb > 0 ? ab / std::sqrt(aa * bb) : 0; }
+Grid::Grid(int width, int height, const Detail& mask) : width_(width), height_(height) {
+  BlurRoom& room = blurRoom(width, height);
+  const size_t size = room.values.size();
+  for (Detail* values : {&xs_, &ys_, &mask_}) values->resize(size);
+  for (int y = 0; y < height; ++y) {
+    const ptrdiff_t start = y * room.values.stride();
+    std::iota(&xs_[start], &xs_[start + width], 0);
+    std::fill_n(&ys_[start], width, y);
+    std::copy_n(&mask[y * width], width, &mask_[start]);
+  }
+  const Detail none(size);
+  const auto weightsOf = [&](const Detail& fine, const Detail& coarse) {
+    std::ranges::copy(mask_, room.values.data());
+    subtractBlurs(room, fine.data(), coarse.data());
+    Detail weights(size);
+    for (size_t at = 0; at < size; ++at)
+      weights[at] = mask_[at] > 0 ? 1 / std::abs(room.values.data()[at]) : 0;
+    return weights;
+  };
+  fine_weights_ = weightsOf(mask_, none);
+  coarse_weights_ = weightsOf(none, mask_);
 
-Grid::Grid(int width, int height, Detail mask)
-    : width_(width),
-      height_(height),
-      mask_(std::move(mask)),
-      fine_weights_(weightsFor(blur(mask_, width, kFineBlur), mask_)),
-      coarse_weights_(weightsFor(blur(mask_, width, kCoarseBlur), mask_)) {
   const int columns = std::max(1, (width + kBlockSide / 2) / kBlockSide);
   const int rows = std::max(1, (height + kBlockSide / 2) / kBlockSide);
   for (int row = 0; row < rows; ++row) {
@@ -158,7 +231,7 @@ Grid::Grid(int width, int height, Detail mask)
       Block block{column * width / columns, row * height / rows, (column + 1) * width / columns,
                   (row + 1) * height / rows, 0};
       for (int y = block.top; y < block.bottom; ++y) {
-        for (int x = block.left; x < block.right; ++x) block.pixels += mask_[y * width + x];
+        for (int x = block.left; x < block.right; ++x) block.pixels += mask[y * width + x];
       }
       if (block.pixels >= kBlockSide * kBlockSide / 2.0F) blocks_.push_back(block);
     }
@@ -169,15 +242,14 @@ Detail Grid::detail(const Image& image, const Homography& map) const {
   if (image.width < 2 || image.height < 2) return {};
   const Homography to_pixels = Homography::scaling(image.width, image.height, -0.5, -0.5) * map *
                                Homography::scaling(1.0 / width_, 1.0 / height_, 0.5 / width_, 0.5 / height_);
-  Detail values(mask_.size());
-  for (int y = 0; y < height_; ++y) sampleRow(image, to_pixels, y, width_, &values[y * width_]);
-#pragma omp simd
-  for (size_t index = 0; index < values.size(); ++index) values[index] *= mask_[index];
-  const Detail fine = blur(values, width_, kFineBlur);
-  const Detail coarse = blur(values, width_, kCoarseBlur);
-#pragma omp simd
-  for (size_t index = 0; index < values.size(); ++index) {
-    values[index] = fine[index] * fine_weights_[index] - coarse[index] * coarse_weights_[index];
+  BlurRoom& room = blurRoom(width_, height_);
+  samplePoints(image, to_pixels, xs_.data(), ys_.data(), mask_.data(), mask_.size(), room.values.data());
+  subtractBlurs(room, fine_weights_.data(), coarse_weights_.data());
+  Detail values;
+  values.reserve(static_cast<size_t>(width_) * height_);
+  for (int y = 0; y < height_; ++y) {
+    const float* row = room.values.data() + y * room.values.stride();
+    values.insert(values.end(), row, row + width_);
   }
   return values;
 }
@@ -185,14 +257,16 @@ Detail Grid::detail(const Image& image, const Homography& map) const {
 std::vector<BlockSums> Grid::blockSums(const Detail& a, const Detail& b) const {
   std::vector<BlockSums> all;
   all.reserve(blocks_.size());
+  std::vector<float> columns(3 * static_cast<size_t>(width_));
+  int top = -1;
   for (const Block& block : blocks_) {
+    if (std::exchange(top, block.top) != block.top)
+      sumColumns(&a[top * width_], &b[top * width_], width_, block.bottom - top, columns.data());
     BlockSums sums;
-    for (int y = block.top; y < block.bottom; ++y) {
-      for (int index = y * width_ + block.left; index < y * width_ + block.right; ++index) {
-        sums.aa += a[index] * a[index];
-        sums.bb += b[index] * b[index];
-        sums.ab += a[index] * b[index];
-      }
+    for (int x = block.left; x < block.right; ++x) {
+      sums.aa += columns[x];
+      sums.bb += columns[width_ + x];
+      sums.ab += columns[2 * width_ + x];
     }
     all.push_back({sums.aa / block.pixels, sums.bb / block.pixels, sums.ab / block.pixels});
   }

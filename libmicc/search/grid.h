@@ -3,6 +3,8 @@
 #pragma once
 
 #include <array>
+#include <cmath>
+#include <new>
 #include <vector>
 
 #include "libmicc/search/homography.h"
@@ -10,8 +12,19 @@
 
 namespace micc {
 
+// A vector that straddles two cache lines takes twice as long to load.
+template <typename Value>
+struct LineAligned {
+  using value_type = Value;  // NOLINT(readability-identifier-naming)
+  static constexpr std::align_val_t kLine{64};
+
+  Value* allocate(size_t count) { return static_cast<Value*>(operator new(count * sizeof(Value), kLine)); }
+  void deallocate(Value* values, size_t /*count*/) { operator delete(values, kLine); }
+  bool operator==(const LineAligned&) const = default;
+};
+
 // A value for each pixel of a Grid, 0 outside its mask. Empty for a blank picture.
-using Detail = std::vector<float>;
+using Detail = std::vector<float, LineAligned<float>>;
 
 float dot(const Detail& a, const Detail& b);
 // The cosine between two details; 0 if either is empty.
@@ -26,13 +39,13 @@ struct BlockSums {
   float bb = 0;
   float ab = 0;
 
-  float correlation() const;
+  float correlation() const { return aa > 0 && bb > 0 ? ab / std::sqrt(aa * bb) : 0; }
 };
 
 class Grid {
  public:
   // `mask` is 1 for the pixels to compare and 0 for the rest.
-  Grid(int width, int height, Detail mask);
+  Grid(int width, int height, const Detail& mask);
 
   int width() const { return width_; }
   int height() const { return height_; }
@@ -57,6 +70,9 @@ class Grid {
  private:
   int width_;
   int height_;
+  // These five have padded rows.
+  Detail xs_;
+  Detail ys_;
   Detail mask_;
   // One over the mask after each of the two blurs, which makes up for what lies outside it.
   Detail fine_weights_;

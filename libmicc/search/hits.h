@@ -1,12 +1,12 @@
 // Looking a query's features up in the inverted file.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <span>
 #include <vector>
 
-#include "libmicc/search/collection.h"
-#include "libmicc/search/options.h"
+#include "libmicc/search/neighbourhood.h"
 #include "libmicc/search/query.h"
 
 namespace micc {
@@ -14,60 +14,50 @@ namespace micc {
 // A posting that resembles a feature of the query.
 struct Hit {
   uint64_t keyframe = 0;  // in the collection
-  uint32_t posting = 0;   // the query's
+  uint32_t posting = 0;   // of the batch
   Place place;            // the stored feature's
   float weight = 0;       // idf squared, times the weight of the Hamming distance
   bool mirrored = false;
 };
 
-struct Lookup {
-  std::vector<Hit> hits;
-  std::vector<float> idf_squared;  // for each of the query's postings
+// Keyframes of a query that are looked up together, and so share the reading of their words' lists.
+struct QueryBatch {
+  size_t number = 0;
+  size_t begin = 0;
+  size_t end = 0;
 };
+std::vector<QueryBatch> batchesOf(const Query& query, const SearchOptions& options);
 
-// One word and signature to look up.
-struct Probe {
-  uint64_t signature = 0;
-  uint32_t word = kNoWord;
-  uint32_t longest = UINT32_MAX;  // A word with more postings than this is not worth reading.
-};
-
-// What the inverted file has to say about some probes: the part of a search that can be done shard by shard.
-struct ProbeResult {
-  uint32_t list_size = 0;  // postings of the probe's word, or `longest` + 1 if there are more
-  uint32_t longest = 0;    // the probe's
-  uint32_t near = 0;       // how many of Neighbourhood::near are this probe's
-  uint32_t limit = 0;      // the distance beyond which postings were left out
-};
-
-struct NearFeature {
-  uint64_t keyframe = 0;
-  Place place;
-  uint32_t distance = 0;
-};
-
-struct Neighbourhood {
-  std::vector<ProbeResult> results;  // for each probe
-  std::vector<NearFeature> near;     // in order of probe
-};
-
-// The probes for some of a query's postings, in order of word.
+// The probes for a batch, in order of word.
 std::vector<Probe> probesOf(const Collection& collection, const Quantiser& quantiser, const Query& query,
-                            std::span<const Posting> postings, const SearchOptions& options);
+                            const QueryBatch& batch, const SearchOptions& options);
 
-Neighbourhood findNeighbourhood(const Collection& collection, std::span<const Probe> probes,
-                                const SearchOptions& options);
+// Stands in for findNeighbourhood() of the probesOf() of a batch.
+using NeighbourhoodSource = std::function<Neighbourhood(const QueryBatch&)>;
 
-// Exactly what findNeighbourhood() gives for a collection, from what it gave for consecutive parts of it.
-// Their keyframes must have been renumbered through the whole.
-Neighbourhood joinNeighbourhoods(std::span<const Neighbourhood> parts, const SearchOptions& options);
+// What the inverted file has to say about a batch.
+class Lookup {
+ public:
+  // Reads the collection's own postings if `source` is empty.
+  Lookup(const Collection& collection, const Quantiser& quantiser, const Query& query,
+         const QueryBatch& batch, const SearchOptions& options, const NeighbourhoodSource& source);
 
-// Stands in for findNeighbourhood() of the probesOf() of these postings.
-using NeighbourhoodSource = std::function<Neighbourhood(std::span<const Posting>)>;
+  // The batch's own.
+  const std::vector<Posting>& postings() const { return postings_; }
+  float idfSquared(uint32_t posting) const { return outcomes_[2 * size_t{posting}].idf_squared; }
+  void appendHits(uint32_t posting, std::vector<Hit>& hits) const;
 
-// Reads the collection's own postings if `source` is empty.
-Lookup findHits(const Collection& collection, const Quantiser& quantiser, const Query& query,
-                std::span<const Posting> postings, const SearchOptions& options,
-                const NeighbourhoodSource& source);
+ private:
+  struct ProbeOutcome {
+    size_t first = 0;  // in near_
+    uint32_t count = 0;
+    float idf_squared = 0;
+  };
+
+  std::vector<Posting> postings_;
+  std::vector<ProbeOutcome> outcomes_;  // of each posting, and of its mirror image
+  std::vector<NearFeature> near_;
+  std::array<float, 65> weights_;  // of each distance
+};
 
 }  // namespace micc

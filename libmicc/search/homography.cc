@@ -3,6 +3,8 @@
 #include <Eigen/Cholesky>
 #include <Eigen/LU>
 
+#include "libmicc/io/cpu.h"
+
 namespace micc {
 namespace {
 
@@ -36,13 +38,14 @@ double Homography::areaScale(Point p) const {
   return xx * yy - xy * yx;
 }
 
-void ShiftFit::add(Point at, const std::array<double, 3>& stiffness, Point pull) {
+MICC_VECTORISED void ShiftFit::add(Point at, const std::array<double, 3>& stiffness, Point pull) {
   const auto [x, y] = at;
   const std::array<double, kTerms> across = {x, y, 1, 0, 0, 0, -x * x, -x * y};
   const std::array<double, kTerms> down = {0, 0, 0, x, y, 1, -x * y, -y * y};
   for (int row = 0; row < kTerms; ++row) {
     const double a = stiffness[0] * across[row] + stiffness[1] * down[row];
     const double d = stiffness[1] * across[row] + stiffness[2] * down[row];
+#pragma omp simd
     for (int column = 0; column < kTerms; ++column)
       normal_[row * kTerms + column] += a * across[column] + d * down[column];
     right_[row] += pull.x * across[row] + pull.y * down[row];

@@ -40,11 +40,12 @@ bool isPlausible(const Homography& transform, double reference_aspect, double qu
 double shareInside(const Rectangle& part, const Homography& map, const Rectangle& target) {
   constexpr int kSteps = 32;
   int inside = 0;
+  const Homography from_steps =
+      map * Homography::scaling((part.right - part.left) / kSteps, (part.bottom - part.top) / kSteps,
+                                part.left, part.top);
   for (int row = 0; row < kSteps; ++row) {
-    for (int column = 0; column < kSteps; ++column) {
-      inside += target.contains(map({std::lerp(part.left, part.right, (column + 0.5) / kSteps),
-                                     std::lerp(part.top, part.bottom, (row + 0.5) / kSteps)}));
-    }
+    for (int column = 0; column < kSteps; ++column)
+      inside += target.contains(from_steps({column + 0.5, row + 0.5}));
   }
   return static_cast<double>(inside) / (kSteps * kSteps);
 }
@@ -57,13 +58,14 @@ Rectangle insideBars(const Image& picture) {
   int right = 0;
   int bottom = 0;
   for (int y = 0; y < picture.height; ++y) {
-    for (int x = 0; x < picture.width; ++x) {
-      if (picture.row(y)[x] <= kBlack) continue;
-      left = std::min(left, x);
-      top = std::min(top, y);
-      right = std::max(right, x + 1);
-      bottom = y + 1;
-    }
+    const std::span row(picture.row(y), picture.width);
+    const auto lit = [](uint8_t level) { return level > kBlack; };
+    const auto first = std::find_if(row.begin(), row.end(), lit);
+    if (first == row.end()) continue;
+    left = std::min<int>(left, first - row.begin());
+    top = std::min(top, y);
+    right = std::max<int>(right, row.rend() - std::find_if(row.rbegin(), row.rend(), lit));
+    bottom = y + 1;
   }
   // A dark scene with one lit corner is not a picture in bars: those come in pairs.
   const auto inside = [](int low, int high, int size) {
@@ -96,14 +98,15 @@ std::optional<Overlay> Overlay::make(const Filmstrip& reference, const Filmstrip
   const Point margin = {0.4 / laid.width, 0.4 / laid.height};
   const Rectangle query_part = {margin.x, margin.y, 1 - margin.x, 1 - margin.y};
   Detail mask(static_cast<size_t>(width) * height);
+  const Point pixel = {1.0 / width, 1.0 / height};
   // Around an inset, the outermost pixels are mixed with what surrounds it.
   for (int y = 1; y + 1 < height; ++y) {
     for (int x = 1; x + 1 < width; ++x) {
-      const Point from = {(x + 0.5) / width, (y + 0.5) / height};
+      const Point from = {(x + 0.5) * pixel.x, (y + 0.5) * pixel.y};
       mask[y * width + x] = area.contains(from) && query_part.contains(transform(from));
     }
   }
-  Grid grid(width, height, std::move(mask));
+  Grid grid(width, height, mask);
   if (grid.blocks().size() < kLeastBlocks) return std::nullopt;
   const double query_area = std::min<double>(kQueryOversampling * width * height / area_scale, INT32_MAX);
   return Overlay(reference, query, transform, std::move(grid), static_cast<int>(query_area));

@@ -7,8 +7,25 @@
 
 namespace micc {
 
-void QueryBuilder::addThumbnail(double time, Image picture) {
-  query_.entry.addThumbnail(time, query_.thumbnails.emplace_back(unlessBlank(std::move(picture))));
+void PictureSpool::add(const Image& picture) {
+  sizes_.push_back({picture.width, picture.height});
+  pixels_.append(asBytes(picture.pixels));
+}
+
+PictureSource PictureSpool::finish() {
+  return [all = std::make_shared<const PictureSpool>(std::move(*this)),
+          picture = Image()](int number) mutable -> const Image& {
+    picture.width = all->sizes_.at(number).width;
+    picture.height = all->sizes_.at(number).height;
+    picture.pixels.clear();
+    appendValues(all->pixels_.at(number), picture.pixels);
+    return picture;
+  };
+}
+
+void QueryBuilder::addThumbnail(double time, const Image& empty_if_blank) {
+  query_.entry.addThumbnail(time, empty_if_blank);
+  thumbnails_.add(empty_if_blank);
 }
 
 void QueryBuilder::fillUntil(double time) {
@@ -16,11 +33,13 @@ void QueryBuilder::fillUntil(double time) {
 }
 
 void QueryBuilder::add(FrameFeatures frame) {
-  frames_.add(frame);
+  const bool blank = isBlank(frame.thumbnail);
+  frames_.add(frame, blank);
+  if (blank) frame.thumbnail = {};
   fillUntil(frame.glimpses.empty() ? frame.time : frame.glimpses.front().time);
   held_.show(frame.time, frame.thumbnail);
-  for (Glimpse& glimpse : frame.glimpses) addThumbnail(glimpse.time, std::move(glimpse.picture));
-  addThumbnail(frame.time, std::move(frame.thumbnail));
+  for (Glimpse& glimpse : frame.glimpses) addThumbnail(glimpse.time, unlessBlank(std::move(glimpse.picture)));
+  addThumbnail(frame.time, frame.thumbnail);
 }
 
 Query QueryBuilder::finish(std::string path, const VideoFacts& facts) {
@@ -30,20 +49,18 @@ Query QueryBuilder::finish(std::string path, const VideoFacts& facts) {
   video.entry.blank = std::move(query_.entry.blank);
   query_.entry = std::move(video.entry);
   query_.postings = std::move(video.postings);
+  query_.thumbnails = thumbnails_.finish();
   return std::move(query_);
 }
 
 Query storedQuery(CodedVideo video) {
-  Query query{std::move(video.entry), {}, std::move(video.postings), 1};
-  for (const std::string& chunk : video.thumbnail_chunks) {
-    for (Image& image : decodeThumbnails(chunk).value_or(std::vector<Image>()))
-      query.thumbnails.push_back(std::move(image));
-  }
-  if (query.thumbnails.size() != query.entry.thumbnail_times.size())
-    throw FileError(query.entry.path, "its stored thumbnails are corrupt");
-  std::stable_sort(query.postings.begin(), query.postings.end(),
-                   [](const Posting& a, const Posting& b) { return a.keyframe < b.keyframe; });
-  return query;
+  const auto chunkAt = [chunks = std::make_shared<const Spool>(std::move(video.thumbnail_chunks)),
+                        path = video.entry.path](size_t chunk) {
+    std::optional<std::vector<Image>> pictures = decodeThumbnails(chunks->at(chunk));
+    if (!pictures) throw FileError(path, "its stored thumbnails are corrupt");
+    return std::move(*pictures);
+  };
+  return {std::move(video.entry), picturesInChunks(chunkAt), std::move(video.postings), 1};
 }
 
 }  // namespace micc

@@ -1,7 +1,6 @@
 #include "libmicc/search/query_file.h"
 
-#include "libmicc/io/parallel.h"
-#include "libmicc/video/keyframe_reader.h"
+#include "libmicc/video/read_keyframes.h"
 
 namespace micc {
 namespace {
@@ -16,9 +15,23 @@ constexpr double kExtraFeatures = 1.6;
 // The first seconds are described twice as often, since a short query has few chances to match.
 constexpr double kShortQuery = 4;
 
-struct SampledFrame {
-  Keyframe frame;
-  bool described;
+// Which of a query's many frames are described, and which only give a thumbnail.
+class FrameChooser {
+ public:
+  explicit FrameChooser(double interval) : interval_(std::min(interval, 1.0)) {}
+
+  Thinning::Use operator()(double time) {
+    if (time > kLongQuery && time - previous_ < 1.5 * kThumbnailInterval) return Thinning::Use::kNone;
+    previous_ = time;
+    if (time < due_ - kThumbnailInterval / 2) return Thinning::Use::kReduced;
+    due_ = std::max(due_, time - kThumbnailInterval) + interval_ / (time < kShortQuery ? 2 : 1);
+    return Thinning::Use::kWhole;
+  }
+
+ private:
+  double interval_;
+  double previous_ = 0;
+  double due_ = 0;
 };
 
 }  // namespace
@@ -26,32 +39,20 @@ struct SampledFrame {
 Query decodeQuery(const std::string& path, const FeatureSettings& settings, const Quantiser& quantiser,
                   const CodingOptions& coding) {
   const double interval = settings.keyframes.interval;
-  KeyframeReader reader(path, {std::min(interval, kThumbnailInterval), settings.keyframes.area});
   QueryBuilder builder(quantiser, kThumbnailInterval, coding);
   FeatureOptions features = settings.features;
   features.max_features = std::min(kMostFeatures, static_cast<int>(features.max_features * kExtraFeatures));
-  double due = 0;
-  double previous = 0;
-  pipeline(
-      [&]() -> std::optional<SampledFrame> {
-        std::optional<Keyframe> frame = reader.next();
-        if (frame && frame->time > kLongQuery && frame->time - previous < 1.5 * kThumbnailInterval)
-          frame = reader.next();
-        if (!frame) return std::nullopt;
-        previous = frame->time;
-        const bool described = frame->time >= due - kThumbnailInterval / 2;
-        const double step = std::min(interval, 1.0) / (frame->time < kShortQuery ? 2 : 1);
-        if (described) due = std::max(due, frame->time - kThumbnailInterval) + step;
-        return SampledFrame{std::move(*frame), described};
-      },
-      [&](const SampledFrame& sampled) {
-        const auto& [time, picture, glimpses] = sampled.frame;
-        return FrameFeatures{time, picture.width, picture.height,
-                             sampled.described ? extractFeatures(picture, features) : Features(),
-                             shrink(picture, kQueryThumbnailArea)};
-      },
-      [&](FrameFeatures frame) { builder.add(std::move(frame)); });
-  return builder.finish(path, reader.facts());
+  const KeyframeWork describe = [&](const Keyframe& keyframe) -> KeyframeDelivery {
+    const Image& picture = keyframe.picture;
+    FrameFeatures frame{keyframe.time, picture.width, picture.height,
+                        keyframe.reduced ? Features() : extractFeatures(picture, features),
+                        keyframe.reduced ? picture : shrink(picture, kQueryThumbnailArea)};
+    return
+        [&, frame = std::move(frame)](const std::vector<Glimpse>&) mutable { builder.add(std::move(frame)); };
+  };
+  return builder.finish(
+      path, readKeyframes(path, {std::min(interval, kThumbnailInterval), settings.keyframes.area}, describe,
+                          {}, {FrameChooser(interval), kQueryThumbnailArea}));
 }
 
 }  // namespace micc

@@ -9,7 +9,7 @@
 namespace micc {
 
 // `settings` are those of the index. Thumbnails are taken several times a second, so that every stored
-// thumbnail has one of the same instant to be compared with. Throws what KeyframeReader throws.
+// thumbnail has one of the same instant to be compared with. Throws what readKeyframes() throws.
 Query decodeQuery(const std::string& path, const FeatureSettings& settings, const Quantiser& quantiser,
                   const CodingOptions& coding);
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "libmicc/index/index.h"
@@ -25,6 +26,16 @@ class Searcher {
   // read.
   std::vector<Match> search(const Query& query, const std::function<bool(VideoId)>& wanted,
                             const NeighbourhoodSource& source = {}) const;
+
+  // What a search for the stored video `own` finds, and what a search for each of those videos would find in
+  // it: the check of the pictures is not symmetric. Only copies are given. `query` is its storedQuery().
+  struct BothWays {
+    VideoId other;
+    std::optional<Match> forth;
+    std::optional<Match> back;  // not sought if `forth` is a duplicate
+  };
+  std::vector<BothWays> searchBothWays(VideoId own, const Query& query,
+                                       const std::function<bool(VideoId)>& wanted) const;
 
  private:
   struct State;

@@ -1,7 +1,9 @@
 #include "libmicc/search/time_line.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "libmicc/index/still_features.h"
 
@@ -28,13 +30,20 @@ constexpr double kOtherSpeedFactor = 0.85;
 constexpr double kConvincingMotion = 0.7;
 constexpr double kUnrivalledMotion = 0.88;
 
+bool isWithinQuery(const Filmstrip& query, double time) {
+  // About two frames: a time this near an end still shows the same picture.
+  constexpr double kSlack = 0.07;
+  return time >= -kSlack && time <= query.duration() + kSlack;
+}
+
 // Scores lines from the dot products between frames, each of which is computed once.
 class LineScorer {
  public:
   LineScorer(Overlay& overlay, const TimeLine& guess) : overlay_(overlay), guess_(guess) {
-    const int middle = overlay.reference().nearest(guess.reference);
-    first_ = std::max(0, middle - kFramesEachWay);
-    count_ = std::min(overlay.reference().size(), middle + kFramesEachWay + 1) - first_;
+    middle_ = overlay.reference().nearest(guess.reference);
+    first_ = std::max(0, middle_ - kFramesEachWay);
+    count_ = std::min(overlay.reference().size(), middle_ + kFramesEachWay + 1) - first_;
+    last_frames_.assign(count_, overlay.query().nearest(guess.query));
     for (int row = 0; row < count_; ++row) {
       const Detail& detail = overlay.referenceDetail(first_ + row);
       energies_.push_back(dot(detail, detail));
@@ -45,6 +54,8 @@ class LineScorer {
                                 : energies_[row] + energies_[row - 1] -
                                       2 * dot(detail, overlay.referenceDetail(first_ + row - 1)));
     }
+    last_terms_.resize(count_);
+    anchor_likeness_ = likenessAt(middle_ - first_, guess.query);
   }
 
   int frames() const { return count_; }
@@ -60,20 +71,11 @@ class LineScorer {
     double steps = 0;
     Column* previous = nullptr;
     for (int row = 0; row < count_; ++row) {
-      const auto frame =
-          queryFrameAt(overlay_.query(), line.toQuery(overlay_.reference().time(first_ + row)));
-      Column* column = frame ? &columnOf(*frame) : nullptr;
-      if (column != nullptr) {
-        appearance += weights_[row] * positiveSquare(likeness(row, *column));
-        if (previous != nullptr && previous != column) {
-          const float shared =
-              column->dots[row] - column->dots[row - 1] - previous->dots[row] + previous->dots[row - 1];
-          motion += weights_[row] *
-                    positiveSquare(BlockSums{steps_[row], change(*previous, *column), shared}.correlation());
-          steps += weights_[row];
-        }
-      }
-      previous = column;
+      Column* column = columnAt(row, line.toQuery(overlay_.reference().time(first_ + row)));
+      const Terms& terms = termsOf(row, std::exchange(previous, column), column);
+      appearance += terms.appearance;
+      motion += terms.motion;
+      steps += terms.steps;
     }
     // Without the slope, a still scene would gain by cramming more of the reference into the query.
     return {appearance * std::min(1.0, line.slope) + kMotionWorth * motion, steps < 1.5 ? 0 : motion / steps};
@@ -83,14 +85,10 @@ class LineScorer {
   // another stretch, which has seeds of its own.
   bool keepsAnchor(const TimeLine& line) {
     constexpr double kAboutAsAlike = 0.75;
-    const auto likenessAt = [&](double reference_time, double query_time) {
-      const int row = overlay_.reference().nearest(reference_time) - first_;
-      const auto frame = queryFrameAt(overlay_.query(), query_time);
-      return frame && row >= 0 && row < count_ ? likeness(row, columnOf(*frame)) : 0;
-    };
-    const double least = kAboutAsAlike * likenessAt(guess_.reference, guess_.query);
-    return likenessAt(guess_.reference, line.toQuery(guess_.reference)) >= least ||
-           likenessAt(line.toReference(guess_.query), guess_.query) >= least;
+    const double least = kAboutAsAlike * anchor_likeness_;
+    return likenessAt(middle_ - first_, line.toQuery(guess_.reference)) >= least ||
+           likenessAt(overlay_.reference().nearest(line.toReference(guess_.query), middle_) - first_,
+                      guess_.query) >= least;
   }
 
  private:
@@ -108,9 +106,46 @@ class LineScorer {
     return BlockSums{energies_[row], column.energy, column.dots[row]}.correlation();
   }
 
+  double likenessAt(int row, double query_time) {
+    const Column* column = row >= 0 && row < count_ ? columnAt(row, query_time) : nullptr;
+    return column != nullptr ? likeness(row, *column) : 0;
+  }
+
+  // What one row adds to a line that has it in `column`, and the row before it in `previous`.
+  struct Terms {
+    const Column* previous = nullptr;
+    const Column* column = nullptr;
+    double appearance = 0;
+    double motion = 0;
+    double steps = 0;
+  };
+
+  const Terms& termsOf(int row, const Column* previous, Column* column) {
+    Terms& terms = last_terms_[row];
+    if (terms.previous == previous && terms.column == column) return terms;
+    terms = {previous, column};
+    if (column == nullptr) return terms;
+    terms.appearance = weights_[row] * positiveSquare(likeness(row, *column));
+    if (previous == nullptr || previous == column) return terms;
+    const float shared =
+        column->dots[row] - column->dots[row - 1] - previous->dots[row] + previous->dots[row - 1];
+    terms.motion = weights_[row] *
+                   positiveSquare(BlockSums{steps_[row], change(*previous, *column), shared}.correlation());
+    terms.steps = weights_[row];
+    return terms;
+  }
+
+  // Null outside the query.
+  Column* columnAt(int row, double time) {
+    if (!isWithinQuery(overlay_.query(), time)) return nullptr;
+    return &columnOf(last_frames_[row] = overlay_.query().nearest(time, last_frames_[row]));
+  }
+
   Column& columnOf(int frame) {
+    Column*& recent = recent_columns_[frame % recent_columns_.size()];
+    if (recent != nullptr && recent->frame == frame) return *recent;
     const auto [place, is_new] = columns_.try_emplace(frame);
-    Column& column = place->second;
+    Column& column = *(recent = &place->second);
     if (is_new) {
       const Detail& detail = overlay_.queryDetail(frame);
       column.frame = frame;
@@ -133,20 +168,24 @@ class LineScorer {
 
   Overlay& overlay_;
   TimeLine guess_;
+  int middle_;
   int first_;
   int count_;
   std::vector<double> weights_;
   std::vector<float> energies_;
   std::vector<float> steps_;  // squared distance to the frame before
+  double anchor_likeness_;
+  // For each row. One line is much like the one before.
+  std::vector<int> last_frames_;
+  std::vector<Terms> last_terms_;
   std::map<int, Column> columns_;
+  std::array<Column*, 512> recent_columns_{};
 };
 
 }  // namespace
 
 std::optional<int> queryFrameAt(const Filmstrip& query, double time) {
-  // About two frames: a time this near an end still shows the same picture.
-  constexpr double kSlack = 0.07;
-  if (time < -kSlack || time > query.duration() + kSlack) return std::nullopt;
+  if (!isWithinQuery(query, time)) return std::nullopt;
   return query.nearest(time);
 }
 

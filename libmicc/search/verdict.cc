@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "libmicc/search/ramp.h"
+
 namespace micc {
 namespace {
 
@@ -40,10 +42,6 @@ struct Totals {
 };
 
 double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
-
-double ramp(double value, double low, double high) {
-  return std::clamp((value - low) / (high - low), 0.0, 1.0);
-}
 
 // A measure that is kCopyMoment at `threshold`, and 1 from `certain`.
 double measure(double value, double threshold, double certain) {

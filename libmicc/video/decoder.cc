@@ -64,7 +64,7 @@ void Decoder::send(const DecodeStep& step) {
   AVPacket& packet = *step.packet;
   packet.pts = step.time ? std::llround(*step.time * kTicksPerSecond) : AV_NOPTS_VALUE;
   packet.dts = AV_NOPTS_VALUE;
-  if (step.wanted) wanted_.insert(packet.pts);
+  if (step.wanted) wanted_.emplace(packet.pts, step.reduced_area);
   if (step.glimpsed) glimpsed_.insert(packet.pts);
   if (track_->still) orientation_ = exifOrientation(bytesOf(packet));
   from_entry_ |= step.starts_run;
@@ -88,14 +88,15 @@ void Decoder::take(const AVFrame& frame) {
   const double time = frame.pts / kTicksPerSecond;
   if (frame.decode_error_flags) noteDamage(time);
   const bool glimpsed = glimpsed_.erase(frame.pts) > 0;
-  if (wanted_.empty() || *wanted_.begin() > frame.pts) {
-    if (glimpsed)
-      decoded_.glimpses.push_back({time, shrink(pictures_.make(frame, orientation_), kThumbnailArea)});
+  if (wanted_.empty() || wanted_.begin()->first > frame.pts) {
+    if (glimpsed) decoded_.glimpses.push_back({time, pictures_.make(frame, orientation_, kThumbnailArea)});
     return;
   }
-  wanted_.erase(wanted_.begin(), wanted_.upper_bound(frame.pts));
+  int area = INT_MAX;
+  for (auto due = wanted_.begin(); due != wanted_.end() && due->first <= frame.pts; due = wanted_.erase(due))
+    area = std::min(area, due->second);
   if (decoded_.frames.empty()) decoded_.shown_size = pictures_.shownSize(frame, orientation_);
-  decoded_.frames.push_back({time, pictures_.make(frame, orientation_)});
+  decoded_.frames.push_back({time, pictures_.make(frame, orientation_, area), {}, area != 0});
 }
 
 // Errors are to be expected in frames that lack their references through no fault of the file.

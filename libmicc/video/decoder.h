@@ -1,6 +1,7 @@
 // Decoding a planned list of packets into keyframes.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -18,6 +19,7 @@ struct DecodeStep {
   bool rough = false;          // may be decoded without the deblocking filter
   bool starts_run = false;     // it is an entry
   bool ends_run = false;       // no later step depends on this one or those before
+  int reduced_area = 0;        // if not 0, its keyframe is reduced to this
 };
 
 struct Decoded {
@@ -49,7 +51,7 @@ class Decoder {
   FramePtr frame_;
   PictureMaker pictures_;
   Orientation orientation_;
-  std::set<int64_t> wanted_;  // microseconds
+  std::map<int64_t, int> wanted_;  // microseconds, and the step's reduced_area
   std::set<int64_t> glimpsed_;
   std::optional<double> sent_time_;
   bool from_entry_ = false;

@@ -1,12 +1,15 @@
-// Resampling is one kernel, which blends whole rows, applied twice with a transposition in between. Both
-// steps use the compiler's 16-byte vectors, which every processor has; wider ones would only wait for memory.
+// Resampling is one kernel, which blends whole rows, applied twice with a transposition in between.
 #include "libmicc/video/image.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <map>
 #include <span>
+#include <utility>
+
+#include "libmicc/io/cpu.h"
 
 namespace micc {
 namespace {
@@ -16,65 +19,85 @@ constexpr int kLanes = 16;
 constexpr int kWholeWeight = 256;
 
 using ByteVector = uint8_t __attribute__((vector_size(kLanes)));
-using PairVector = uint16_t __attribute__((vector_size(kLanes)));
 
-struct Tap {
-  PairVector weight;  // the same in each lane
-  const uint8_t* row;
+// Which rows of a source each row of the result covers, and their weights.
+struct Blend {
+  struct Row {
+    int first;
+    int count;
+  };
+  std::vector<Row> rows;
+  std::vector<uint16_t> weights;
 };
 
-// The rows of `source` that row `y` of `rows` covers. Rounding the running total keeps the sum exact.
-void findTaps(Plane source, int64_t y, int64_t rows, std::vector<Tap>& taps) {
-  taps.clear();
+// Rounding the running total keeps each row's sum exact.
+Blend planBlend(int64_t source_rows, int64_t rows) {
   // Lengths are in units that make a source row `unit` high. When enlarging, covering a whole source
   // row's height interpolates linearly.
   const int64_t unit = 2 * rows;
-  const int64_t reach = std::max<int64_t>(source.height, rows);
-  const int64_t centre = (2 * y + 1) * source.height;
-  const int64_t top = std::max<int64_t>(centre - reach, 0);
-  const int64_t span = std::min(centre + reach, unit * source.height) - top;
-  int64_t given = 0;
-  for (int64_t from = top / unit; given < kWholeWeight; ++from) {
-    const int64_t covered = std::min((from + 1) * unit - top, span);
-    const int64_t total = (covered * kWholeWeight + span / 2) / span;
-    if (total > given)
-      taps.push_back({PairVector{} + static_cast<uint16_t>(total - given), source.row(from)});
-    given = total;
+  const int64_t reach = std::max(source_rows, rows);
+  Blend blend;
+  for (int64_t y = 0; y < rows; ++y) {
+    const int64_t centre = (2 * y + 1) * source_rows;
+    const int64_t top = std::max<int64_t>(centre - reach, 0);
+    const int64_t span = std::min(centre + reach, unit * source_rows) - top;
+    Blend::Row& row = blend.rows.emplace_back(Blend::Row{static_cast<int>(top / unit), 0});
+    for (int64_t given = 0; given < kWholeWeight; ++row.count) {
+      const int64_t covered = std::min((row.first + row.count + 1) * unit - top, span);
+      const int64_t total = (covered * kWholeWeight + span / 2) / span;
+      blend.weights.push_back(total - std::exchange(given, total));
+    }
+  }
+  return blend;
+}
+
+// Planning costs more than blending a small picture, and a video has the same few sizes throughout.
+const Blend& blendFor(int source_rows, int rows) {
+  constexpr size_t kBlendsKept = 32;
+  thread_local std::map<std::pair<int, int>, Blend> blends;
+  if (const auto known = blends.find({source_rows, rows}); known != blends.end()) return known->second;
+  if (blends.size() == kBlendsKept) blends.clear();
+  return blends[{source_rows, rows}] = planBlend(source_rows, rows);
+}
+
+// One row, kBytes pixels at a time. It is at least that wide.
+template <int kBytes>
+[[gnu::always_inline]] inline void blendRow(Plane source, std::span<const uint16_t> weights, uint8_t* out) {
+  using Pairs [[gnu::vector_size(std::max(kBytes, 2))]] = uint16_t;
+  for (int next = 0; next < source.width; next += kBytes) {
+    const int x = std::min(next, source.width - kBytes);
+    Pairs even = Pairs{} + kWholeWeight / 2;
+    Pairs odd = even;
+    const uint8_t* row = source.data + x;
+    for (size_t tap = 0; tap < weights.size(); ++tap) {
+      Pairs pairs{};
+      std::memcpy(&pairs, row + static_cast<ptrdiff_t>(tap) * source.stride, kBytes);
+      even += (pairs & 0xff) * weights[tap];
+      odd += (pairs >> 8) * weights[tap];
+    }
+    const Pairs blended = (even >> 8) | (odd & 0xff00);
+    std::memcpy(out + x, &blended, kBytes);
   }
 }
 
-void blendVector(std::span<const Tap> taps, int x, uint8_t* out) {
-  PairVector even = PairVector{} + kWholeWeight / 2;
-  PairVector odd = even;
-  for (const Tap& tap : taps) {
-    PairVector pairs;
-    std::memcpy(&pairs, tap.row + x, kLanes);
-    even += (pairs & 0xff) * tap.weight;
-    odd += (pairs >> 8) * tap.weight;
-  }
-  const PairVector blended = (even >> 8) | (odd & 0xff00);
-  std::memcpy(out + x, &blended, kLanes);
-}
-
-void blendRow(std::span<const Tap> taps, int width, uint8_t* out) {
-  if (width >= kLanes) {
-    for (int x = 0; x < width; x += kLanes) blendVector(taps, std::min(x, width - kLanes), out);
-    return;
-  }
-  for (int x = 0; x < width; ++x) {
-    int sum = kWholeWeight / 2;
-    for (const Tap& tap : taps) sum += tap.row[x] * tap.weight[0];
-    out[x] = sum / kWholeWeight;
+MICC_VECTORISED void blendRows(Plane source, const Blend& blend, bool flip, Image& result) {
+  std::span<const uint16_t> weights = blend.weights;
+  for (int y = 0; y < result.height; ++y) {
+    const auto [first, count] = blend.rows[y];
+    const Plane covered{source.row(first), source.width, count, source.stride};
+    uint8_t* out = result.row(flip ? result.height - 1 - y : y);
+    if (source.width >= 2 * kLanes) {
+      blendRow<2 * kLanes>(covered, weights.first(count), out);
+    } else {
+      blendRow<1>(covered, weights.first(count), out);
+    }
+    weights = weights.subspan(count);
   }
 }
 
 Image withRows(Plane source, int rows, bool flip) {
   Image result(source.width, rows);
-  std::vector<Tap> taps;
-  for (int y = 0; y < rows; ++y) {
-    findTaps(source, y, rows, taps);
-    blendRow(taps, source.width, result.row(flip ? rows - 1 - y : y));
-  }
+  blendRows(source, blendFor(source.height, rows), flip, result);
   return result;
 }
 

@@ -9,9 +9,11 @@ namespace {
 // A job's work is counted in pixels decoded. A byte of bitstream takes as long as this many.
 constexpr int64_t kPixelsPerByte = 100;
 // Each job pays for a new decoder and its buffers, which is little beside this much work.
-constexpr int64_t kLeastJobPixels = 60'000'000;
+constexpr int64_t kLeastJobPixels = 30'000'000;
 // For packets and keyframes together. With the few jobs that a thread has in flight, this bounds memory.
 constexpr size_t kMostJobBytes = 32 << 20;
+// With what is made of the keyframe.
+constexpr size_t kBytesPerKeyframePixel = 2;
 // What a packet occupies besides its data.
 constexpr size_t kPacketOverheadBytes = 512;
 // Taken for a track whose header gives no size.
@@ -90,9 +92,12 @@ JobResult runJob(DecodeJob job) {
   return std::move(job.result);
 }
 
-JobPlanner::JobPlanner(const std::string& path, const KeyframeOptions& options,
-                       const Heartbeat& heartbeat) try
-    : container_(path, options, heartbeat), groups_(container_), sampler_(options.interval) {
+JobPlanner::JobPlanner(const std::string& path, const KeyframeOptions& options, const Heartbeat& heartbeat,
+                       Thinning thinning) try
+    : container_(path, options, heartbeat),
+      groups_(container_),
+      sampler_(options.interval),
+      thinning_(std::move(thinning)) {
 } catch (const std::bad_alloc&) {
   throw outOfMemory(path);
 }
@@ -119,7 +124,7 @@ DecodeJob JobPlanner::next(int threads) {
 int JobPlanner::decoderThreads(const DecodeJob& job, int64_t work, int threads) const {
   const bool stands_alone = !job.inherited.valid() && !job.bequest && !job.result.error;
   const bool pays = hasDeblockingAndThreads(*job.track) && job.track->pixels() >= kLeastThreadedPixels &&
-                    work >= kLeastJobPixels / 2;
+                    work >= kLeastJobPixels;
   if (threads == 1 || !stands_alone || !pays) return 1;
   const double expected_jobs = static_cast<double>(jobs_) * container_.fileSize() / (reached_byte_ + 1);
   const int share =
@@ -132,12 +137,12 @@ int64_t JobPlanner::fill(DecodeJob& job) {
   const Track& track = *job.track;
   const int64_t pixels = track.pixels() > 0 ? track.pixels() : kAssumedPixels;
   int64_t work = 0;
-  for (size_t packet_bytes = 0; packet_bytes + job.picture_bytes < kMostJobBytes && haveSteps();) {
+  for (size_t bytes = 0; bytes < kMostJobBytes && haveSteps();) {
     const DecodeStep& step = job.steps.emplace_back(std::move(steps_.front()));
     steps_.pop_front();
-    packet_bytes += step.packet->size + kPacketOverheadBytes;
-    if (step.wanted)
-      job.picture_bytes += track.options.area > 0 ? std::min<int64_t>(pixels, track.options.area) : pixels;
+    bytes += step.packet->size + kPacketOverheadBytes;
+    const int area = step.reduced_area > 0 ? step.reduced_area : track.options.area;
+    if (step.wanted) bytes += kBytesPerKeyframePixel * (area > 0 ? std::min<int64_t>(pixels, area) : pixels);
     work += pixels + kPixelsPerByte * step.packet->size;
     // A job that inherits a decoder has to wait, so it takes on no further run.
     if (step.ends_run && (work >= kLeastJobPixels || job.inherited.valid())) break;
@@ -157,12 +162,16 @@ bool JobPlanner::haveSteps() {
 // Leaves out the frames that nothing depends on, and all that follow the last keyframe of a run.
 void JobPlanner::plan(Group group) {
   std::vector<bool> wanted(group.frames.size());
+  std::vector<int> areas(group.frames.size());
   const bool run_goes_on = group.next == Group::Next::kSameRun;
   // A run that is under way needs one more step, to end it.
   size_t needed = run_goes_on ? group.frames.size() : in_run_;
   std::vector<CandidateFrame> candidates = candidatesOf(group);
   for (const size_t position : sampler_.choose(candidates, group.end, group.next == Group::Next::kEntry)) {
+    const Thinning::Use use = thinning_.use(group.frames[position].time);
+    if (use == Thinning::Use::kNone) continue;
     wanted[position] = true;
+    if (use == Thinning::Use::kReduced) areas[position] = thinning_.reduced_area;
     needed = std::max(needed, position + 1);
   }
   std::erase_if(candidates, [&](const CandidateFrame& frame) {
@@ -177,8 +186,8 @@ void JobPlanner::plan(Group group) {
     if ((frame.droppable || frame.broken) && !wanted[i] && !last) continue;
     const std::optional<double> time =
         frame.hidden || frame.broken ? std::nullopt : std::optional(frame.time);
-    steps_.push_back(
-        {std::move(frame.packet), time, wanted[i], glimpsed[i], rough, frame.entry, last && !run_goes_on});
+    steps_.push_back({std::move(frame.packet), time, wanted[i], glimpsed[i], rough, frame.entry,
+                      last && !run_goes_on, areas[i]});
   }
   in_run_ = run_goes_on;
 }

@@ -24,8 +24,8 @@ struct JobResult {
 struct DecodeJob {
   std::shared_ptr<const Track> track;
   std::vector<DecodeStep> steps;
-  size_t picture_bytes = 0;  // about what its keyframes will occupy
-  int threads = 1;           // for its decoder
+
+  int threads = 1;  // for its decoder
   // A run that is too long for one job hands its decoder on; null after a failure.
   std::future<std::unique_ptr<Decoder>> inherited;
   std::optional<std::promise<std::unique_ptr<Decoder>>> bequest;
@@ -38,7 +38,8 @@ JobResult runJob(DecodeJob job);
 class JobPlanner {
  public:
   // Throws FileError.
-  JobPlanner(const std::string& path, const KeyframeOptions& options, const Heartbeat& heartbeat);
+  JobPlanner(const std::string& path, const KeyframeOptions& options, const Heartbeat& heartbeat,
+             Thinning thinning = {});
 
   // Not to be called after the job whose result is `last`. Throws no FileError.
   // `threads` is how many this video can expect to have to itself.
@@ -54,6 +55,7 @@ class JobPlanner {
   Container container_;
   GroupReader groups_;
   Sampler sampler_;
+  Thinning thinning_;
   std::deque<DecodeStep> steps_;
   int64_t jobs_ = 0;
   int64_t reached_byte_ = 0;  // of the file, by the jobs so far

@@ -38,7 +38,7 @@ Object* allocated(Object* object) {
 // Passes on a libav status, unless it is a lack of memory, which becomes std::bad_alloc.
 int withMemory(int status);
 
-// What the caller of a KeyframeReader gets for a std::bad_alloc.
+// What the caller of readKeyframes() gets for a std::bad_alloc.
 FileError outOfMemory(const std::string& path);
 
 FileError tooManyPixels(const std::string& path, int64_t limit);

@@ -10,6 +10,8 @@ extern "C" {
 #include <libswscale/swscale.h>
 }
 
+#include "libmicc/io/cpu.h"
+
 namespace micc {
 namespace {
 
@@ -18,32 +20,28 @@ constexpr double kMostSampleAspect = 8;
 // libswscale writes whole vectors.
 constexpr int kRowAlignment = 64;
 
-using WideLevels = uint16_t __attribute__((vector_size(16)));
-using NarrowLevels = uint8_t __attribute__((vector_size(8)));
-constexpr size_t kLevelsAtOnce = sizeof(NarrowLevels);
-
-// Calls step(first, count) over [0, size). The count is a constant in all calls but the last.
-template <typename Step>
-[[gnu::always_inline]] inline void forEachVector(size_t size, Step step) {
-  const size_t whole = size / kLevelsAtOnce * kLevelsAtOnce;
-  for (size_t first = 0; first < whole; first += kLevelsAtOnce) step(first, kLevelsAtOnce);
-  if (whole < size) step(whole, size - whole);
-}
-
 // Studio range has black at 16 and white at 235.
-void widenStudioRange(Image& picture) {
+MICC_VECTORISED void widenStudioRange(uint8_t* pixels, size_t count) {
   constexpr uint8_t kBlack = 16;
   constexpr uint8_t kWhite = 235;
   constexpr uint16_t kGain = 255 * 256 / (kWhite - kBlack);
-  forEachVector(picture.pixels.size(), [pixels = picture.pixels.data()](size_t first, size_t count) {
-    NarrowLevels levels{};
-    std::memcpy(&levels, pixels + first, count);
-    levels = levels < kBlack ? kBlack : levels;
-    levels = levels > kWhite ? kWhite : levels;
-    const WideLevels widened = (__builtin_convertvector(levels - kBlack, WideLevels) * kGain + 128) >> 8;
-    levels = __builtin_convertvector(widened, NarrowLevels);
-    std::memcpy(pixels + first, &levels, count);
-  });
+#pragma omp simd
+  for (size_t at = 0; at < count; ++at) {
+    const uint8_t above = pixels[at] < kBlack ? 0 : pixels[at] - kBlack;
+    const uint8_t level = above > kWhite - kBlack ? kWhite - kBlack : above;
+    pixels[at] = static_cast<uint16_t>(level * kGain + 128) >> 8;
+  }
+}
+
+// Multiplying keeps the arithmetic in 16 bits, where a shift by a variable would not.
+MICC_VECTORISED void narrowRow(const uint16_t* from, int count, int shift, bool big_endian, uint8_t* to) {
+  const auto high_gain = static_cast<uint16_t>(big_endian ? 0 : 256 >> shift);
+  const auto low_gain = static_cast<uint16_t>(big_endian ? 256 >> shift : 0);
+#pragma omp simd
+  for (int x = 0; x < count; ++x) {
+    const auto swapped = static_cast<uint16_t>(from[x] << 8 | from[x] >> 8);
+    to[x] = static_cast<uint16_t>(from[x] * high_gain + swapped * low_gain) >> 8;
+  }
 }
 
 // Whether the first plane holds brightness alone, as integers.
@@ -75,7 +73,7 @@ Size PictureMaker::shownSize(const AVFrame& frame, Orientation orientation) cons
   return orientation.transpose ? Size{frame.height, width} : Size{width, frame.height};
 }
 
-Image PictureMaker::make(const AVFrame& frame, Orientation orientation) {
+Image PictureMaker::make(const AVFrame& frame, Orientation orientation, int area) {
   const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
   Plane luma{frame.data[0], frame.width, frame.height, frame.linesize[0]};
   if (!hasLumaPlane(format)) {
@@ -84,10 +82,10 @@ Image PictureMaker::make(const AVFrame& frame, Orientation orientation) {
     luma =
         narrowed(frame, format.comp[0].shift + format.comp[0].depth - 8, format.flags & AV_PIX_FMT_FLAG_BE);
   }
-  const Size size = sizeWithin(shownSize(frame, orientation), track_.options.area);
+  const Size size = sizeWithin(sizeWithin(shownSize(frame, orientation), track_.options.area), area);
   if (int64_t{size.width} * size.height > kMaxStillPixels) throw tooManyPixels(track_.path, kMaxStillPixels);
   Image picture = resample(luma, size, orientation);
-  if (hasStudioRange(frame, format)) widenStudioRange(picture);
+  if (hasStudioRange(frame, format)) widenStudioRange(picture.pixels.data(), picture.pixels.size());
   return picture;
 }
 
@@ -95,15 +93,8 @@ Plane PictureMaker::narrowed(const AVFrame& frame, int shift, bool big_endian) {
   const ptrdiff_t stride = FFALIGN(frame.width, kRowAlignment);
   grey_.resize(stride * frame.height);
   for (ptrdiff_t y = 0; y < frame.height; ++y) {
-    const uint8_t* from = frame.data[0] + y * frame.linesize[0];
-    uint8_t* to = grey_.data() + y * stride;
-    forEachVector(frame.width, [=](size_t first, size_t count) {
-      WideLevels levels{};
-      std::memcpy(&levels, from + 2 * first, 2 * count);
-      if (big_endian) levels = levels << 8 | levels >> 8;
-      const NarrowLevels bytes = __builtin_convertvector(levels >> shift, NarrowLevels);
-      std::memcpy(to + first, &bytes, count);
-    });
+    narrowRow(reinterpret_cast<const uint16_t*>(frame.data[0] + y * frame.linesize[0]), frame.width, shift,
+              big_endian, grey_.data() + y * stride);
   }
   return {grey_.data(), frame.width, frame.height, stride};
 }

@@ -12,8 +12,8 @@ class PictureMaker {
   explicit PictureMaker(const Track& track) : track_(track) {}
 
   Size shownSize(const AVFrame& frame, Orientation orientation) const;
-  // Reduced as the track's options say.
-  Image make(const AVFrame& frame, Orientation orientation);
+  // Reduced as the track's options say, and then to `area` unless that is 0.
+  Image make(const AVFrame& frame, Orientation orientation, int area = 0);
 
  private:
   struct ConverterRelease {

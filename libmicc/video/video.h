@@ -40,6 +40,15 @@ struct Keyframe {
   double time = 0;  // seconds from the start of playback to this very frame
   Image picture;
   std::vector<Glimpse> glimpses = {};  // since the keyframe before; about three
+  bool reduced = false;                // see Thinning
+};
+
+// For a reader that wants many keyframes, but most of them only as small pictures.
+struct Thinning {
+  enum class Use { kNone, kReduced, kWhole };
+  // Asked once about each keyframe, in order, before it is decoded.
+  std::function<Use(double time)> use = [](double) { return Use::kWhole; };
+  int reduced_area = 0;
 };
 
 struct VideoFacts {

@@ -38,7 +38,7 @@ struct Walk {
 };
 
 // Every path that is not a folder is taken. Within folders the name decides, so a file that is found may
-// yet prove to be no video: KeyframeReader then throws NotVideoError.
+// yet prove to be no video: readKeyframes() then throws NotVideoError.
 Walk findVideos(const std::vector<std::string>& paths, const WalkOptions& options = {});
 
 }  // namespace micc

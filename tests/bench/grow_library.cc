@@ -5,9 +5,10 @@
 #include <cmath>
 #include <map>
 
+#include "libmicc/dups/close_check.h"
 #include "libmicc/dups/ledger.h"
 #include "libmicc/index/index_writer.h"
-#include "libmicc/index/posting_cursor.h"
+#include "libmicc/index/posting_reader.h"
 #include "libmicc/index/thumbnails.h"
 #include "libmicc/io/error.h"
 #include "libmicc/library/library.h"
@@ -164,7 +165,7 @@ std::vector<CodedVideo> syntheticLooks(const Index& index) {
       look.entry.keyframe_times.push_back(second);
       look.entry.addThumbnail(second, chunk.emplace_back(pictures[second % pictures.size()]));
       if (chunk.size() == kThumbnailsPerChunk || second + 1 == kSyntheticKeyframes)
-        look.thumbnail_chunks.push_back(encodeThumbnails(std::exchange(chunk, {})));
+        look.thumbnail_chunks.append(encodeThumbnails(std::exchange(chunk, {})));
     }
   }
   return looks;
@@ -176,13 +177,7 @@ std::string syntheticPath(uint32_t video) { return fmt::format("/synthetic/{}.mp
 void writeGrownSegment(const Index& planted, const Index& real, uint32_t word_count, uint32_t videos,
                        Output& output) {
   IndexWriter writer(output, planted.settings());
-  for (uint32_t number = 0; number < planted.videoCount(); ++number) {
-    const Index::Video video = planted.video(number);
-    std::vector<std::string> chunks;
-    chunks.reserve(video.chunk_offsets.size());
-    for (const uint64_t offset : video.chunk_offsets) chunks.push_back(planted.thumbnailChunk(offset));
-    writer.addVideo(video.entry, chunks);
-  }
+  for (uint32_t number = 0; number < planted.videoCount(); ++number) writer.copyVideo(planted, number);
   std::vector<CodedVideo> looks = syntheticLooks(real);
   for (uint32_t number = planted.videoCount(); number < videos; ++number) {
     CodedVideo& look = looks.at(number % looks.size());
@@ -208,7 +203,7 @@ void writeGrownSegment(const Index& planted, const Index& real, uint32_t word_co
 // The synthetic videos count as compared already, and their files as offline.
 void catalogueGrownSegment(LibraryWriter& writer, uint32_t planted, uint32_t videos) {
   Database& catalogue = writer.catalogue();
-  Ledger ledger(writer);
+  Ledger ledger(writer, kCloseCheckVersion);
   const int64_t segment = writer.addSegment(writer.draftPath(0), videos);
   catalogue.run("UPDATE contents SET segment = ?", segment);
   for (uint32_t video = planted; video < videos; ++video) {
@@ -217,7 +212,7 @@ void catalogueGrownSegment(LibraryWriter& writer, uint32_t planted, uint32_t vid
                   Blob{path});
     const ContentId content = catalogue.lastInsertedId();
     writeName(catalogue, {path, {0, video, 1, 0, 0}, content});
-    ledger.setHorizon(content, content + videos - 1 - video);
+    ledger.setSearched(content);
   }
   ledger.commit();
 }

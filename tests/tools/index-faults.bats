@@ -73,6 +73,14 @@ is_dead() { [[ $(cut -d' ' -f3 "/proc/$1/stat" 2>/dev/null) != [RSD] ]]; }
   fails_with 0 'v/huge.mp4: no usable picture' micc-index v
 }
 
+@test "a video with more postings than --memory holds is indexed whole" {
+  ff -f lavfi -i 'color=gray:s=64x48:r=100,noise=alls=100:allf=t,scale=256:192' -t 1 -preset ultrafast -crf 35 second.mp4
+  ff -stream_loop 79 -i second.mp4 -c copy long.mp4
+  quietly micc-index --interval 0.01 --memory 64 long.mp4
+  [ "$(micc-dump --summary lib/segments/* | awk -F'\t' '$3 == "postings" { print $4 }')" -gt 1900000 ]
+  quietly micc-library check
+}
+
 @test "a second writer waits or is told who holds the lock, queries go on, and workers die with the driver" {
   add_clips v a
   micc-index v

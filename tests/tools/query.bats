@@ -34,6 +34,13 @@ COPY=$'copy.mp4\t2.mp4\tduplicate'
   micc-ifi-merge 1.ifi <(micc-ifi-merge 2.ifi 3.ifi) | cmp - all.ifi
 }
 
+@test "more indexes than the usual limit on open files are merged and searched" {
+  for number in {1..40}; do ln 1.ifi "shard$number.ifi"; done
+  ulimit -S -n 30
+  cat shard*.ifi | micc-ifi-merge | cmp - <(micc-ifi-merge shard*.ifi)
+  [ "$(pairs --index shard*.ifi 2.ifi -- copy.mp4)" = "$COPY" ]
+}
+
 @test "a library, one index and several give the same answer" {
   micc-query --top 3 copy.mp4 | sed "s|$BATS_FILE_TMPDIR/||" >library.tsv
   [[ $(head -n 1 library.tsv | cut -f 1-8 | xargs) == "query reference score kind query_start query_end reference_start reference_end" ]]

@@ -6,7 +6,7 @@
 #include "libmicc/index/index_builder.h"
 #include "libmicc/index/thumbnails.h"
 #include "libmicc/io/file.h"
-#include "libmicc/search/hits.h"
+#include "libmicc/search/neighbourhood.h"
 #include "tests/unit/support.h"
 
 namespace micc {
@@ -20,14 +20,16 @@ Index randomShard(const std::string& path, std::mt19937& random) {
   CodedVideo video;
   video.entry.keyframe_times = video.entry.thumbnail_times = {0};
   video.entry.blank = {true};
-  video.thumbnail_chunks = {encodeThumbnails(std::vector<Image>(1))};
+  video.thumbnail_chunks.append(encodeThumbnails(std::vector<Image>(1)));
+  std::vector<Posting> postings;
   for (uint32_t word = 0; word < kShardWords; ++word) {
     const uint32_t nearest = word % 26 + random() % 3;
     const uint32_t width = 1 + random() % (word % 2 ? 2 : 12);
     for (uint32_t count = random() % (2 << random() % 10); count > 0; --count)
-      video.postings.push_back(
+      postings.push_back(
           {(uint64_t{1} << (nearest + random() % width)) - 1, word, 0, Place(random() % 4096)});
   }
+  video.postings.append(postings);
   Output output(path);
   IndexBuilder builder(output, {});
   builder.add(video);

@@ -109,7 +109,8 @@ size_t storedThumbnails(bool still, size_t postings, size_t& bytes) {
   video.entry.facts.duration = 40;
   store.finish(video);
   bytes = 40 * postings * 14;
-  for (const std::string& chunk : video.thumbnail_chunks) bytes += chunk.size();
+  for (size_t chunk = 0; chunk < video.thumbnail_chunks.size(); ++chunk)
+    bytes += video.thumbnail_chunks.at(chunk).size();
   return video.entry.thumbnail_times.size();
 }
 

@@ -9,7 +9,7 @@
 
 #include "libmicc/index/index_builder.h"
 #include "libmicc/index/merge.h"
-#include "libmicc/index/posting_cursor.h"
+#include "libmicc/index/posting_reader.h"
 #include "libmicc/index/thumbnails.h"
 #include "tests/unit/support.h"
 
@@ -28,15 +28,23 @@ CodedVideo randomVideo(std::mt19937_64& random, size_t keyframes, size_t posting
     video.entry.keyframe_times.push_back(time);
     video.entry.addThumbnail(time, thumbnails.emplace_back(number % 5 == 1 ? Image() : Image(2, 2)));
     if (thumbnails.size() == kThumbnailsPerChunk || number + 1 == keyframes) {
-      video.thumbnail_chunks.push_back(encodeThumbnails(std::exchange(thumbnails, {})));
+      video.thumbnail_chunks.append(encodeThumbnails(std::exchange(thumbnails, {})));
     }
   }
+  std::vector<std::vector<Posting>> lists(keyframes);
   for (size_t number = 0; keyframes > 0 && number < postings; ++number) {
-    video.postings.push_back({random(), static_cast<uint32_t>(random() % words),
-                              static_cast<uint32_t>(random() % keyframes), Place(random() & 0xffffff)});
+    const auto keyframe = static_cast<uint32_t>(random() % keyframes);
+    lists[keyframe].push_back(
+        {random(), static_cast<uint32_t>(random() % words), keyframe, Place(random() & 0xffffff)});
   }
-  std::sort(video.postings.begin(), video.postings.end());
+  for (const std::vector<Posting>& list : lists) video.postings.append(list);
   return video;
+}
+
+std::vector<Posting> sortedPostings(const CodedVideo& video) {
+  std::vector<Posting> postings = video.postings.read(0, video.postings.keyframes());
+  std::sort(postings.begin(), postings.end());
+  return postings;
 }
 
 Videos randomVideos(std::mt19937_64& random, size_t count, uint32_t words) {
@@ -77,36 +85,50 @@ TEST(Index, VideosComeBackAsTheyWent) {
       EXPECT_EQ(read[slot].entry.facts, wanted.entry.facts);
       EXPECT_EQ(read[slot].entry.keyframe_times, wanted.entry.keyframe_times);
       EXPECT_EQ(read[slot].entry.blank, wanted.entry.blank);
-      EXPECT_EQ(read[slot].thumbnail_chunks, wanted.thumbnail_chunks);
-      EXPECT_TRUE(read[slot].postings == wanted.postings);
+      ASSERT_EQ(read[slot].thumbnail_chunks.size(), wanted.thumbnail_chunks.size());
+      for (size_t chunk = 0; chunk < wanted.thumbnail_chunks.size(); ++chunk)
+        EXPECT_EQ(read[slot].thumbnail_chunks.at(chunk), wanted.thumbnail_chunks.at(chunk));
+      EXPECT_TRUE(sortedPostings(read[slot]) == sortedPostings(wanted));
     }
   }
 }
 
-TEST(Index, CursorFindsEveryPostingOfAWordAndNoOther) {
+TEST(Index, ListsHaveEveryPostingOfAWordAndNoOther) {
   const TestFolder folder;
   std::mt19937_64 random(2);
   for (const uint32_t words : kWordCounts) {
     // Enough for several pages of blocks.
     const CodedVideo video = randomVideo(random, 3000, 70'000, words);
+    const std::vector<Posting> all = sortedPostings(video);
     std::map<uint32_t, std::vector<Posting>> wanted;
     for (int probe = 0; probe < 300; ++probe) {
-      wanted[video.postings[random() % video.postings.size()].word];
+      wanted[all[random() % all.size()].word];
       wanted[random() % (words + 1)];
     }
-    for (const Posting& posting : video.postings) {
+    for (const Posting& posting : all) {
       if (wanted.contains(posting.word)) wanted[posting.word].push_back(posting);
     }
-    PostingCursor cursor(build(folder / "x", {&video, 1}, 1 << 24));
-    for (const auto& [word, postings] : wanted) {
+    const Index index = build(folder / "x", {&video, 1}, 1 << 24);
+    std::vector<uint32_t> probed;
+    for (const auto& [word, postings] : wanted) probed.push_back(word);
+    std::vector<ListPlace> places = locateLists(index, probed);
+    for (size_t number = 0; number < places.size(); ++number) {
+      ASSERT_LE(places[number].least, wanted[probed[number]].size());
+      ASSERT_GE(places[number].least + 3 * kPostingsPerBlock, wanted[probed[number]].size());
+      if (number % 5 == 4) places[number] = {};
+    }
+    ListReader reader(index, places);
+    for (size_t number = 0; number < places.size(); ++number) {
+      if (number % 5 == 4) continue;
+      const uint32_t word = probed[number];
       std::vector<PostingSlice> slices;
-      cursor.find(word, slices);
+      reader.read(number, word, slices);
       std::vector<Posting> found;
       for (const PostingSlice& slice : slices) {
         for (size_t at = 0; at < slice.size(); ++at)
           found.push_back({slice.signature(at), slice.word(at), slice.keyframe(at), slice.place(at)});
       }
-      ASSERT_TRUE(found == postings) << "word " << word << " of " << words;
+      ASSERT_TRUE(found == wanted[word]) << "word " << word << " of " << words;
     }
   }
 }

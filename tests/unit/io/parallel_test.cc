@@ -60,6 +60,34 @@ TEST_F(Parallel, PipelineKeepsOrderAndBoundsWhatIsInFlight) {
   EXPECT_EQ(results, items);
 }
 
+TEST_F(Parallel, ASlowItemGetsTheCoresOfTheThreadsThatWaitForIt) {
+  std::vector<int> items(100);
+  std::iota(items.begin(), items.end(), 0);
+  std::vector<int> results;
+  std::latch all_taken(4);
+  pipelineOver(
+      items,
+      [&](int item) {
+        if (item < 4) all_taken.arrive_and_wait();
+        std::latch together(4);
+        if (item == 1) parallelFor(4, 1, [&](size_t, size_t) { together.arrive_and_wait(); });
+        return item;
+      },
+      [&](int item) { results.push_back(item); });
+  EXPECT_EQ(results, items);
+}
+
+TEST_F(Parallel, NestedCallsKeepWithinTheBudget) {
+  std::atomic<int> busy = 0;
+  parallelFor(9, 1, [&](size_t outer, size_t) {
+    parallelFor(1 + 5 * outer, 1, [&](size_t, size_t) {
+      EXPECT_LE(++busy, 4);
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+      --busy;
+    });
+  });
+}
+
 TEST_F(Parallel, ExceptionsFromEveryStageReachTheCaller) {
   for (int stage = 0; stage < 3; ++stage) {
     const auto pass = [stage](int here, int item) {

@@ -36,10 +36,9 @@ Texts readStreams(const std::string& path) {
 }
 
 // Reads `each` records from each stream.
-Texts readMapped(const std::string& path, size_t each) {
+Texts readSeeking(const std::string& path, size_t each) {
   Texts texts;
-  const MappedFile file(path);
-  for (const MappedStream& stream : MappedStream::split(file, proto::KIND_FEATURES)) {
+  for (const SeekableStream& stream : SeekableStream::open(path, proto::KIND_FEATURES)) {
     uint64_t offset = stream.entry();
     for (size_t count = 0; count < each; ++count) {
       proto::Header record;
@@ -58,7 +57,7 @@ TEST(Records, RandomRecordsComeBack) {
     for (std::string& text : texts) text.assign(random() % (1 << random() % 20), static_cast<char>(random()));
     writeStream(folder / "x", texts);
     EXPECT_TRUE(readStreams(folder / "x") == texts);
-    EXPECT_TRUE(readMapped(folder / "x", texts.size()) == texts);
+    EXPECT_TRUE(readSeeking(folder / "x", texts.size()) == texts);
   }
 }
 
@@ -68,14 +67,14 @@ TEST(Records, StreamsConcatenate) {
   writeStream(folder / "b", {"three", "4"});
   writeFile(folder / "ab", readFile(folder / "a") + readFile(folder / "b"));
   EXPECT_EQ(readStreams(folder / "ab"), (Texts{"1", "2", "three", "4"}));
-  EXPECT_EQ(readMapped(folder / "ab", 2), (Texts{"1", "2", "three", "4"}));
+  EXPECT_EQ(readSeeking(folder / "ab", 2), (Texts{"1", "2", "three", "4"}));
 }
 
 TEST(Records, AllDamageIsRefused) {
   const TestFolder folder;
   writeStream(folder / "x", {"one", "", "three"});
   expectAllDamageRefused(folder / "x", readStreams);
-  expectAllDamageRefused(folder / "x", [](const std::string& path) { readMapped(path, 3); });
+  expectAllDamageRefused(folder / "x", [](const std::string& path) { readSeeking(path, 3); });
 }
 
 TEST(Records, SwappedRecordsAreRefused) {

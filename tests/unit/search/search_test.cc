@@ -104,6 +104,21 @@ TEST_F(SearchOfPaintings, AStoredVideoFindsItsMirrorImageInAnyShard) {
   EXPECT_EQ(sharded[0].score(), stretch.score);
 }
 
+TEST_F(SearchOfPaintings, TheSearchBackFindsTheSameStretchFromTheOtherSide) {
+  const CodedVideo newer = coded(2, 2, 2.25, true);
+  const std::vector<Searcher::BothWays> found =
+      Searcher({indexOf("x", {coded(1, 1), coded(2, 2), newer})}, quantiser_)
+          .searchBothWays({0, 2}, storedQuery(newer), [](VideoId video) { return video.video < 2; });
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_EQ(found[0].other, (VideoId{0, 1}));
+  const Match forth = found[0].forth.value_or(Match());
+  const Match back = found[0].back.value_or(Match());
+  EXPECT_EQ(back.reference, (VideoId{0, 2}));
+  EXPECT_EQ(editNames(back.stretches.at(0).edits), "mirrored");
+  EXPECT_NEAR(forth.stretches.at(0).reference.start, 2.25, 0.25);
+  EXPECT_NEAR(back.stretches.at(0).query.start, 2.25, 0.25);
+}
+
 TEST_F(SearchOfPaintings, OnlyMotionTellsAnotherMomentFromACopy) {
   const Index index = indexOf("x", {coded(3, 3)});
   const CodedVideo query = coded(3, 4);
@@ -134,12 +149,22 @@ TEST(Edits, AreReadOffTheTransform) {
   EXPECT_EQ(names(Homography::scaling(1, 0.5, 0, 0.25), {0, 0.25, 1, 0.75}), "none");
 }
 
+TEST(Filmstrip, AGuessDoesNotChangeWhichIsNearest) {
+  VideoEntry entry;
+  for (const double time : {0.0, 0.5, 0.5, 0.5, 1.0, 3.0, 3.25}) entry.addThumbnail(time, Image());
+  const Filmstrip strip(entry, nullptr);
+  for (int eighth = -4; eighth < 32; ++eighth) {
+    for (int guess = 0; guess < strip.size(); ++guess)
+      EXPECT_EQ(strip.nearest(eighth / 8.0, guess), strip.nearest(eighth / 8.0))
+          << eighth << " from " << guess;
+  }
+}
+
 TEST(Filmstrip, SharesCountOnlyTheTimeWithAPicture) {
   VideoEntry entry;
   entry.facts.duration = 9.5;
   for (int second = 0; second < 10; ++second) entry.addThumbnail(second, second < 5 ? Image() : Image(1, 1));
-  const std::vector<Image> unused;
-  const Filmstrip strip(entry, unused);
+  const Filmstrip strip(entry, nullptr);
   EXPECT_DOUBLE_EQ(strip.shareCovered({{0, 4.5}}), 0);
   EXPECT_DOUBLE_EQ(strip.shareCovered({{6, 7.5}, {5.5, 7}}), 0.4);
   EXPECT_TRUE(coverAll(strip, {{5, 9.5}}));

@@ -6,7 +6,7 @@
 
 #include "libmicc/io/file.h"
 #include "libmicc/io/parallel.h"
-#include "libmicc/video/keyframe_reader.h"
+#include "libmicc/video/read_keyframes.h"
 
 namespace micc {
 namespace {
@@ -54,10 +54,12 @@ bool Reading::samePictures(const Reading& other) const {
 
 Reading readVideo(const std::string& path, const KeyframeOptions& options, int threads) {
   setThreadCount(threads);
-  KeyframeReader reader(path, options);
   Reading reading;
-  while (auto frame = reader.next()) reading.frames.push_back(std::move(*frame));
-  reading.facts = reader.facts();
+  reading.facts = readKeyframes(path, options, [&](Keyframe frame) -> KeyframeDelivery {
+    return [&, frame = std::move(frame)](std::vector<Glimpse> glimpses) {
+      reading.frames.emplace_back(frame).glimpses = std::move(glimpses);
+    };
+  });
   return reading;
 }
 

@@ -5,9 +5,10 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <map>
 #include <random>
 
-#include "libmicc/video/keyframe_reader.h"
+#include "libmicc/video/read_keyframes.h"
 #include "tests/unit/video/clips.h"
 
 // Stands in for the C library's pread, to play a disk that fails from this offset on.
@@ -161,10 +162,32 @@ TEST_F(Damage, InputPastALimitIsRefused) {
   EXPECT_THAT(errorOf([] { readVideo(*folder / "long.mkv"); }), HasSubstr("the limit is 240 hours"));
 }
 
+TEST_F(Damage, ThinningReducesAndDropsTheFramesThatItNames) {
+  using Use = Thinning::Use;
+  std::map<double, Use> uses;
+  const auto use = [&](double time) {
+    return uses[time] = std::array{Use::kWhole, Use::kNone, Use::kReduced}[uses.size() % 3];
+  };
+  std::vector<Keyframe> frames;
+  readKeyframes(*folder / "a.mp4", {.interval = 0.2},
+                [&](const Keyframe& frame) { return [&, frame](const auto&) { frames.push_back(frame); }; },
+                {}, {use, 100});
+  std::erase_if(uses, [](const auto& one) { return one.second == Use::kNone; });
+  ASSERT_GT(uses.size(), 10);
+  ASSERT_EQ(frames.size(), uses.size());
+  for (auto frame = frames.begin(); const auto& [time, wanted] : uses) {
+    EXPECT_NEAR(frame->time, time, 1e-5);
+    EXPECT_EQ(frame->reduced, wanted == Use::kReduced);
+    EXPECT_EQ(frame->picture.pixels.size() < 120, frame->reduced);
+    ++frame;
+  }
+}
+
 TEST_F(Damage, TheHeartBeatsWhileFramesAreDecoded) {
   std::atomic<int> beats = 0;
-  KeyframeReader reader(*folder / "a.mp4", {.interval = 0.001}, [&] { ++beats; });
-  while (reader.next()) continue;
+  readKeyframes(
+      *folder / "a.mp4", {.interval = 0.001}, [](const Keyframe&) { return [](const auto&) {}; },
+      [&] { ++beats; });
   EXPECT_GE(beats, 150);
 }
 
