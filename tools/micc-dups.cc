@@ -36,7 +36,8 @@ int main(int argc, char** argv) {
       folder = resolved;
     }
     Output output(command.output());
-    const UpdateOptions indexing = arguments.options();
+    UpdateOptions indexing = arguments.options();
+    indexing.list_names = true;
     Update update;
     if (!command.inputs().empty() || command.given("--files-from")) {
       update = updateLibrary(library.folder(), command.inputs(), indexing);

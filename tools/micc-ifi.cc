@@ -1,9 +1,12 @@
 #include "libmicc/index/index_features.h"
 #include "tools/command.h"
 #include "tools/device_options.h"
+#include "tools/memory_option.h"
 
 int main(int argc, char** argv) {
   using namespace micc;
+  // The rest is for the vocabulary and the video in hand.
+  constexpr int kPostingShare = 4;
   Command command("micc-ifi", "Makes an inverted file index of features.",
                   "micc-ifi -c final.vocab x.features > x.ifi");
   std::string vocabulary;
@@ -12,6 +15,7 @@ int main(int argc, char** argv) {
   command.text("-c,--vocabulary", vocabulary, "FILE", "Default: the built-in one");
   command.flag("--keep-still", coding.keep_still_features,
                "Index features that do not move in every keyframe");
+  MemoryOption memory(command);
   takeDeviceOptions(command, device);
   command.takeInputs("FEATURES", "Features files from micc-sift; default: stdin");
   command.takeOutput();
@@ -20,7 +24,7 @@ int main(int argc, char** argv) {
     Output output(command.output());
     indexFeatures(command.inputsOrStdin(),
                   command.given("-c") ? readVocabulary(vocabulary) : builtInVocabulary(), device, coding,
-                  output);
+                  memory.bytes() / kPostingShare, output);
     output.commit();
     return Outcome::kDone;
   });

@@ -4,19 +4,16 @@
 #include "libmicc/library/update.h"
 #include "tools/device_options.h"
 #include "tools/feature_options.h"
+#include "tools/memory_option.h"
 
 namespace micc {
 
 class UpdateArguments {
  public:
-  explicit UpdateArguments(Command& command) : command_(command) {
-    constexpr int64_t kLeastMegabytes = 64;
-    constexpr int64_t kMostMegabytes = int64_t{1} << 24;
+  explicit UpdateArguments(Command& command) : command_(command), memory_(command) {
     constexpr double kDay = 86400;
     command.texts("--exclude", options_.exclude, "PATTERN",
                   "Pass over matching files and folders; may be repeated");
-    command.number("--memory", megabytes_, kLeastMegabytes, kMostMegabytes,
-                   "Megabytes of memory to stay within");
     command.number("--timeout", options_.limits.timeout, 0.1, kDay,
                    "Give a file up after N seconds without progress");
     command.flag("--no-wait", no_wait_, "Fail if another process is changing the library");
@@ -32,7 +29,7 @@ class UpdateArguments {
   // Only once the command runs.
   UpdateOptions options() const {
     UpdateOptions options = options_;
-    options.limits.memory = megabytes_ << 20;
+    options.limits.memory = memory_.bytes();
     options.if_locked = no_wait_ ? IfLocked::kFail : IfLocked::kWait;
     options.settings.choose = [this](FeatureSettings& chosen) {
       if (command_.given("--interval")) chosen.keyframes.interval = settings_.keyframes.interval;
@@ -47,7 +44,7 @@ class UpdateArguments {
   const Command& command_;
   UpdateOptions options_;
   FeatureSettings settings_;
-  int64_t megabytes_ = options_.limits.memory >> 20;
+  MemoryOption memory_;
   bool no_wait_ = false;
 };
 

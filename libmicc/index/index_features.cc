@@ -10,14 +10,16 @@
 namespace micc {
 
 void indexFeatures(const std::vector<std::string>& paths, const Vocabulary& vocabulary,
-                   const DeviceOptions& device, const CodingOptions& coding, Output& output) {
+                   const DeviceOptions& device, const CodingOptions& coding, size_t posting_memory,
+                   Output& output) {
   const Quantiser quantiser(vocabulary, device, estimateDescriptors(paths, kSiftDimension));
   std::optional<IndexBuilder> builder;
   Progress progress("keyframes", 0);
   for (const std::string& path : paths) {
     FeatureReader reader(path);
     requireComparable(reader.name(), reader.settings(), vocabulary.settings);
-    if (!builder) builder.emplace(output, IndexSettings{reader.settings(), vocabulary.identity()});
+    if (!builder)
+      builder.emplace(output, IndexSettings{reader.settings(), vocabulary.identity()}, posting_memory);
     while (std::optional<std::string> name = reader.nextVideo()) {
       requireComparable(reader.name(), reader.settings(), vocabulary.settings);
       VideoCoder coder(quantiser, reader.settings().keyframes.interval, coding);

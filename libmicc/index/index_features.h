@@ -11,7 +11,8 @@ namespace micc {
 
 // Every features stream must be comparable with the vocabulary's. The caller then commits the output.
 void indexFeatures(const std::vector<std::string>& paths, const Vocabulary& vocabulary,
-                   const DeviceOptions& device, const CodingOptions& coding, Output& output);
+                   const DeviceOptions& device, const CodingOptions& coding, size_t posting_memory,
+                   Output& output);
 
 // Says on stderr that nothing can match this video, if that is so.
 void reportUnusablePicture(const VideoEntry& entry);

@@ -1,22 +1,45 @@
 #include "libmicc/index/merge.h"
 
+#include <bit>
+#include <optional>
+
 #include "libmicc/index/index_writer.h"
 #include "libmicc/index/posting_reader.h"
 
 namespace micc {
 namespace {
 
-constexpr uint32_t kDroppedKeyframe = UINT32_MAX;
+// New numbers for the keyframes of an index that loses some, in two bits a keyframe.
+class Renumbering {
+ public:
+  // Give it every keyframe in order. `next` is the number of the next one that is kept.
+  void add(bool kept, uint32_t next) {
+    if (count_ % kGroupSize == 0) groups_.push_back({next, 0});
+    groups_.back().kept |= uint32_t{kept} << count_++ % kGroupSize;
+  }
 
-// The postings of `index`, with keyframe k as renumbered[k].
-PostingRun renumberedPostings(const Index& index, std::vector<uint32_t> renumbered) {
-  return [run = allPostings(index), renumbered = std::move(renumbered),
-          kept = std::vector<Posting>()]() mutable {
+  std::optional<uint32_t> of(uint32_t keyframe) const {
+    const auto [first, kept] = groups_[keyframe / kGroupSize];
+    const uint32_t own = uint32_t{1} << keyframe % kGroupSize;
+    return kept & own ? std::optional(first + std::popcount(kept & (own - 1))) : std::nullopt;
+  }
+
+ private:
+  static constexpr uint32_t kGroupSize = 32;
+  struct Group {
+    uint32_t first;
+    uint32_t kept;
+  };
+  std::vector<Group> groups_;
+  uint32_t count_ = 0;
+};
+
+PostingRun renumberedPostings(const Index& index, Renumbering numbers) {
+  return [run = allPostings(index), numbers = std::move(numbers), kept = std::vector<Posting>()]() mutable {
     kept.clear();
     for (auto batch = run(); !batch.empty(); batch = run()) {
-      for (Posting posting : batch) {
-        posting.keyframe = renumbered[posting.keyframe];
-        if (posting.keyframe != kDroppedKeyframe) kept.push_back(posting);
+      for (const Posting& posting : batch) {
+        if (const auto number = numbers.of(posting.keyframe)) kept.emplace_back(posting).keyframe = *number;
       }
       if (!kept.empty()) break;
     }
@@ -35,14 +58,13 @@ void mergeIndexes(const std::vector<MergeSource>& sources, Output& output) {
   uint32_t keyframes = 0;
   for (const auto& [index, dropped] : sources) {
     const uint32_t first = keyframes;
-    std::vector<uint32_t> renumbered(dropped.empty() ? 0 : index.keyframeCount(), kDroppedKeyframe);
+    Renumbering renumbered;
     for (uint32_t number = 0; number < index.videoCount(); ++number) {
-      if (!dropped.empty() && dropped[number]) continue;
-      writer.copyVideo(index, number);
+      const bool kept = dropped.empty() || !dropped[number];
+      if (kept) writer.copyVideo(index, number);
       for (uint32_t old = index.firstKeyframe(number); old < index.firstKeyframe(number + 1);
-           ++old, ++keyframes) {
-        if (!renumbered.empty()) renumbered[old] = keyframes;
-      }
+           ++old, keyframes += kept)
+        renumbered.add(kept, keyframes);
     }
     runs.push_back(dropped.empty() ? allPostings(index, first)
                                    : renumberedPostings(index, std::move(renumbered)));

@@ -60,6 +60,11 @@ size_t readAllAt(int fd, uint64_t position, std::span<char> buffer, const std::s
   return filled;
 }
 
+std::string temporaryFolder() {
+  const char* folder = std::getenv("TMPDIR");
+  return std::filesystem::absolute(folder != nullptr && *folder != '\0' ? folder : "/tmp");
+}
+
 struct stat statusOf(const Input& input) {
   struct stat status {};
   if (fstat(input.fd(), &status) != 0) throw FileError::fromErrno(input.name(), "cannot read");
@@ -193,9 +198,11 @@ void Output::commit() {
 
 bool Output::isTerminal() const { return isatty(handle_.get()) != 0; }
 
-ScratchFile::ScratchFile() : name_(std::filesystem::temp_directory_path() / "micc-XXXXXX") {
+ScratchFile::ScratchFile(const std::function<void(const std::string&)>& whileNamed)
+    : name_(temporaryFolder() + "/micc-XXXXXX") {
   handle_ = FileHandle(mkostemp(name_.data(), O_CLOEXEC));
   if (handle_.get() < 0) throw FileError::fromErrno(name_, "cannot create");
+  if (whileNamed) whileNamed(name_);
   unlink(name_.c_str());
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -111,8 +112,8 @@ class Output {
 // A file under $TMPDIR that has no name, so it vanishes with the process.
 class ScratchFile {
  public:
-  ScratchFile();
-
+  // `whileNamed` is for a library that can open only a name.
+  explicit ScratchFile(const std::function<void(const std::string&)>& whileNamed = {});
   // Opens the same file again, for Input, Output or MappedFile.
   std::string path() const;
 

@@ -71,19 +71,19 @@ bool isDescribed(Arrival& file, NameFinder& finder) {
 }  // namespace
 
 std::vector<Arrival> findArrivals(const std::vector<FoundFile>& files, const Database& catalogue,
-                                  Recorder& recorder, std::vector<std::string>& names) {
+                                  Recorder& recorder, std::vector<std::string>* names) {
   const std::map<Birthmark, NameRow> failures = readFailures(catalogue);
   PathResolver resolver;
   NameFinder finder(catalogue);
   std::vector<Arrival> arrivals;
-  names.reserve(files.size());
+
   for (const FoundFile& found : files) {
     Arrival file{{resolver.resolve(found.path)},
                  found.path,
                  {found.device, found.inode, found.size, found.modified_ns, found.changed_ns},
                  found.named};
     for (const std::string& other : found.other_names) file.names.push_back(resolver.resolve(other));
-    names.insert(names.end(), file.names.begin(), file.names.end());
+    if (names != nullptr) names->insert(names->end(), file.names.begin(), file.names.end());
     if (isDescribed(file, finder)) {
       if (file.named && file.before) recorder.tell(file.shown_name, file.before->status, file.before->cause);
       continue;

@@ -9,9 +9,9 @@
 
 namespace micc {
 
-// Adds the library's name for every file that was found to `names`. Has the recorder repeat what is amiss
-// with unchanged files that the user named.
+// Adds the library's name for every file that was found to `names`, unless that is null. Has the recorder
+// repeat what is amiss with unchanged files that the user named.
 std::vector<Arrival> findArrivals(const std::vector<FoundFile>& files, const Database& catalogue,
-                                  Recorder& recorder, std::vector<std::string>& names);
+                                  Recorder& recorder, std::vector<std::string>* names);
 
 }  // namespace micc

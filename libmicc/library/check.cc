@@ -49,7 +49,7 @@ class Inspection {
     }
     if (vocabulary_lost_) restoreVocabulary();
     for (const std::string& path : {folder_.spareCatalogue(), folder_.catalogue()}) {
-      writeCatalogue(catalogue_->image(), path);
+      writeCatalogue(catalogueImage(*file_), path);
     }
     syncFolder(folder_.path);
     LibraryWriter writer(folder_, std::move(lock));
@@ -76,11 +76,12 @@ class Inspection {
 
   // Keeps the first that is sound.
   void openCatalogue(const std::string& path) {
-    const MappedFile file(path);
-    const std::string_view image = verifiedCatalogueImage(file);
+    auto file = std::make_unique<MappedFile>(path);
+    const std::string_view image = verifiedCatalogueImage(*file);
     if (catalogue_) return;
-    auto catalogue = std::make_unique<Database>(path, image, Database::Access::kOwnCopy);
+    auto catalogue = std::make_unique<Database>(path, image, Database::Access::kInPlace);
     settings_ = readSettings(*catalogue, path);
+    file_ = std::move(file);
     catalogue_ = std::move(catalogue);
   }
 
@@ -118,6 +119,7 @@ class Inspection {
   }
 
   LibraryFolder folder_;
+  std::unique_ptr<MappedFile> file_;
   std::unique_ptr<Database> catalogue_;
   IndexSettings settings_;
   std::map<int64_t, Index> segments_;

@@ -8,22 +8,26 @@ namespace micc {
 
 Database::Database(std::string name, std::string_view image, Access access)
     : name_(std::move(name)), handle_(nullptr, sqlite3_close_v2) {
-  sqlite3* handle = nullptr;
-  const int opened =
-      sqlite3_open_v2(":memory:", &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
-  handle_.reset(handle);
-  require(opened);
-
-  auto* bytes = reinterpret_cast<unsigned char*>(const_cast<char*>(image.data()));
-  unsigned flags = SQLITE_DESERIALIZE_READONLY;
+  int opened = SQLITE_OK;
+  const auto open = [&](const std::string& path) {
+    sqlite3* handle = nullptr;
+    opened = sqlite3_open_v2(path.c_str(), &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-none");
+    handle_.reset(handle);
+  };
   if (access == Access::kOwnCopy) {
-    bytes = static_cast<unsigned char*>(sqlite3_malloc64(image.size() + 1));
-    if (!bytes) throw std::bad_alloc();
-    image.copy(reinterpret_cast<char*>(bytes), image.size());
-    flags = SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE;
+    copy_ = std::make_unique<ScratchFile>(open);
+    require(opened);
+    copy_->append(image);
+    // Nothing is ever rolled back, and the copy need not outlast the process.
+    script("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE");
+  } else {
+    open(":memory:");
+    require(opened);
+    auto* bytes = reinterpret_cast<unsigned char*>(const_cast<char*>(image.data()));
+    require(sqlite3_deserialize(handle_.get(), "main", bytes, image.size(), image.size(),
+                                SQLITE_DESERIALIZE_READONLY));
   }
-  require(sqlite3_deserialize(handle, "main", bytes, image.size(), image.size(), flags));
-  script("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON");
+  script("PRAGMA foreign_keys = ON; PRAGMA cell_size_check = ON");
 }
 
 Database::~Database() {
@@ -33,6 +37,7 @@ Database::~Database() {
 void Database::require(int result) const {
   if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return;
   if (result == SQLITE_NOMEM) throw std::bad_alloc();
+  if (result == SQLITE_FULL) throw FileError(name_, "no room for its working copy under $TMPDIR", ENOSPC);
   throw FileError(name_, sqlite3_errmsg(handle_.get()));
 }
 
@@ -44,12 +49,6 @@ void Database::script(const char* sql) {
 int64_t Database::lastInsertedId() const { return sqlite3_last_insert_rowid(handle_.get()); }
 
 int64_t Database::changes() const { return sqlite3_total_changes64(handle_.get()); }
-
-std::string_view Database::image() const {
-  sqlite3_int64 size = 0;
-  const unsigned char* bytes = sqlite3_serialize(handle_.get(), "main", &size, SQLITE_SERIALIZE_NOCOPY);
-  return {reinterpret_cast<const char*>(bytes), static_cast<size_t>(size)};
-}
 
 Database::Rows::Rows(const Database& database, std::string_view sql)
     : database_(&database), lock_(database.mutex_), statement_(nullptr, sqlite3_reset) {

@@ -1,4 +1,5 @@
-// SQLite on a database that lies in memory or in a mapped file. Every failure is a FileError.
+// SQLite on a database that is read in place, or copied to a scratch file to be changed. Every failure is a
+// FileError.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +10,8 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+
+#include "libmicc/io/file.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -83,13 +86,14 @@ class Database {
   int64_t lastInsertedId() const;
   // Rows written since it was opened.
   int64_t changes() const;
-  // The database as a file would hold it. Lasts until the next change; no transaction may be open.
-  std::string_view image() const;
+  // Of kOwnCopy. Lasts until the next change; no transaction may be open.
+  MappedFile image() const { return MappedFile(copy_->path()); }
 
  private:
   void require(int result) const;
 
   std::string name_;
+  std::unique_ptr<ScratchFile> copy_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   mutable std::recursive_mutex mutex_;
   mutable std::map<std::string, sqlite3_stmt*, std::less<>> statements_;

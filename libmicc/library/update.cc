@@ -16,6 +16,13 @@ namespace {
 // same hash. What is left after that is copies of files that failed, and each is tried by itself.
 constexpr int kRoundsWithWaiting = 2;
 
+// The lists of the files in hand take about 1.5 kB for each, and get an eighth of the memory.
+constexpr int64_t kMemoryPerFileInHand = 12'000;
+
+void checkpoint(LibraryWriter& writer, Recorder& recorder) {
+  if (recorder.commitIfCheap()) mergeSegments(writer, MergeEffort::kDuringRun);
+}
+
 // On this machine if there is no `cluster`.
 void decodeFiles(std::span<const Arrival> files, LibraryWriter& writer, Recorder& recorder,
                  const UpdateOptions& options, Cluster* cluster) {
@@ -36,16 +43,29 @@ void decodeFiles(std::span<const Arrival> files, LibraryWriter& writer, Recorder
     for (const auto& [number, outcome] : batch.outcomes) outcomes.emplace_back(&files[number], outcome);
     recorder.recordBatch(batch.segment, outcomes);
   };
-  const auto checkpoint = [&] {
-    recorder.commit();
-    mergeSegments(writer, MergeEffort::kDuringRun);
-  };
+  const PoolCallbacks callbacks{take, [&] { checkpoint(writer, recorder); }};
   const WorkerSetup setup{paths, draftPath, writer.settings(), vocabulary, options.device};
   if (cluster) {
-    runWorkersOnNodes(*cluster, setup, stamps, writer.folder().vocabulary(), options.limits,
-                      {take, checkpoint});
+    runWorkersOnNodes(*cluster, setup, stamps, writer.folder().vocabulary(), options.limits, callbacks);
   } else {
-    runWorkers(setup, sizes, options.limits, {take, checkpoint});
+    runWorkers(setup, sizes, options.limits, callbacks);
+  }
+}
+
+void takeIn(std::vector<Arrival> files, LibraryWriter& writer, Recorder& recorder,
+            const UpdateOptions& options, Cluster* cluster) {
+  for (int round = 0; !files.empty(); ++round) {
+    files = recordKnown(std::move(files), writer.catalogue(), recorder);
+    std::vector<Arrival> waiting =
+        round < kRoundsWithWaiting ? takePossibleCopies(files) : std::vector<Arrival>();
+    // What cannot be sent is tried here, where it fails with its true cause.
+    const auto here = std::stable_partition(files.begin(), files.end(), [&](const Arrival& file) {
+      return cluster && canBeInput(file.names[0]);
+    });
+    decodeFiles({here, files.end()}, writer, recorder, options, nullptr);
+    decodeFiles({files.begin(), here}, writer, recorder, options, cluster);
+    checkpoint(writer, recorder);
+    files = std::move(waiting);
   }
 }
 
@@ -62,26 +82,17 @@ Update updateLibrary(const std::string& folder, const std::vector<std::string>& 
   requireSettings(writer, options.settings);
   Recorder recorder(writer);
   Update update;
-  Walk walk = findVideos(paths, {.exclude = options.exclude});
-  std::vector<Arrival> files =
-      findArrivals(std::exchange(walk.files, {}), writer.catalogue(), recorder, update.names);
-
-  for (int round = 0; !files.empty(); ++round) {
-    files = recordKnown(std::move(files), writer.catalogue(), recorder);
-    std::vector<Arrival> waiting =
-        round < kRoundsWithWaiting ? takePossibleCopies(files) : std::vector<Arrival>();
-    // What cannot be sent is tried here, where it fails with its true cause.
-    const auto here = std::stable_partition(files.begin(), files.end(), [&](const Arrival& file) {
-      return cluster && canBeInput(file.names[0]);
-    });
-    decodeFiles({here, files.end()}, writer, recorder, options, nullptr);
-    decodeFiles({files.begin(), here}, writer, recorder, options, cluster.get());
-    recorder.commit();
-    files = std::move(waiting);
-  }
+  std::vector<FileError> problems;
+  findVideosInParts(
+      paths, {.exclude = options.exclude}, options.limits.memory / kMemoryPerFileInHand, [&](Walk walk) {
+        std::ranges::move(walk.problems, std::back_inserter(problems));
+        std::vector<Arrival> files = findArrivals(std::exchange(walk.files, {}), writer.catalogue(), recorder,
+                                                  options.list_names ? &update.names : nullptr);
+        takeIn(std::move(files), writer, recorder, options, cluster.get());
+      });
   const std::set<std::string_view> named(paths.begin(), paths.end());
-  for (const FileError& problem : walk.problems)
-    recorder.recordProblem(problem, named.contains(problem.path()));
+  for (const FileError& problem : problems) recorder.recordProblem(problem, named.contains(problem.path()));
+  recorder.commit();
   mergeSegments(writer, MergeEffort::kAfterRun);
   if (cluster) cluster->summarise();
   update.some_unreadable = recorder.someUnreadable();

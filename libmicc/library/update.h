@@ -11,16 +11,17 @@
 namespace micc {
 
 struct UpdateOptions {
-  RequestedSettings settings;
-  std::vector<std::string> exclude;  // as in WalkOptions
-  DeviceOptions device;
-  WorkLimits limits;
+  RequestedSettings settings = {};
+  std::vector<std::string> exclude = {};  // as in WalkOptions
+  DeviceOptions device = {};
+  WorkLimits limits = {};
   IfLocked if_locked = IfLocked::kWait;
-  ClusterOptions cluster;
+  ClusterOptions cluster = {};
+  bool list_names = false;
 };
 
 struct Update {
-  // The library's names for all the files that were found, whatever their status.
+  // With list_names: the library's names for all the files that were found, whatever their status.
   std::vector<std::string> names;
   // Each has been reported. Calls for exit status 3.
   bool some_unreadable = false;

@@ -118,8 +118,9 @@ void LibraryWriter::commit() {
 
 // The spare comes first, so that there is never a catalogue without one.
 void LibraryWriter::writeCatalogues(const Database& catalogue) const {
-  writeCatalogue(catalogue.image(), folder_.spareCatalogue());
-  writeCatalogue(catalogue.image(), folder_.catalogue());
+  const MappedFile image = catalogue.image();
+  writeCatalogue(image.bytes(), folder_.spareCatalogue());
+  writeCatalogue(image.bytes(), folder_.catalogue());
   syncFolder(folder_.path);
 }
 

@@ -1,4 +1,4 @@
-// Changing a library. Changes are made to a copy of the catalogue in memory, and count from commit() on.
+// Changing a library. Changes are made to a scratch copy of the catalogue, and count from commit() on.
 #pragma once
 
 #include <unistd.h>

@@ -55,7 +55,7 @@ bool isFeaturesInput(const std::string& path) {
 
 // With nodes, queries wait until they have this many postings, about seven minutes of video. Starting a job
 // then costs little beside it, and what comes back from a node is some hundred megabytes at most.
-constexpr size_t kPostingsPerBatch = 500'000;
+constexpr size_t kPostingsPerJob = 500'000;
 
 struct Question {
   std::optional<Query> query;  // nullopt if it could not be read
@@ -154,7 +154,7 @@ class Answerer {
     if (question.query)
       batch_postings_ += question.query->postings.count() + question.query->entry.thumbnail_times.size();
     batch_.push_back(std::move(question));
-    if (batch_postings_ >= kPostingsPerBatch) answerBatch();
+    if (batch_postings_ >= kPostingsPerJob) answerBatch();
   }
 
   void answerBatch() {

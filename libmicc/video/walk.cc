@@ -44,7 +44,8 @@ bool startsLikeVideo(const std::string& path) {
 
 class Walker {
  public:
-  explicit Walker(const WalkOptions& options) : options_(options) {}
+  Walker(const WalkOptions& options, size_t most_files, const std::function<void(Walk)>& take)
+      : options_(options), most_files_(most_files), take_(take) {}
 
   void takeNamed(const std::string& path) {
     struct stat status {};
@@ -55,9 +56,9 @@ class Walker {
     add({path, 0, linked}, status).named = true;
   }
 
-  Walk finish() && {
+  void finish() {
     for (; !links_.empty(); links_.pop_front()) followLink(links_.front());
-    return std::move(walk_);
+    handOver();
   }
 
  private:
@@ -67,6 +68,13 @@ class Walker {
     size_t index;
     bool linked;
   };
+
+  void handOver() {
+    files_.clear();
+    nodes_.release();
+    other_names_.clear();
+    take_(std::exchange(walk_, {}));
+  }
 
   void notice(const std::string& path, std::string_view doing) {
     walk_.problems.push_back(FileError::fromErrno(path, doing));
@@ -133,6 +141,7 @@ class Walker {
   }
 
   FoundFile& add(const Place& place, const struct stat& status) {
+    if (walk_.files.size() >= most_files_) handOver();
     const auto [known, is_new] =
         files_.try_emplace({status.st_dev, status.st_ino}, Known{walk_.files.size(), place.linked});
     if (is_new) {
@@ -154,6 +163,8 @@ class Walker {
   }
 
   const WalkOptions& options_;
+  size_t most_files_;
+  const std::function<void(Walk)>& take_;
   Walk walk_;
   std::set<Identity> folders_;
   // Freeing 100,000 scattered nodes one by one would take a sixth of the time of the whole walk.
@@ -166,10 +177,17 @@ class Walker {
 
 }  // namespace
 
-Walk findVideos(const std::vector<std::string>& paths, const WalkOptions& options) {
-  Walker walker(options);
+void findVideosInParts(const std::vector<std::string>& paths, const WalkOptions& options, size_t most_files,
+                       const std::function<void(Walk)>& take) {
+  Walker walker(options, most_files, take);
   for (const std::string& path : paths) walker.takeNamed(path);
-  return std::move(walker).finish();
+  walker.finish();
+}
+
+Walk findVideos(const std::vector<std::string>& paths, const WalkOptions& options) {
+  Walk whole;
+  findVideosInParts(paths, options, SIZE_MAX, [&](Walk walk) { whole = std::move(walk); });
+  return whole;
 }
 
 }  // namespace micc

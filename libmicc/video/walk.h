@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -40,5 +41,10 @@ struct Walk {
 // Every path that is not a folder is taken. Within folders the name decides, so a file that is found may
 // yet prove to be no video: readKeyframes() then throws NotVideoError.
 Walk findVideos(const std::vector<std::string>& paths, const WalkOptions& options = {});
+
+// The same in parts of at most `most_files`, so that memory does not grow with the number of files. There is
+// at least one part. A file with several names may be in several.
+void findVideosInParts(const std::vector<std::string>& paths, const WalkOptions& options, size_t most_files,
+                       const std::function<void(Walk)>& take);
 
 }  // namespace micc

@@ -81,6 +81,19 @@ is_dead() { [[ $(cut -d' ' -f3 "/proc/$1/stat" 2>/dev/null) != [RSD] ]]; }
   quietly micc-library check
 }
 
+@test "more files than --memory has room to list are taken in parts" {
+  add_clips v a
+  mkdir v/many
+  printf 'YUV4MPEG2 W2 H2 F1:1 Cmono\nFRAME\n....' | (cd v/many && tee {1..900}.y4m >/dev/null)
+  for copy in {1..6}; do cp -r v/many "v/many$copy"; done
+  ln v/a.mp4 v/z.mp4
+  micc-index --memory 64 v 2>messages
+  [ "$(grep -c 'no usable picture' messages)" = 6300 ]
+  quietly micc-index --memory 64 v
+  [ "$(micc-dups --memory 64 v | grep -c '\.mp4')" = 0 ]
+  [ "$(micc-query "$CLIPS/a.mp4" | grep -c 'v/[az].mp4')" = 1 ]
+}
+
 @test "a second writer waits or is told who holds the lock, queries go on, and workers die with the driver" {
   add_clips v a
   micc-index v

@@ -31,6 +31,7 @@ COPY=$'copy.mp4\t2.mp4\tduplicate'
   micc-ifi -j 1 {1,2,3}.features | cmp - all.ifi
   cat {1,2,3}.features | MICC_ISA=portable micc-ifi -j 3 | cmp - all.ifi
   cat {1,2,3}.ifi | micc-ifi-merge | cmp - all.ifi
+  micc-ifi --memory 64 {1,2,3}.features | cmp - all.ifi
   micc-ifi-merge 1.ifi <(micc-ifi-merge 2.ifi 3.ifi) | cmp - all.ifi
 }
 

@@ -67,7 +67,7 @@ TEST_F(LibraryTest, ACopyIsAReferenceButALinkIsNot) {
   const std::string copy = add("copy.y4m", 1);
   const std::string linked = libraryPath(folder_ / "0.y4m");
   std::filesystem::create_symlink(a, linked);
-  EXPECT_THAT(updateLibrary(library_, {linked}, {}).names, ElementsAre(linked));
+  EXPECT_THAT(updateLibrary(library_, {linked}, {.list_names = true}).names, ElementsAre(linked));
   const Library library(library_);
   const std::vector<LibraryFile> files = library.files(1);
   ASSERT_THAT(files, SizeIs(2));
@@ -129,7 +129,7 @@ TEST(Catalogue, EveryCutAndEveryChangedByteIsFound) {
   const TestFolder folder;
   Database database("small", "", Database::Access::kOwnCopy);
   database.script("PRAGMA page_size = 512; CREATE TABLE one (number)");
-  writeCatalogue(database.image(), folder / "catalogue");
+  writeCatalogue(database.image().bytes(), folder / "catalogue");
   expectAllDamageRefused(folder / "catalogue",
                          [](const std::string& path) { verifiedCatalogueImage(MappedFile(path)); });
 }
