@@ -1,6 +1,7 @@
 #include "libmicc/search/pursuit.h"
 
 #include <algorithm>
+#include <atomic>
 #include <list>
 #include <map>
 #include <set>
@@ -80,9 +81,7 @@ class Search {
     leads_.sort([](const Lead& a, const Lead& b) { return a.seed.score > b.seed.score; });
     while (!leads_.empty()) {
       std::vector<Trial> trials = nextTrials();
-      parallelFor(trials.size(), 1, [&](size_t number, size_t) {
-        trials[number].finding = examine(trials[number].lead, trials[number].among_strongest);
-      });
+      examineAll(trials);
       for (const Trial& trial : trials) conclude(trial);
     }
     return matches();
@@ -182,10 +181,24 @@ class Search {
     window_failures_[seed.window] += stretch.score >= kSimilarScore ? kSimilarFailure : 1;
   }
 
-  Finding examine(const Lead& lead, bool among_strongest) const {
-    // Copies, whose caches are this thread's own and do not pile up.
-    const Filmstrip reference = candidates_.at(lead.video).filmstrip();
-    const Filmstrip query = query_;
+  // A filmstrip keeps the pictures that it has decoded, so each thread needs its own, and a few are kept.
+  void examineAll(std::vector<Trial>& trials) {
+    constexpr size_t kReferencesKept = 64;
+    if (references_.size() > kReferencesKept) references_.clear();
+    for (const Trial& trial : trials)
+      references_.try_emplace(trial.lead.video, candidate(trial.lead.video).filmstrip());
+    while (queries_.size() < std::min<size_t>(threadCount(), trials.size())) queries_.push_back(query_);
+    std::atomic<size_t> next = 0;
+    parallelFor(std::min(queries_.size(), trials.size()), 1, [&](size_t thread, size_t) {
+      for (size_t number = next++; number < trials.size(); number = next++) {
+        auto& [lead, among_strongest, finding] = trials[number];
+        finding = examine(lead, references_.at(lead.video), queries_[thread], among_strongest);
+      }
+    });
+  }
+
+  Finding examine(const Lead& lead, const Filmstrip& reference, const Filmstrip& query,
+                  bool among_strongest) const {
     const Seed& seed = lead.seed;
     const auto fromVotes = [&](double score) {
       return Finding{stretchOfVotes(seed, score, intervalOf(lead.video), reference, query_)};
@@ -244,6 +257,8 @@ class Search {
   double support_factor_;
   std::map<VideoId, bool> wanted_videos_;
   std::map<VideoId, Candidate> candidates_;
+  std::map<VideoId, Filmstrip> references_;
+  std::vector<Filmstrip> queries_;
   std::list<Lead> leads_;
   std::map<VideoId, FailureRecord> records_;
   std::map<int, double> window_failures_;

@@ -5,6 +5,17 @@
 #include "libmicc/search/pursuit.h"
 
 namespace micc {
+namespace {
+
+// Whether a search in the other direction could find the two videos to have more in common.
+bool leavesDoubt(const Match& match) {
+  constexpr double kFarFromAll = 0.7;
+  if (match.kind == MatchKind::kExcerpt) return match.reference_share > kFarFromAll;
+  if (match.kind == MatchKind::kContains) return match.query_share > kFarFromAll;
+  return match.kind != MatchKind::kDuplicate;
+}
+
+}  // namespace
 
 struct Searcher::State {
   Collection collection;
@@ -43,7 +54,7 @@ std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId own, const Quer
        pursuePairs({collection, options, {query.entry, query.thumbnails}, 1, wanted}, pairs)) {
     if (forth.score() < leastComparedScore()) break;
     BothWays both{forth.reference, isCopy(forth.kind) ? std::optional(forth) : std::nullopt, {}};
-    if (forth.kind != MatchKind::kDuplicate) {
+    if (leavesDoubt(forth)) {
       const Index& index = collection.indexes()[both.other.index];
       const Index::Video other = index.video(both.other.video);
       const std::vector<Match> back =

@@ -32,7 +32,7 @@ class Searcher {
   struct BothWays {
     VideoId other;
     std::optional<Match> forth;
-    std::optional<Match> back;  // not sought if `forth` is a duplicate
+    std::optional<Match> back;  // not sought if `forth` leaves no doubt
   };
   std::vector<BothWays> searchBothWays(VideoId own, const Query& query,
                                        const std::function<bool(VideoId)>& wanted) const;
