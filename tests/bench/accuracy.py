@@ -21,6 +21,13 @@ STAGES = {f"--method {name}": f"--method={name}" for name in ["baseline", "wgc",
 DISTRACTORS_PER_CLIP = 42
 
 
+def yardstick_set(named: str | None) -> Path:
+    folder = Path(named) if named else CACHE / "set"
+    if not (folder / "truth.tsv").exists():
+        run(YARDSTICK / "make-set", "--seed", 3, data("footage"), folder)
+    return folder
+
+
 def scores(truth: Path, table: str) -> dict[str, float]:
     path = CACHE / "accuracy.tsv"
     path.write_text(table)
@@ -79,9 +86,7 @@ def distractors(footage: Path) -> Path:
 
 def main() -> None:
     footage = data("footage")
-    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else CACHE / "set"
-    if not (folder / "truth.tsv").exists():
-        run(YARDSTICK / "make-set", "--seed", 3, footage, folder)
+    folder = yardstick_set(sys.argv[1] if len(sys.argv) > 1 else None)
     truth, queries, library = folder / "truth.tsv", folder / "queries", CACHE / "accuracy-library"
     shutil.rmtree(library, ignore_errors=True)
     run(tool("micc-index"), "-l", library, folder / "library")

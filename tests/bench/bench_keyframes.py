@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from common import CACHE, data, print_table, race, run, tool
+from common import CACHE, FFMPEG, data, print_table, race, run, tool
 
 TARGET = 2.0
-FFMPEG = ("ffmpeg", "-nostdin", "-v", "error", "-y")
 # Encoding costs far more than decoding, so ten seconds are encoded and then repeated.
 ENCODED_SECONDS = 10
 FRAME_RATE = 25

@@ -4,6 +4,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MICC_BUILD", ROOT / "build"))
 DATA = Path(os.environ.get("MICC_DATA", ROOT.parent / "shared" / "data"))
 CACHE = BUILD / "bench-cache"
+FFMPEG = ("ffmpeg", "-nostdin", "-v", "error", "-y")
 
 
 def data(name: str) -> Path:
@@ -32,6 +34,21 @@ def run(*command: object, env: Mapping[str, str] | None = None) -> str:
     """Runs a command, which must succeed, and returns its output."""
     words = [str(word) for word in command]
     return subprocess.check_output(words, env={**os.environ, **(env or {})}, text=True, stdin=subprocess.DEVNULL)
+
+
+def index(library: Path, *arguments: object) -> None:
+    # A clip with no usable picture gets a message, which would break up the table.
+    words = [str(word) for word in (tool("micc-index"), "-l", library, *arguments)]
+    subprocess.run(words, check=True, stderr=subprocess.DEVNULL)
+
+
+def cached_folder(name: str, fill: Callable[[Path], None]) -> Path:
+    folder = CACHE / name
+    if not folder.exists():
+        unfinished = Path(tempfile.mkdtemp(dir=CACHE))
+        fill(unfinished)
+        unfinished.rename(folder)
+    return folder
 
 
 def race(*contenders: Callable[[], object], rounds: int = 3) -> list[float]:
