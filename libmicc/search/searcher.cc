@@ -1,6 +1,7 @@
 #include "libmicc/search/searcher.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "libmicc/search/pursuit.h"
 
@@ -13,6 +14,12 @@ bool leavesDoubt(const Match& match) {
   if (match.kind == MatchKind::kExcerpt) return match.reference_share > kFarFromAll;
   if (match.kind == MatchKind::kContains) return match.query_share > kFarFromAll;
   return match.kind != MatchKind::kDuplicate;
+}
+
+// Whether the search for `video` counts first. That must not depend on which of the two is the query.
+bool leads(const VideoEntry& video, const VideoEntry& other) {
+  return std::tie(video.facts.duration, video.facts.bit_rate) >
+         std::tie(other.facts.duration, other.facts.bit_rate);
 }
 
 }  // namespace
@@ -54,13 +61,15 @@ std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId own, const Quer
        pursuePairs({collection, options, {query.entry, query.thumbnails}, 1, wanted}, pairs)) {
     if (forth.score() < leastComparedScore()) break;
     BothWays both{forth.reference, isCopy(forth.kind) ? std::optional(forth) : std::nullopt, {}};
-    if (leavesDoubt(forth)) {
-      const Index& index = collection.indexes()[both.other.index];
-      const Index::Video other = index.video(both.other.video);
+    const Index& index = collection.indexes()[both.other.index];
+    const Index::Video other = index.video(both.other.video);
+    const bool other_leads = leads(other.entry, query.entry);
+    if (other_leads || leavesDoubt(forth)) {
       const std::vector<Match> back =
           pursuePairs({collection, options, {index, other}, 1, [](VideoId) { return true; }},
                       turnedRound(std::ranges::equal_range(pairs, both.other, {}, &FramePair::video), own));
       if (!back.empty() && isCopy(back[0].kind)) both.back = back[0];
+      if (other_leads && both.back && !leavesDoubt(*both.back)) both.forth.reset();
     }
     if (both.forth || both.back) found.push_back(std::move(both));
   }

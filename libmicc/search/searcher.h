@@ -28,11 +28,12 @@ class Searcher {
                             const NeighbourhoodSource& source = {}) const;
 
   // What a search for the stored video `own` finds, and what a search for each of those videos would find in
-  // it: the check of the pictures is not symmetric. Only copies are given. `query` is its storedQuery().
+  // it: the check of the pictures is not symmetric. Only copies are given, and only the search for the longer
+  // video if that leaves no doubt. `query` is its storedQuery().
   struct BothWays {
     VideoId other;
     std::optional<Match> forth;
-    std::optional<Match> back;  // not sought if `forth` leaves no doubt
+    std::optional<Match> back;
   };
   std::vector<BothWays> searchBothWays(VideoId own, const Query& query,
                                        const std::function<bool(VideoId)>& wanted) const;
