@@ -15,8 +15,6 @@ constexpr double kBlankToleranceSeconds = 1.5;
 // Whether A is a crop of B or is set into B cannot be seen from the two alone. Crops mostly keep more than
 // this share of the area, and insets mostly fill less.
 constexpr double kInsetShare = 0.4;
-// Recodes are more alike than this; a banner or a large caption is not.
-constexpr double kPlainLikeness = 0.8;
 
 constexpr std::string_view kPresentReason = "the other copies are offline";
 constexpr std::string_view kPreferredReason = "in a preferred folder";

@@ -6,7 +6,7 @@ namespace {
 constexpr std::chrono::seconds kLedgerCommitInterval{20};
 
 constexpr const char* kLedgerTables = R"(
-CREATE TABLE IF NOT EXISTS searched (content INTEGER PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS compared (content INTEGER PRIMARY KEY, horizon INTEGER NOT NULL);
 
 CREATE TABLE IF NOT EXISTS stretches (
   query INTEGER, reference INTEGER, number INTEGER,
@@ -26,7 +26,7 @@ CREATE TABLE IF NOT EXISTS proven (
   content INTEGER, inode INTEGER, modified_ns INTEGER NOT NULL, changed_ns INTEGER NOT NULL,
   PRIMARY KEY (content, inode)) WITHOUT ROWID;
 
-DELETE FROM searched WHERE content NOT IN (SELECT id FROM contents);
+DELETE FROM compared WHERE content NOT IN (SELECT id FROM contents);
 DELETE FROM stretches WHERE query NOT IN (SELECT id FROM contents) OR reference NOT IN (SELECT id FROM contents);
 DELETE FROM losses WHERE deleted NOT IN (SELECT id FROM contents) OR kept NOT IN (SELECT id FROM contents);
 DELETE FROM proven WHERE NOT EXISTS
@@ -59,11 +59,11 @@ Ledger::Ledger(LibraryWriter& writer, int check_version) : writer_(writer), cata
 }
 
 bool Ledger::isSearched(ContentId content) const {
-  return catalogue_.query("SELECT 1 FROM searched WHERE content = ?", content).next();
+  return catalogue_.query("SELECT 1 FROM compared WHERE content = ?", content).next();
 }
 
 void Ledger::setSearched(ContentId content) {
-  catalogue_.run("INSERT OR IGNORE INTO searched VALUES (?)", content);
+  catalogue_.run("INSERT OR IGNORE INTO compared VALUES (?1, ?1)", content);
 }
 
 void Ledger::addPairing(ContentId query, ContentId reference, const Pairing& pairing) {

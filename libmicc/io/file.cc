@@ -199,11 +199,12 @@ void Output::commit() {
 bool Output::isTerminal() const { return isatty(handle_.get()) != 0; }
 
 ScratchFile::ScratchFile(const std::function<void(const std::string&)>& whileNamed)
-    : name_(temporaryFolder() + "/micc-XXXXXX") {
-  handle_ = FileHandle(mkostemp(name_.data(), O_CLOEXEC));
+    : name_("a scratch file in " + temporaryFolder() + " ($TMPDIR)") {
+  std::string path = temporaryFolder() + "/micc-XXXXXX";
+  handle_ = FileHandle(mkostemp(path.data(), O_CLOEXEC));
   if (handle_.get() < 0) throw FileError::fromErrno(name_, "cannot create");
-  if (whileNamed) whileNamed(name_);
-  unlink(name_.c_str());
+  if (whileNamed) whileNamed(path);
+  unlink(path.c_str());
 }
 
 std::string ScratchFile::path() const { return descriptorPath(handle_.get()); }

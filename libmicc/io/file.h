@@ -123,7 +123,7 @@ class ScratchFile {
   std::string read(Extent extent) const;
 
  private:
-  std::string name_;  // that it was made under
+  std::string name_;  // for messages
   FileHandle handle_;
   uint64_t size_ = 0;
 };

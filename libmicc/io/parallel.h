@@ -11,7 +11,7 @@ namespace micc {
 
 // The cores that this process may use, unless setThreadCount() said otherwise.
 int threadCount();
-// Only while no parallel call is running.
+// Calls that are running take up more threads, but keep those that they have.
 void setThreadCount(int count);
 
 // Calls work(begin, end) for consecutive ranges of at most `grain` that cover [0, count).

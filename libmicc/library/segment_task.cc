@@ -35,6 +35,7 @@ FileOutcome SegmentTask::add(const std::string& path, const Heartbeat& heartbeat
   } catch (const NotVideoError& error) {
     return {Status::kNotVideo, Retry::kNever, error.cause()};
   } catch (const FileError& error) {
+    if (error.path() != path) throw;  // about a scratch file
     return {Status::kFailed, error.systemCode() == 0 ? Retry::kNever : Retry::kAlways, error.cause()};
   } catch (const std::bad_alloc&) {
     return {Status::kFailed, Retry::kAlways, "out of memory"};

@@ -64,9 +64,11 @@ class PairScorer {
         norms_(norms) {}
 
   void score(uint32_t keyframe, std::vector<FramePair>& pairs) {
-    const auto own = std::ranges::equal_range(postings_, keyframe, {}, &Posting::keyframe);
-    const auto begin = static_cast<uint32_t>(own.begin() - postings_.begin());
-    const auto end = static_cast<uint32_t>(own.end() - postings_.begin());
+    const auto firstOf = [&](uint32_t number) -> uint32_t {
+      return std::ranges::lower_bound(postings_, number, {}, &Posting::keyframe) - postings_.begin();
+    };
+    const uint32_t begin = firstOf(keyframe);
+    const uint32_t end = firstOf(keyframe + 1);
     hits_.clear();
     for (uint32_t feature = begin; feature < end; feature += words_per_feature_) {
       const size_t first = hits_.size();
@@ -211,8 +213,9 @@ std::vector<FramePair> findFramePairs(const Collection& collection, const Quanti
   return pairs;
 }
 
-std::vector<FramePair> turnedRound(std::span<const FramePair> pairs, VideoId query) {
-  std::vector<FramePair> turned(pairs.begin(), pairs.end());
+std::vector<FramePair> turnedRound(std::span<const FramePair> pairs, VideoId video, VideoId query) {
+  std::vector<FramePair> turned(std::ranges::lower_bound(pairs, video, {}, &FramePair::video),
+                                std::ranges::upper_bound(pairs, video, {}, &FramePair::video));
   for (FramePair& pair : turned) {
     pair.video = query;
     std::swap(pair.query_keyframe, pair.keyframe);

@@ -29,7 +29,7 @@ std::vector<FramePair> findFramePairs(const Collection& collection, const Quanti
                                       const Query& query, const SearchOptions& options,
                                       const std::vector<float>& norms, const NeighbourhoodSource& source);
 
-// The pairs of one video, as a search in the other direction would have found them in `query`.
-std::vector<FramePair> turnedRound(std::span<const FramePair> pairs, VideoId query);
+// Those of the pairs that are with `video`, as a search for it would have found them in `query`.
+std::vector<FramePair> turnedRound(std::span<const FramePair> pairs, VideoId video, VideoId query);
 
 }  // namespace micc

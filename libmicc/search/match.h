@@ -50,6 +50,8 @@ struct Stretch {
 };
 
 constexpr double kCopyScore = 0.5;
+// Recodes are more alike than this; a banner or a large caption is not.
+constexpr double kPlainLikeness = 0.8;
 
 enum class MatchKind {
   kDuplicate,  // the stretches cover all of both

@@ -13,7 +13,8 @@ bool leavesDoubt(const Match& match) {
   constexpr double kFarFromAll = 0.7;
   if (match.kind == MatchKind::kExcerpt) return match.reference_share > kFarFromAll;
   if (match.kind == MatchKind::kContains) return match.query_share > kFarFromAll;
-  return match.kind != MatchKind::kDuplicate;
+  // How alike an edited copy looks depends on which picture is laid on which.
+  return match.kind != MatchKind::kDuplicate || match.stretches.front().likeness < kPlainLikeness;
 }
 
 // Whether the search for `video` counts first. That must not depend on which of the two is the query.
@@ -67,7 +68,7 @@ std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId own, const Quer
     if (other_leads || leavesDoubt(forth)) {
       const std::vector<Match> back =
           pursuePairs({collection, options, {index, other}, 1, [](VideoId) { return true; }},
-                      turnedRound(std::ranges::equal_range(pairs, both.other, {}, &FramePair::video), own));
+                      turnedRound(pairs, both.other, own));
       if (!back.empty() && isCopy(back[0].kind)) both.back = back[0];
       if (other_leads && both.back && !leavesDoubt(*both.back)) both.forth.reset();
     }

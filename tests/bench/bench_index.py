@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -62,7 +62,7 @@ def cut_small(clips: Sequence[Path], folder: Path) -> None:
 
 def compare(label: str, clips: Sequence[Path], work: Path, rounds: int = 3, warm: bool = True) -> list[object]:
     library = work / "library"
-    contenders = [
+    contenders: list[Callable[[], object]] = [
         partial(index_afresh, library, *clips),
         partial(index_afresh, library, "-j1", *clips),
         partial(hash_all if warm else hash_in_new_process, clips),

@@ -76,6 +76,10 @@ is_dead() { [[ $(cut -d' ' -f3 "/proc/$1/stat" 2>/dev/null) != [RSD] ]]; }
 @test "a video with more postings than --memory holds is indexed whole" {
   ff -f lavfi -i 'color=gray:s=64x48:r=100,noise=alls=100:allf=t,scale=256:192' -t 1 -preset ultrafast -crf 35 second.mp4
   ff -stream_loop 79 -i second.mp4 -c copy long.mp4
+  mkdir scratch
+  TMPDIR=scratch fails_with 1 "scratch (\$TMPDIR): cannot write: No space" \
+    with_fault full:8 scratch/ micc-index --interval 0.01 long.mp4
+  listed
   quietly micc-index --interval 0.01 --memory 64 long.mp4
   [ "$(micc-dump --summary lib/segments/* | awk -F'\t' '$3 == "postings" { print $4 }')" -gt 1900000 ]
   quietly micc-library check

@@ -110,6 +110,7 @@ TEST(Index, ListsHaveEveryPostingOfAWordAndNoOther) {
     }
     const Index index = build(folder / "x", {&video, 1}, 1 << 24);
     std::vector<uint32_t> probed;
+    probed.reserve(wanted.size());
     for (const auto& [word, postings] : wanted) probed.push_back(word);
     std::vector<ListPlace> places = locateLists(index, probed);
     for (size_t number = 0; number < places.size(); ++number) {

@@ -119,6 +119,19 @@ TEST_F(SearchOfPaintings, TheSearchBackFindsTheSameStretchFromTheOtherSide) {
   EXPECT_NEAR(back.stretches.at(0).query.start, 2.25, 0.25);
 }
 
+TEST_F(SearchOfPaintings, APlainDuplicateIsGivenFromTheSameSideWhicheverIsTheQuery) {
+  std::vector<CodedVideo> videos = {coded(2, 2), coded(2, 2)};
+  videos[0].entry.facts.bit_rate = 1;
+  const Searcher searcher({indexOf("x", videos)}, quantiser_);
+  for (const uint32_t own : {0, 1}) {
+    const auto found = searcher.searchBothWays({0, own}, storedQuery(videos[own]),
+                                               [&](VideoId video) { return video.video != own; });
+    ASSERT_EQ(found.size(), 1);
+    EXPECT_EQ(found[0].forth.has_value(), own == 0);
+    EXPECT_EQ(found[0].back.has_value(), own == 1);
+  }
+}
+
 TEST_F(SearchOfPaintings, OnlyMotionTellsAnotherMomentFromACopy) {
   const Index index = indexOf("x", {coded(3, 3)});
   const CodedVideo query = coded(3, 4);
