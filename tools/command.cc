@@ -216,6 +216,7 @@ int Command::run(int argc, char** argv, const std::function<Outcome()>& body) {
   constexpr int kReusedBytes = 32 << 20;
   mallopt(M_MMAP_THRESHOLD, kReusedBytes);
   mallopt(M_TOP_PAD, 2 * kReusedBytes);
+  mallopt(M_TRIM_THRESHOLD, 16 * kReusedBytes);
   // Each index that is searched or merged stays open, and there may be thousands.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;

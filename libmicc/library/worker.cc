@@ -1,5 +1,6 @@
 #include "libmicc/library/worker.h"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <array>
@@ -58,6 +59,7 @@ void Worker::serve(const WorkerSetup& setup, ForkedProcess& process) {
     process.noteProgress();
     if (board_->threads > threadCount()) setThreadCount(board_->threads);
   };
+  const int64_t inherited = anonymousMemory(getpid());
   std::optional<SegmentTask> task;
   while (const std::optional<Order> order = process.receive<Order>()) {
     if (!task) task.emplace(setup.draft_path(order->draft), setup.settings, quantiser, setup.posting_memory);
@@ -68,6 +70,8 @@ void Worker::serve(const WorkerSetup& setup, ForkedProcess& process) {
     } else {
       setThreadCount(board_->threads);
       sendAnswer(process, task->add(setup.paths[order->path_number], heartbeat));
+      // What large frames have left free must not count against --memory while small ones are decoded.
+      if (anonymousMemory(getpid()) > inherited + kUsualWorkerBytes) malloc_trim(0);
     }
   }
   _exit(1);

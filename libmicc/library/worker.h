@@ -14,6 +14,9 @@
 
 namespace micc {
 
+// What a worker needs for 1080p. Larger pictures are met by running fewer workers, once they turn up.
+constexpr int64_t kUsualWorkerBytes = int64_t{96} << 20;
+
 // What all the workers of a run have in common. They have it from fork(), so orders need only numbers.
 struct WorkerSetup {
   std::span<const std::string> paths;

@@ -17,8 +17,6 @@
 namespace micc {
 namespace {
 
-// What a worker needs for 1080p. Larger pictures are met by running fewer workers, once they turn up.
-constexpr int64_t kUsualWorkerBytes = int64_t{96} << 20;
 // A worker's postings take this much at most, which is about an hour of video.
 constexpr int64_t kMostPostingBytes = int64_t{48} << 20;
 // Web video has about a keyframe of 300 descriptors for each 300 kB. This only guides the choice of device.
@@ -62,7 +60,7 @@ class Pool {
         limits_(limits),
         callbacks_(callbacks),
         bytes_left_(std::reduce(sizes.begin(), sizes.end())),
-        most_workers_(std::clamp<int64_t>(limits.memory / kUsualWorkerBytes, 1, cores_)),
+        usual_workers_(std::clamp<int64_t>(limits.memory / kUsualWorkerBytes, 1, cores_)),
         progress_("MB", bytes_left_ / kMegabyte),
         shown_(sizes.size()) {
     for (size_t file = 0; file < sizes.size(); ++file) queue_.emplace(-sizes[file], file);
@@ -91,6 +89,12 @@ class Pool {
   }
 
   void giveOrders() {
+    // Much smaller files may well have smaller frames.
+    constexpr int64_t kMuchSmaller = 4;
+    if (!queue_.empty() && sizes_[queue_.begin()->second] * kMuchSmaller < crowded_size_) {
+      most_workers_ = usual_workers_;
+      crowded_size_ = 0;
+    }
     for (Slot& slot : slots_) {
       if (slot.isIdle() && !slot.due) startFile(slot);
       if (slot.isIdle() && !slot.batch.outcomes.empty()) {
@@ -237,6 +241,7 @@ class Pool {
     }
     if (used <= limits_.memory || largest == slots_.end()) return;
     most_workers_ = std::max<size_t>(1, slots_.size() - 1);
+    crowded_size_ = sizes_[largest->file.value_or(0)];
     if (slots_.size() > 1 || lean_.insert(largest->file.value_or(0)).second) return giveUp(largest, {});
     giveUp(largest, {{Status::kFailed, Retry::kAlways, "needs more memory than --memory allows"}});
   }
@@ -247,7 +252,9 @@ class Pool {
   const PoolCallbacks& callbacks_;
   const int cores_ = threadCount();
   int64_t bytes_left_;
-  size_t most_workers_;
+  size_t usual_workers_;
+  size_t most_workers_ = usual_workers_;
+  int64_t crowded_size_ = 0;  // of the last file that memory was too short for
   Progress progress_;
   std::vector<int64_t> shown_;  // bytes of each file that the progress bar has counted
 

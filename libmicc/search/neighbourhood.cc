@@ -138,8 +138,8 @@ class WordLists {
 
 Neighbourhood findNeighbourhood(const Collection& collection, std::span<const Probe> probes,
                                 const SearchOptions& options) {
-  // Enough to keep a disk's queue full.
-  constexpr size_t kProbesPerTask = 4096;
+  // Enough to keep a disk's queue full, and few enough that one screenshot is shared among the cores.
+  constexpr size_t kProbesPerTask = 512;
   std::vector<Neighbourhood> parts((probes.size() + kProbesPerTask - 1) / kProbesPerTask);
   parallelFor(probes.size(), kProbesPerTask, [&](size_t begin, size_t end) {
     const std::span<const Probe> own = probes.subspan(begin, end - begin);
