@@ -108,4 +108,4 @@ micc-dups --prefer ~/Videos/archive --redundant -0 ~/Videos | xargs -0r rm
 
 # SEE ALSO
 
-*micc-index*(1), *micc-library*(1), *micc-query*(1), *micc-report*(1)
+*micc*(7), *micc-index*(1), *micc-library*(1), *micc-query*(1), *micc-report*(1)

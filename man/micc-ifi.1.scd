@@ -17,8 +17,7 @@ The index also holds each video's name, facts and thumbnails.
 
 Black, blank and colour-bar frames are left out, and a video with nothing else is
 reported. The output is the same for any number of cores and either device. One
-index holds at most 16,777,216 keyframes. Postings beyond 256 MB are sorted in
-*$TMPDIR*.
+index holds at most 16,777,216 keyframes.
 
 It does not notice a video that it is given twice, or update an index.
 *micc-index*(1) does both.
@@ -33,6 +32,10 @@ It does not notice a video that it is given twice, or update an index.
 	Index every feature of every keyframe, as the paper does. By default a
 	feature that does not move is indexed in its first three keyframes and
 	then once in 16 seconds.
+
+*--memory* _N_
+	Megabytes to stay within, 2048 by default. Postings beyond an eighth of that
+	are sorted in *$TMPDIR*. A large vocabulary may need more by itself.
 
 *--device* *auto*|*cpu*|*cuda*, *-v*, *--verbose*, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
 	See *micc*(7).

@@ -24,26 +24,18 @@ fails its own file and no other. Videos are only ever read.
 
 # OPTIONS
 
-*-l*, *--library* _FOLDER_
-	The library. Default: *$MICC_LIBRARY*, or else _micc/library_ under
-	*$XDG_DATA_HOME* (_~/.local/share_). A new library needs a folder that is
-	empty or does not exist.
-
-*--files-from* _FILE_, *-0*
-	Read more paths from _FILE_ (*-* is stdin), one a line or, with *-0*, each
-	ended by NUL.
+*-l* _FOLDER_, *--files-from* _FILE_, *-0*, *-j* _N_, *--device* _NAME_, *-v*
+	See *micc*(7). A new library needs a folder that is empty or does not exist.
 
 *--exclude* _PATTERN_
 	Pass over the files and folders whose name or path matches this shell
 	pattern. May be repeated. Files that are in the library already stay there.
 
-*-j*, *--jobs* _N_
-	Cores to use. Default: all.
-
 *--memory* _N_
 	Megabytes to stay within, 2048 by default. When they run short, fewer files
 	are decoded at once. A file that needs more by itself fails, and is tried
-	again at the next run.
+	again at the next run. What grows with the length or the number of videos
+	goes to *$TMPDIR*, which must be writable.
 
 *--timeout* _N_
 	Give a file up after _N_ seconds without any progress, 120 by default. There
@@ -51,9 +43,6 @@ fails its own file and no other. Videos are only ever read.
 
 *--no-wait*
 	Fail if another process is changing the library, instead of waiting for it.
-
-*--device* auto|cpu|cuda, *-v*
-	Where descriptors are assigned to words. *-v* says which device was chosen.
 
 *--nodes* _FILE_
 	Decode and describe the videos on the machines that _FILE_ lists. The library
@@ -100,4 +89,4 @@ micc-query -l lib clip.mp4
 
 # SEE ALSO
 
-*micc-library*(1), *micc-query*(1)
+*micc*(7), *micc-library*(1), *micc-query*(1)

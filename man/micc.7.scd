@@ -113,7 +113,8 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 	On a node, where copies of files go: see *micc-worker*(1).
 
 *TMPDIR*
-	Where scratch files go.
+	Where scratch files go, by default _/tmp_. Long queries need it, and so does
+	every tool that changes a library.
 
 # FILES
 
