@@ -268,7 +268,8 @@ setup_file() { make_clips; }
 @test "the crontab line in the documentation works" {
   add_clips Videos a
   line=$(grep '^[0-9].* \* \* \* .*micc-index' "$ROOT/docs/library.md" | cut -d' ' -f6-)
-  quietly env -i HOME="$PWD" PATH=/usr/bin:/bin sh -c "${line//\/usr\/local\/bin/${PATH%%:*}}"
+  path=$(grep '^PATH=' "$ROOT/docs/library.md")
+  quietly env -i HOME="$PWD" "${path/\/usr\/local\/bin/${PATH%%:*}}" sh -c "$line"
   MICC_LIBRARY=.local/share/micc/library listed 'Videos/a.mp4 indexed'
 }
 
