@@ -14,7 +14,7 @@ The reduce step of index generation. The output has the bytes that one run of
 *micc-ifi*(1) over all the features, in this order, would have written. The
 indexes must have been made with one vocabulary, detector and descriptor.
 
-Every part of every input is checked. Merging streams, and takes about 50 kB
+Every part of every input is checked. Merging streams, and takes about 100 kB
 of memory for each input. An index from a pipe is first copied to *$TMPDIR*.
 
 A video that is in two inputs is in the output twice.

@@ -1,4 +1,4 @@
-// Merging indexes into one. Memory grows only by 50 kB for each index, and a few bytes for each video.
+// Merging indexes into one. Memory grows only by 100 kB for each index, and a few bytes for each video.
 #pragma once
 
 #include <vector>
