@@ -5,6 +5,8 @@
 #include <functional>
 #include <utility>
 
+#include "libmicc/io/quantile.h"
+
 namespace micc {
 namespace {
 
@@ -66,12 +68,6 @@ struct PatchGrid {
   std::vector<Patch> patches = {};
 };
 
-float medianOf(std::vector<float> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
-
 using CellPixels = std::array<float, size_t{kMarkCell} * kMarkCell>;
 
 template <typename Term>
@@ -119,7 +115,7 @@ PatchGrid cellsOf(const FrameSums<Sum>& sums, int plane, Size size) {
   forEachCell(sums, plane, size, [&](const CellPixels&, const CellPixels&, const CellPixels& difference) {
     shifts.push_back(cellMean([&](int i) { return difference[i]; }));
   });
-  const float usual = medianOf(shifts);
+  const float usual = quantileOf(shifts, 0.5);
   PatchGrid cells{{size.width / kMarkCell, size.height / kMarkCell}};
   forEachCell(sums, plane, size,
               [&](const CellPixels& own, const CellPixels& kept, const CellPixels& difference) {
@@ -156,7 +152,7 @@ float strongest(const PatchGrid& grid, const MarkLimit& limit, Sign sign, Noise 
     noises.push_back(std::invoke(noise, grid.patches[i]));
   float highest = 0;
   for (const Patch& patch : grid.patches) highest = std::max(highest, std::invoke(sign, patch));
-  return highest / std::min(limit.least + limit.factor * medianOf(std::move(noises)), limit.most);
+  return highest / std::min(limit.least + limit.factor * quantileOf(std::move(noises), 0.5), limit.most);
 }
 
 // An embossed or outlined mark is no tint, but has relief that the other picture cannot account for.

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "libmicc/io/quantile.h"
+
 namespace micc {
 namespace {
 
@@ -42,13 +44,6 @@ using BandPowers = std::array<float, kResidueBands>;
 
 float totalOf(const BandPowers& powers, size_t bands = kResidueBands) {
   return std::accumulate(powers.begin(), powers.begin() + bands, 0.0F);
-}
-
-template <typename Values>
-float quantileOf(Values values, double share) {
-  const auto place = values.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(values.size()));
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
 }
 
 // Calls visit() with the numbers within `reach` of `middle`.

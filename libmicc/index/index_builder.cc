@@ -48,9 +48,7 @@ void IndexBuilder::add(const CodedVideo& video) {
 
 void IndexBuilder::spill() {
   sortPostings(postings_);
-  Output output(spills_.emplace_back().path());
-  output.write(asBytes(postings_));
-  output.commit();
+  spills_.emplace_back().append(asBytes(postings_));
   postings_.clear();
 }
 

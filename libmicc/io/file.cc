@@ -48,18 +48,6 @@ void writeAll(int fd, std::string_view bytes, const std::string& name) {
   }
 }
 
-size_t readAllAt(int fd, uint64_t position, std::span<char> buffer, const std::string& name) {
-  size_t filled = 0;
-  while (filled < buffer.size()) {
-    const ssize_t got =
-        pread(fd, &buffer[filled], buffer.size() - filled, static_cast<off_t>(position + filled));
-    if (got == 0) break;
-    if (got < 0 && errno != EINTR) throw FileError::fromErrno(name, "cannot read");
-    if (got > 0) filled += got;
-  }
-  return filled;
-}
-
 std::string temporaryFolder() {
   const char* folder = std::getenv("TMPDIR");
   return std::filesystem::absolute(folder != nullptr && *folder != '\0' ? folder : "/tmp");
@@ -72,6 +60,18 @@ struct stat statusOf(const Input& input) {
 }
 
 }  // namespace
+
+size_t readAllAt(int fd, uint64_t position, std::span<char> buffer, const std::string& name) {
+  size_t filled = 0;
+  while (filled < buffer.size()) {
+    const ssize_t got =
+        pread(fd, &buffer[filled], buffer.size() - filled, static_cast<off_t>(position + filled));
+    if (got == 0) break;
+    if (got < 0 && errno != EINTR) throw FileError::fromErrno(name, "cannot read");
+    if (got > 0) filled += got;
+  }
+  return filled;
+}
 
 FileHandle::~FileHandle() {
   if (fd_ >= 0) close(fd_);

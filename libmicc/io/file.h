@@ -46,6 +46,9 @@ class FileHandle {
   int fd_;
 };
 
+// Fills `buffer` from `position` on and returns its size, or less at the end. `name` is for messages.
+size_t readAllAt(int fd, uint64_t position, std::span<char> buffer, const std::string& name);
+
 // A stretch of a file.
 struct Extent {
   uint64_t position = 0;

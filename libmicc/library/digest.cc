@@ -32,14 +32,7 @@ DigestReader::DigestReader(const std::string& path)
 
 std::string_view DigestReader::read(int64_t offset, std::span<char> buffer) const {
   const size_t wanted = std::clamp<int64_t>(stamp_.size - offset, 0, buffer.size());
-  size_t filled = 0;
-  while (filled < wanted) {
-    const ssize_t got = pread(file_.get(), &buffer[filled], wanted - filled, offset + filled);
-    if (got == 0) break;
-    if (got < 0 && errno != EINTR) throw FileError::fromErrno(path_, "cannot read");
-    if (got > 0) filled += got;
-  }
-  return {buffer.data(), filled};
+  return {buffer.data(), readAllAt(file_.get(), offset, buffer.first(wanted), path_)};
 }
 
 uint64_t DigestReader::sample() const {

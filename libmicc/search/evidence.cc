@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "libmicc/io/quantile.h"
 #include "libmicc/search/ramp.h"
 
 namespace micc {
@@ -37,13 +38,6 @@ Detail difference(const Detail& after, const Detail& before, float gain) {
   return change;
 }
 
-float medianOf(std::vector<float> values, float if_none) {
-  if (values.empty()) return if_none;
-  const auto middle = values.begin() + static_cast<ptrdiff_t>(values.size() / 2);
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
-
 }  // namespace
 
 Appearance compareAppearance(const Grid& grid, const Detail& reference, const Detail& query) {
@@ -54,7 +48,7 @@ Appearance compareAppearance(const Grid& grid, const Detail& reference, const De
     if (blockLikeness(sums) > 0.5F) gains.push_back(sums.bb / sums.aa);
     mean += sums.aa / static_cast<float>(result.blocks.size());
   }
-  const float squared_gain = medianOf(gains, 1);
+  const float squared_gain = gains.empty() ? 1 : quantileOf(gains, 0.5);
   result.gain = std::sqrt(squared_gain);
 
   const float faint = kRoundingNoise / std::min(1.0F, squared_gain) + kFaintShare * mean;
@@ -93,7 +87,7 @@ Motion compareMotion(const Grid& grid, const DetailPair& before, const DetailPai
     if (changes[block].aa < noises[block]) query_excesses.push_back(changes[block].bb / noises[block]);
   }
   // A noisy copy flickers everywhere, which shows where the reference is still.
-  const float query_noise = std::max(1.0F, 2 * medianOf(query_excesses, 0));
+  const float query_noise = query_excesses.empty() ? 1 : std::max(1.0F, 2 * quantileOf(query_excesses, 0.5));
 
   Motion motion;
   for (size_t block = 0; block < changes.size(); ++block) {
