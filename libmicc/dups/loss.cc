@@ -1,10 +1,5 @@
 #include "libmicc/dups/loss.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cstdint>
-
 namespace micc {
 
 std::string describeLoss(const Loss& loss) {
@@ -42,12 +37,6 @@ std::string describeLoss(const Loss& loss) {
       break;
   }
   return "could not be checked";
-}
-
-std::string clockTime(double seconds) {
-  const auto whole = static_cast<int64_t>(std::max(seconds, 0.0));
-  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
-  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
 }  // namespace micc

@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "libmicc/proof/surplus.h"
+
 namespace micc {
 
 // Catalogues store these numbers.
@@ -38,8 +40,5 @@ struct Loss {
 
 // Such as "its sound differs at 1:05".
 std::string describeLoss(const Loss& loss);
-
-// "1:05", or "1:01:05".
-std::string clockTime(double seconds);
 
 }  // namespace micc
