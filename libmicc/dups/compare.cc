@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "libmicc/dups/pairing.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
 #include "libmicc/search/searcher.h"
+#include "libmicc/search/version.h"
 
 namespace micc {
 namespace {
@@ -22,9 +24,9 @@ struct StoredVideo {
 // Each pair is looked at once, by the search for its newer video.
 class Comparer {
  public:
-  Comparer(const Library& library, int64_t memory, Ledger& ledger)
+  Comparer(const Library& library, int64_t memory, LibraryWriter& writer)
       : library_(library),
-        ledger_(ledger),
+        writer_(writer),
         batch_keyframes_(memory / kBatchShareOfMemory / kBytesPerReadKeyframe),
         quantiser_(library.vocabulary(), {.device = Device::kCpu}, 0),
         searcher_(library.segments(), quantiser_) {}
@@ -80,17 +82,18 @@ class Comparer {
   }
 
   void record(ContentId own, const std::vector<Searcher::BothWays>& found) {
+    std::vector<PairingRow> rows;
     for (const auto& [video, forth, back] : found) {
       const ContentId other = library_.content(video).value_or(kNoContent);
-      if (forth) ledger_.addPairing(own, other, pairingOf(*forth));
-      if (back) ledger_.addPairing(other, own, pairingOf(*back));
+      if (forth) rows.push_back({own, other, pairingOf(*forth)});
+      if (back) rows.push_back({other, own, pairingOf(*back)});
     }
-    ledger_.setSearched(own);
-    ledger_.commitIfDue();
+    writer_.catalogue().setCompared(own, kSearchVersion, rows);
+    writer_.commitIfDue();
   }
 
   const Library& library_;
-  Ledger& ledger_;
+  LibraryWriter& writer_;
   int64_t batch_keyframes_;
 
   Quantiser quantiser_;
@@ -100,11 +103,12 @@ class Comparer {
 }  // namespace
 
 void compareNewContents(const Library& library, const std::vector<ContentId>& contents, int64_t memory,
-                        Ledger& ledger) {
+                        LibraryWriter& writer) {
   std::vector<ContentId> newcomers = contents;
-  std::erase_if(newcomers, [&](ContentId content) { return ledger.isSearched(content); });
-  if (!newcomers.empty()) Comparer(library, memory, ledger).compare(newcomers);
-  ledger.commit();
+  std::erase_if(newcomers,
+                [&](ContentId content) { return writer.catalogue().isCompared(content, kSearchVersion); });
+  if (!newcomers.empty()) Comparer(library, memory, writer).compare(newcomers);
+  writer.commit();
 }
 
 }  // namespace micc

@@ -3,14 +3,14 @@
 
 #include <vector>
 
-#include "libmicc/dups/ledger.h"
 #include "libmicc/library/library.h"
+#include "libmicc/library/writer.h"
 
 namespace micc {
 
-// Searches for those of `contents` that have not been searched for, and commits as it goes. Reads as
+// Searches for those of `contents` that this version of the search has not, and commits as it goes. Reads as
 // many videos at a time as suit `memory` bytes.
 void compareNewContents(const Library& library, const std::vector<ContentId>& contents, int64_t memory,
-                        Ledger& ledger);
+                        LibraryWriter& writer);
 
 }  // namespace micc

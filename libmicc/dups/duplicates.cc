@@ -6,28 +6,31 @@
 #include "libmicc/dups/compare.h"
 #include "libmicc/dups/inspector.h"
 #include "libmicc/library/selection.h"
+#include "libmicc/search/version.h"
 
 namespace micc {
 namespace {
 
 using NamesByContent = std::map<ContentId, std::vector<NameRow>>;
 
-NamesByContent wantedNames(const Database& catalogue, const std::optional<std::vector<std::string>>& names) {
+NamesByContent wantedNames(const Catalogue& catalogue, const std::optional<std::vector<std::string>>& names) {
   std::unordered_set<std::string_view> wanted;
   if (names) wanted.insert(names->begin(), names->end());
   NamesByContent found;
-  for (auto row = catalogue.query("SELECT * FROM files WHERE content IS NOT NULL ORDER BY path");
-       row.next();) {
-    if (!names || wanted.contains(row.bytes(0))) found[row.integer(6)].push_back(readName(row));
-  }
+  catalogue.visitNames("/", [&](NameRow name) {
+    if (name.content != kNoContent && (!names || wanted.contains(name.path)))
+      found[name.content].push_back(std::move(name));
+    return true;
+  });
   return found;
 }
 
-Pairings wantedPairings(const Library& library, const Ledger& ledger, const NamesByContent& names) {
-  Pairings pairings = ledger.pairings();
+Pairings wantedPairings(const Catalogue& catalogue, const NamesByContent& names) {
+  Pairings pairings = bothWays(catalogue.pairings(kSearchVersion));
   for (auto& [content, partners] : pairings) {
     std::erase_if(partners, [&, own = content](const auto& partner) {
-      return !names.contains(own) || !names.contains(partner.first) || library.isIgnored(own, partner.first);
+      return !names.contains(own) || !names.contains(partner.first) ||
+             catalogue.isIgnored(own, partner.first) || isOtherFootage(catalogue, own, partner.first);
     });
   }
   std::erase_if(pairings, [](const auto& entry) { return entry.second.empty(); });
@@ -43,7 +46,7 @@ std::vector<Holding> findHoldings(const Library& library, const NamesByContent& 
     std::vector<HeldFile> files = heldFiles(joinNames(rows), preferred);
     const std::optional<VideoId> id = library.video(content);
     if (files.empty() || !id) continue;
-    if (library.isIgnored(content, content)) files.resize(1);
+    if (library.catalogue().isIgnored(content, content)) files.resize(1);
     const VideoEntry entry = library.segments()[id->index].video(id->video).entry;
     holdings.push_back({content, entry.facts, blankSeconds(entry), std::move(files)});
   }
@@ -55,18 +58,17 @@ std::vector<Holding> findHoldings(const Library& library, const NamesByContent& 
 Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& options) {
   LibraryWriter writer(folder, options.if_locked);
   const Library library(folder);
-  Ledger ledger(writer, kCloseCheckVersion);
   const NamesByContent names = wantedNames(library.catalogue(), options.names);
   std::vector<ContentId> contents;
   for (const auto& [content, rows] : names) contents.push_back(content);
-  compareNewContents(library, contents, options.limits.memory, ledger);
+  compareNewContents(library, contents, options.limits.memory, writer);
 
   // Each round can part a pair or change who stands in for whom. The last reads nothing but the stamps of
   // the files, so the answer is about the disk as it is now, however long the checks took.
-  DeletionInspector inspector(library.catalogue(), ledger);
+  DeletionInspector inspector(writer);
   const DeletionJudge judge = [&](const Deletion& deletion) { return inspector.judge(deletion); };
   while (true) {
-    Pairings pairings = wantedPairings(library, ledger, names);
+    Pairings pairings = wantedPairings(writer.catalogue(), names);
     const std::vector<Holding> holdings = findHoldings(library, names, pairings, options.preferred);
     completeOverlaps(holdings, pairings, judge);
     std::vector<DuplicateGroup> groups = groupCopies(holdings, pairings, judge);

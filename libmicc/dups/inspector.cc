@@ -28,13 +28,25 @@ std::optional<FileError> faultOf(Action action) {
   }
 }
 
+std::optional<Loss> storedLoss(const Catalogue& catalogue, ContentId own, ContentId kept) {
+  std::vector<double> values;
+  appendValues(catalogue.proof(own, kept, kCloseCheckVersion).value_or(""), values);
+  if (values.size() != 2) return std::nullopt;
+  return Loss{static_cast<LossKind>(values[0]), values[1]};
+}
+
 }  // namespace
+
+bool isOtherFootage(const Catalogue& catalogue, ContentId first, ContentId second) {
+  return storedLoss(catalogue, first, second).value_or(Loss()).kind == LossKind::kOtherFootage ||
+         storedLoss(catalogue, second, first).value_or(Loss()).kind == LossKind::kOtherFootage;
+}
 
 std::optional<Loss> DeletionInspector::judge(const Deletion& deletion) {
   const LibraryFile& own = deletion.file.file;
   const LibraryFile& kept = deletion.kept.first().file;
   const ContentPair contents = {own.content, kept.content};
-  std::optional<Loss> known = deletion.pairing ? ledger_.loss(own.content, kept.content) : Loss();
+  std::optional<Loss> known = deletion.pairing ? storedLoss(catalogue_, own.content, kept.content) : Loss();
   if (known && known->kind == LossKind::kInterrupted) known.reset();
   if (known && *known) return known;
 
@@ -54,7 +66,7 @@ std::optional<Loss> DeletionInspector::judge(const Deletion& deletion) {
 
 // Indexing trusts a file whose size, time and sample are as before. A deletion needs more.
 std::optional<bool> DeletionInspector::isIntact(const LibraryFile& file) {
-  if (ledger_.isProven(file)) return true;
+  if (catalogue_.isProven(file)) return true;
   if (tried_files_.contains(file.path)) return false;
   unproven_.try_emplace(file.path, file);
   return std::nullopt;
@@ -64,7 +76,7 @@ bool DeletionInspector::work(const WorkLimits& limits) {
   if (unproven_.empty() && unchecked_.empty()) return false;
   proveFiles();
   checkPairs(limits);
-  ledger_.commit();
+  writer_.commit();
   return true;
 }
 
@@ -75,8 +87,7 @@ void DeletionInspector::proveFiles() {
   const auto prove = [&](const LibraryFile& file) {
     const ContentHash hash = DigestReader(file.path).hash();
     requireAsStamped(file);
-    if (!catalogue_.integer("SELECT 1 FROM contents WHERE id = ? AND hash = ?", file.content,
-                            Blob{asBytes(hash)}))
+    if (catalogue_.content(file.content).value_or(ContentRow()).digest.hash != hash)
       throw FileError(file.path,
                       "its bytes are not those that were indexed; touch it to have it indexed again");
   };
@@ -84,8 +95,8 @@ void DeletionInspector::proveFiles() {
       files, [&](const LibraryFile& file) { return std::pair(&file, faultOf([&] { prove(file); })); },
       [&](const std::pair<const LibraryFile*, std::optional<FileError>>& result) {
         tried_files_.insert(result.first->path);
-        result.second ? complain(*result.second) : ledger_.setProven(*result.first);
-        ledger_.commitIfDue();
+        result.second ? complain(*result.second) : catalogue_.setProven(*result.first);
+        writer_.commitIfDue();
         progress.advance();
       });
 }
@@ -122,10 +133,12 @@ void DeletionInspector::record(const PendingCheck& check, CheckOutcome outcome) 
   if (change) outcome = {std::nullopt, change};
   if (outcome.fault) complain(*outcome.fault);
   if (!outcome.loss) return;
-  if (outcome.loss->kind == LossKind::kInterrupted && ledger_.loss(check.own.content, check.kept.content))
+  if (outcome.loss->kind == LossKind::kInterrupted &&
+      storedLoss(catalogue_, check.own.content, check.kept.content))
     outcome.loss = {LossKind::kUnreadable};
-  ledger_.setLoss(check.own.content, check.kept.content, *outcome.loss);
-  ledger_.commitIfDue();
+  catalogue_.setProof(check.own.content, check.kept.content, kCloseCheckVersion,
+                      asBytes(std::array{static_cast<double>(outcome.loss->kind), outcome.loss->time}));
+  writer_.commitIfDue();
 }
 
 void DeletionInspector::complain(const FileError& error) {

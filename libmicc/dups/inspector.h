@@ -6,17 +6,20 @@
 
 #include "libmicc/dups/check_pool.h"
 #include "libmicc/dups/grouping.h"
-#include "libmicc/dups/ledger.h"
 #include "libmicc/library/digest.h"
 #include "libmicc/library/worker_pool.h"
+#include "libmicc/library/writer.h"
 
 namespace micc {
 
+// Whether a close check has shown that the two are no copies at all.
+bool isOtherFootage(const Catalogue& catalogue, ContentId first, ContentId second);
+
 class DeletionInspector {
  public:
-  DeletionInspector(const Database& catalogue, Ledger& ledger) : catalogue_(catalogue), ledger_(ledger) {}
+  explicit DeletionInspector(LibraryWriter& writer) : writer_(writer), catalogue_(writer.catalogue()) {}
 
-  // A DeletionJudge. What the ledger does not know is put off until work().
+  // A DeletionJudge. What the catalogue does not know is put off until work().
   std::optional<Loss> judge(const Deletion& deletion);
 
   // Does what has been put off, and commits. False if there was nothing. No other thread may be running.
@@ -40,8 +43,8 @@ class DeletionInspector {
   void record(const PendingCheck& check, CheckOutcome outcome);
   void complain(const FileError& error);
 
-  const Database& catalogue_;
-  Ledger& ledger_;
+  LibraryWriter& writer_;
+  Catalogue& catalogue_;
   std::map<std::string, LibraryFile> unproven_;
   std::map<ContentPair, PendingCheck> unchecked_;
   // Nothing is tried twice in a run.

@@ -56,6 +56,17 @@ bool changesSpeed(const SharedStretch& stretch) {
          kSlackSeconds + kSlackShare * bothLengths(stretch) / 2;
 }
 
+Pairings bothWays(const std::vector<PairingRow>& rows) {
+  Pairings pairings;
+  for (const auto& [query, reference, pairing] : rows) {
+    const Pairing* opposite = findPairing(pairings, query, reference);
+    if (opposite && !findsMore(pairing, *opposite)) continue;
+    pairings[query][reference] = pairing;
+    pairings[reference][query] = reversed(pairing);
+  }
+  return pairings;
+}
+
 const Pairing* findPairing(const Pairings& pairings, ContentId own, ContentId other) {
   const auto partners = pairings.find(own);
   if (partners == pairings.end()) return nullptr;

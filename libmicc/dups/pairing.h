@@ -4,34 +4,9 @@
 #include <map>
 #include <vector>
 
-#include "libmicc/library/library_file.h"
-#include "libmicc/search/match.h"
+#include "libmicc/library/catalogue_rows.h"
 
 namespace micc {
-
-// A Stretch, seen from one of its two videos.
-struct SharedStretch {
-  Span own;
-  Span other;
-  double score = 0;
-  double likeness = 1;
-  Edits edits = {};  // that lead from the other's picture to its own
-  // The size of the other's picture, as shares of its own.
-  double other_width = 1;
-  double other_height = 1;
-
-  // From its own time to the other's, in the middle.
-  double offset() const { return (other.start + other.end - own.start - own.end) / 2; }
-};
-
-struct Pairing {
-  MatchKind kind = MatchKind::kDuplicate;  // kExcerpt if it is part of the other
-  std::vector<SharedStretch> stretches;    // at least one; longest first
-
-  const SharedStretch& longest() const { return stretches.front(); }
-  // Whether the other has all of its time.
-  bool isWithinOther() const { return kind == MatchKind::kDuplicate || kind == MatchKind::kExcerpt; }
-};
 
 // Seen from the query.
 Pairing pairingOf(const Match& match);
@@ -46,6 +21,9 @@ bool changesSpeed(const SharedStretch& stretch);
 
 // pairings[a][b] is seen from a. It is there only if pairings[b][a] is.
 using Pairings = std::map<ContentId, std::map<ContentId, Pairing>>;
+
+// Of two directions, takes the one that found more.
+Pairings bothWays(const std::vector<PairingRow>& rows);
 
 // Null if the two do not match.
 const Pairing* findPairing(const Pairings& pairings, ContentId own, ContentId other);

@@ -25,42 +25,23 @@ class PathResolver {
   std::unordered_map<std::string, std::string> folders_;
 };
 
-// A walk gives names mostly in the catalogue's order, so the next row is tried before a search.
-class NameFinder {
- public:
-  explicit NameFinder(const Database& catalogue) : catalogue_(catalogue) {}
-
-  std::optional<NameRow> find(const std::string& path) {
-    if (rows_ && rows_->next() && rows_->bytes(0) == path) return readName(*rows_);
-    rows_.reset();
-    rows_.emplace(catalogue_.query("SELECT * FROM files WHERE path >= ? ORDER BY path", Blob{path}));
-    if (rows_->next() && rows_->bytes(0) == path) return readName(*rows_);
-    rows_.reset();
-    return std::nullopt;
-  }
-
- private:
-  const Database& catalogue_;
-  std::optional<Database::Rows> rows_;
-};
-
 // A renamed file keeps these.
 using Birthmark = std::tuple<uint64_t, int64_t, int64_t>;
 Birthmark birthmarkOf(const FileStamp& stamp) { return {stamp.inode, stamp.size, stamp.modified_ns}; }
 
-std::map<Birthmark, NameRow> readFailures(const Database& catalogue) {
+std::map<Birthmark, NameRow> readFailures(const Catalogue& catalogue) {
   std::map<Birthmark, NameRow> failures;
-  for (const NameRow& name : readNames(catalogue.query("SELECT * FROM files WHERE content IS NULL"))) {
+  for (const NameRow& name : catalogue.namesOf(kNoContent)) {
     failures.emplace(birthmarkOf(name.stamp), name);
   }
   return failures;
 }
 
 // Fills in file.before. A failure that the user names is always tried again.
-bool isDescribed(Arrival& file, NameFinder& finder) {
+bool isDescribed(Arrival& file, const Catalogue::NameFinder& findName) {
   bool described = true;
   for (const std::string& name : file.names) {
-    std::optional<NameRow> row = finder.find(name);
+    std::optional<NameRow> row = findName(name);
     described &= row && row->stamp == file.stamp && row->retry == Retry::kNever &&
                  !(file.named && row->content == kNoContent);
     if (!file.before) file.before = std::move(row);
@@ -70,11 +51,11 @@ bool isDescribed(Arrival& file, NameFinder& finder) {
 
 }  // namespace
 
-std::vector<Arrival> findArrivals(const std::vector<FoundFile>& files, const Database& catalogue,
+std::vector<Arrival> findArrivals(const std::vector<FoundFile>& files, const Catalogue& catalogue,
                                   Recorder& recorder, std::vector<std::string>* names) {
   const std::map<Birthmark, NameRow> failures = readFailures(catalogue);
   PathResolver resolver;
-  NameFinder finder(catalogue);
+  const Catalogue::NameFinder findName = catalogue.nameFinder();
   std::vector<Arrival> arrivals;
 
   for (const FoundFile& found : files) {
@@ -84,7 +65,7 @@ std::vector<Arrival> findArrivals(const std::vector<FoundFile>& files, const Dat
                  found.named};
     for (const std::string& other : found.other_names) file.names.push_back(resolver.resolve(other));
     if (names != nullptr) names->insert(names->end(), file.names.begin(), file.names.end());
-    if (isDescribed(file, finder)) {
+    if (isDescribed(file, findName)) {
       if (file.named && file.before) recorder.tell(file.shown_name, file.before->status, file.before->cause);
       continue;
     }

@@ -11,7 +11,7 @@ namespace micc {
 
 // Adds the library's name for every file that was found to `names`, unless that is null. Has the recorder
 // repeat what is amiss with unchanged files that the user named.
-std::vector<Arrival> findArrivals(const std::vector<FoundFile>& files, const Database& catalogue,
+std::vector<Arrival> findArrivals(const std::vector<FoundFile>& files, const Catalogue& catalogue,
                                   Recorder& recorder, std::vector<std::string>* names);
 
 }  // namespace micc

@@ -18,7 +18,7 @@ class Inspection {
     attempt([&] { openCatalogue(folder_.catalogue()); });
     attempt([&] { openCatalogue(folder_.spareCatalogue()); });
     if (!catalogue_) return;
-    for (const SegmentRow& row : readSegments(*catalogue_)) {
+    for (const SegmentRow& row : catalogue_->segments()) {
       if (!attempt([&] { segments_.emplace(row.id, folder_.openSegment(row.id, row.videos, settings_)); })) {
         lost_segments_.push_back(row.id);
       }
@@ -54,8 +54,8 @@ class Inspection {
     syncFolder(folder_.path);
     LibraryWriter writer(folder_, std::move(lock));
     for (const NameRow& name : lostNames()) {
-      writeName(writer.catalogue(), {name.path, name.stamp, kNoContent, Status::kFailed, Retry::kAlways,
-                                     "its part of the library was damaged; index it again"});
+      writer.catalogue().putName({name.path, name.stamp, kNoContent, Status::kFailed, Retry::kAlways,
+                                  "its part of the library was damaged; index it again"});
     }
     writer.commit();
   }
@@ -79,18 +79,19 @@ class Inspection {
     auto file = std::make_unique<MappedFile>(path);
     const std::string_view image = verifiedCatalogueImage(*file);
     if (catalogue_) return;
-    auto catalogue = std::make_unique<Database>(path, image, Database::Access::kInPlace);
-    settings_ = readSettings(*catalogue, path);
+    auto catalogue = std::make_unique<Catalogue>(path, image, false);
+    settings_ = catalogue->settings();
     file_ = std::move(file);
     catalogue_ = std::move(catalogue);
   }
 
   std::vector<NameRow> lostNames() const {
     std::vector<NameRow> names;
-    for (const int64_t id : lost_segments_) {
-      auto row =
-          catalogue_->query("SELECT files.* FROM contents JOIN files ON content = id WHERE segment = ?", id);
-      while (row.next()) names.push_back(readName(row));
+    for (const SegmentRow& segment : catalogue_->segments()) {
+      if (std::ranges::count(lost_segments_, segment.id) == 0) continue;
+      for (const ContentId content : catalogue_->contentsOf(segment)) {
+        if (content != kNoContent) std::ranges::move(catalogue_->namesOf(content), std::back_inserter(names));
+      }
     }
     return names;
   }
@@ -120,7 +121,7 @@ class Inspection {
 
   LibraryFolder folder_;
   std::unique_ptr<MappedFile> file_;
-  std::unique_ptr<Database> catalogue_;
+  std::unique_ptr<Catalogue> catalogue_;
   IndexSettings settings_;
   std::map<int64_t, Index> segments_;
   std::vector<FileError> faults_;

@@ -25,38 +25,34 @@ bool needsPurging(const SegmentWeight& segment, MergeEffort effort) {
 }
 
 struct OpenSegment {
-  int64_t id;
+  SegmentRow row;
   MergeSource source;
   SegmentWeight weight;
 };
 
 OpenSegment weighSegment(LibraryWriter& writer, const SegmentRow& row) {
   const Index index = writer.folder().openSegment(row.id, row.videos, writer.settings());
-  OpenSegment segment{row.id, {index}, {row.bytes, index.keyframeCount()}};
-  const Database& catalogue = writer.catalogue();
-  if (catalogue.integer("SELECT count(*) FROM contents WHERE segment = ?", row.id) == row.videos)
-    return segment;
+  OpenSegment segment{row, {index}, {row.bytes, index.keyframeCount()}};
+  if (writer.catalogue().countContents(row.id) == row.videos) return segment;
 
-  segment.source.dropped.assign(row.videos, true);
-  const double all = index.keyframeCount() + row.videos;
-  double kept = 0;
-  for (auto live = catalogue.query("SELECT video FROM contents WHERE segment = ?", row.id); live.next();) {
-    const auto video = static_cast<uint32_t>(live.integer(0));
-    segment.source.dropped.at(video) = false;
-    kept += 1 + index.firstKeyframe(video + 1) - index.firstKeyframe(video);
+  const std::vector<ContentId> contents = writer.catalogue().contentsOf(row);
+  double dropped = 0;
+  for (uint32_t video = 0; video < contents.size(); ++video) {
+    segment.source.dropped.push_back(contents[video] == kNoContent);
+    if (contents[video] == kNoContent)
+      dropped += 1 + index.firstKeyframe(video + 1) - index.firstKeyframe(video);
   }
-  segment.weight.dropped_share = (all - kept) / all;
+  segment.weight.dropped_share = dropped / (index.keyframeCount() + row.videos);
   return segment;
 }
 
 void mergeInto(LibraryWriter& writer, const std::vector<OpenSegment>& segments) {
-  Database& catalogue = writer.catalogue();
+  Catalogue& catalogue = writer.catalogue();
   std::vector<MergeSource> sources;
   std::vector<ContentId> contents;
   for (const OpenSegment& segment : segments) {
     sources.push_back(segment.source);
-    auto row = catalogue.query("SELECT id FROM contents WHERE segment = ? ORDER BY video", segment.id);
-    while (row.next()) contents.push_back(row.integer(0));
+    std::ranges::remove_copy(catalogue.contentsOf(segment.row), std::back_inserter(contents), kNoContent);
   }
   const std::string draft = writer.draftPath(0);
   Output output(draft);
@@ -64,9 +60,8 @@ void mergeInto(LibraryWriter& writer, const std::vector<OpenSegment>& segments) 
   output.commit();
   openSegmentFile(draft, contents.size(), writer.settings());
   const int64_t merged = writer.addSegment(draft, contents.size());
-  for (size_t video = 0; video < contents.size(); ++video) {
-    catalogue.run("UPDATE contents SET segment = ?, video = ? WHERE id = ?", merged, video, contents[video]);
-  }
+  for (uint32_t video = 0; video < contents.size(); ++video)
+    catalogue.moveContent(contents[video], merged, video);
   writer.commit();
 }
 
@@ -104,7 +99,7 @@ std::vector<size_t> chooseMerge(std::span<const SegmentWeight> segments, MergeEf
 void mergeSegments(LibraryWriter& writer, MergeEffort effort) {
   writer.commit();
   for (;;) {
-    const std::vector<SegmentRow> rows = readSegments(writer.catalogue());
+    const std::vector<SegmentRow> rows = writer.catalogue().segments();
     std::vector<OpenSegment> segments;
     std::vector<SegmentWeight> weights;
     weights.reserve(rows.size());

@@ -41,9 +41,9 @@ void Database::require(int result) const {
   throw FileError(name_, sqlite3_errmsg(handle_.get()));
 }
 
-void Database::script(const char* sql) {
+void Database::script(const std::string& sql) {
   const std::lock_guard lock(mutex_);
-  require(sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr));
+  require(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
 int64_t Database::lastInsertedId() const { return sqlite3_last_insert_rowid(handle_.get()); }
@@ -61,21 +61,23 @@ Database::Rows::Rows(const Database& database, std::string_view sql)
   statement_.reset(known->second);
 }
 
-bool Database::Rows::next() {
+bool Database::Rows::step() {
   const int result = sqlite3_step(statement_.get());
   database_->require(result);
   return result == SQLITE_ROW;
 }
 
-int64_t Database::Rows::integer(int column) const { return sqlite3_column_int64(statement_.get(), column); }
+void Database::Rows::read(int column, int64_t& value) const {
+  value = sqlite3_column_int64(statement_.get(), column);
+}
 
-double Database::Rows::real(int column) const { return sqlite3_column_double(statement_.get(), column); }
+void Database::Rows::read(int column, double& value) const {
+  value = sqlite3_column_double(statement_.get(), column);
+}
 
-std::string_view Database::Rows::bytes(int column) const {
-  const void* data = sqlite3_column_blob(statement_.get(), column);
-  if (!data) return "";
-  return {static_cast<const char*>(data),
-          static_cast<size_t>(sqlite3_column_bytes(statement_.get(), column))};
+void Database::Rows::read(int column, std::string& bytes) const {
+  const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
+  bytes.assign(data ? data : "", sqlite3_column_bytes(statement_.get(), column));
 }
 
 void Database::Rows::bind(int place, int64_t value) {

@@ -23,6 +23,9 @@ struct Blob {
   std::string_view bytes;
 };
 
+template <typename Value>
+concept SqlInteger = std::is_integral_v<Value> || std::is_enum_v<Value>;
+
 // Thread-safe: a thread has the database to itself while it holds a Rows.
 class Database {
  public:
@@ -34,22 +37,38 @@ class Database {
 
   class Rows {
    public:
-    bool next();
-    int64_t integer(int column) const;  // 0 for NULL
-    double real(int column) const;
-    std::string_view bytes(int column) const;  // lasts until next()
+    // Moves to the next row, if there is one, and reads its columns into `values`, in order. NULL reads as 0.
+    template <typename... Values>
+    bool next(Values&... values) {
+      if (!step()) return false;
+      [[maybe_unused]] int column = 0;
+      (read(column++, values), ...);
+      return true;
+    }
 
    private:
     friend class Database;
     Rows(const Database& database, std::string_view sql);
 
+    bool step();
+    void read(int column, int64_t& value) const;
+    void read(int column, double& value) const;
+    void read(int column, std::string& bytes) const;
+    template <SqlInteger Whole>
+    void read(int column, Whole& value) const {
+      int64_t stored = 0;
+      read(column, stored);
+      value = static_cast<Whole>(stored);
+    }
+
     void bind(int place, int64_t value);
     void bind(int place, double value);
     void bind(int place, std::string_view text);
     void bind(int place, Blob blob);
-    template <typename Whole>
-    requires std::is_integral_v<Whole> || std::is_enum_v<Whole>
-    void bind(int place, Whole value) { bind(place, static_cast<int64_t>(value)); }
+    template <SqlInteger Whole>
+    void bind(int place, Whole value) {
+      bind(place, static_cast<int64_t>(value));
+    }
 
     const Database* database_;
     std::unique_lock<std::recursive_mutex> lock_;
@@ -66,10 +85,10 @@ class Database {
   }
 
   // The first column of the first row.
-  template <typename... Values>
-  std::optional<int64_t> integer(std::string_view sql, const Values&... values) const {
-    Rows rows = query(sql, values...);
-    return rows.next() ? std::optional(rows.integer(0)) : std::nullopt;
+  template <typename Value, typename... Values>
+  std::optional<Value> value(std::string_view sql, const Values&... values) const {
+    Value found{};
+    return query(sql, values...).next(found) ? std::optional(std::move(found)) : std::nullopt;
   }
 
   // Returns the number of rows that were inserted, updated or deleted.
@@ -81,8 +100,9 @@ class Database {
   }
 
   // Several statements, without values.
-  void script(const char* sql);
+  void script(const std::string& sql);
 
+  const std::string& name() const { return name_; }
   int64_t lastInsertedId() const;
   // Rows written since it was opened.
   int64_t changes() const;

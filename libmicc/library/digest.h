@@ -1,23 +1,14 @@
 // Telling whether files hold the same bytes.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 
 #include "libmicc/io/file.h"
-#include "libmicc/library/library_file.h"
+#include "libmicc/library/catalogue_rows.h"
 #include "libmicc/video/video.h"
 
 namespace micc {
-
-// XXH3 with 128 bits, of every byte.
-using ContentHash = std::array<uint64_t, 2>;
-
-struct Digest {
-  uint64_t sample = 0;
-  ContentHash hash = {};
-};
 
 class DigestReader {
  public:

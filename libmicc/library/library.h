@@ -7,13 +7,11 @@
 #include <vector>
 
 #include "libmicc/index/index.h"
-#include "libmicc/library/library_file.h"
+#include "libmicc/library/catalogue.h"
 #include "libmicc/search/match.h"
 #include "libmicc/vocabulary/vocabulary.h"
 
 namespace micc {
-
-class Database;
 
 // The last commit before it was opened, whatever writers do later. It takes no lock, writes nothing, and
 // reads the catalogue only as far as it is asked. Thread-safe.
@@ -37,15 +35,11 @@ class Library {
   // The content of the file at `path`, if it was indexed under any name and has not changed since.
   std::optional<ContentId> contentAt(const std::string& path) const;
 
-  // The order of the two does not matter.
-  bool isIgnored(ContentId first, ContentId second) const;
-
   // What to report when the file at `query_path` matches `video`: its files, less the query's own. Empty
   // if that leaves none, the video is forgotten, or the pair is ignored.
   std::vector<LibraryFile> references(VideoId video, const std::string& query_path) const;
 
-  // For queries of one's own; schema.cc has the tables.
-  const Database& catalogue() const;
+  const Catalogue& catalogue() const;
 
  private:
   struct State;

@@ -26,10 +26,7 @@ void listFiles(const Library& library, const Selection& selection, Output& outpu
 
 void listIgnoredPairs(const Library& library, Output& output, TableFormat format) {
   TableWriter table(output, format, {"first", "second"});
-  for (auto row = library.catalogue().query("SELECT first_path, second_path FROM ignored ORDER BY 1, 2");
-       row.next();) {
-    table.row({std::string(row.bytes(0)), std::string(row.bytes(1))});
-  }
+  for (const auto& [first, second] : library.catalogue().ignoredPairs()) table.row({first, second});
   table.finish();
 }
 

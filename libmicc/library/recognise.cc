@@ -16,8 +16,7 @@ constexpr auto kHashingCommitInterval = std::chrono::seconds(30);
 
 class Recogniser {
  public:
-  Recogniser(const std::vector<Arrival>& files, const Database& catalogue, const Recorder& recorder)
-      : catalogue_(catalogue), recorder_(recorder) {
+  Recogniser(const std::vector<Arrival>& files, const Catalogue& catalogue) : catalogue_(catalogue) {
     for (const Arrival& file : files) ++files_of_size_[file.stamp.size];
   }
 
@@ -25,8 +24,7 @@ class Recogniser {
   std::optional<ContentId> recognise(Arrival& file) const {
     if (wasRemounted(file)) return file.before.value().content;
     const int64_t size = file.stamp.size;
-    if (files_of_size_.at(size) == 1 &&
-        !catalogue_.query("SELECT 1 FROM contents WHERE size = ?", size).next()) {
+    if (files_of_size_.at(size) == 1 && !catalogue_.hasContent(size)) {
       return std::nullopt;
     }
     try {
@@ -34,14 +32,14 @@ class Recogniser {
       if (!reader.stamp().sameSizeAndTime(file.stamp)) return std::nullopt;
       const uint64_t sample = file.sample ? *file.sample : reader.sample();
       file.sample = sample;
-      if (const std::optional<ContentId> own = ownContent(file, sample)) return own;
-      if (!catalogue_.query("SELECT 1 FROM contents WHERE size = ? AND sample = ?", size, sample).next()) {
+      if (const auto former = catalogue_.formerContent(file.names[0], file.stamp, sample)) return former;
+      if (!catalogue_.hasContent(size, sample)) {
         return std::nullopt;
       }
       const ContentHash hash = file.hash ? *file.hash : reader.hash();
       reader.requireUnchanged();
       file.hash = hash;
-      return recorder_.findContent(size, {sample, hash});
+      return catalogue_.findContent(size, {sample, hash});
     } catch (const FileError&) {
       return std::nullopt;
     }
@@ -59,30 +57,14 @@ class Recogniser {
            same_inode;
   }
 
-  // The content that this very file had, before it was renamed, linked, or mounted as another device. A
-  // damaged file may have been mended in place.
-  std::optional<ContentId> ownContent(const Arrival& file, uint64_t sample) const {
-    return catalogue_.integer(
-        "SELECT id FROM contents JOIN files ON content = id"
-        " WHERE contents.size = ?1 AND sample = ?2 AND contents.status != ?3 AND modified_ns = ?4"
-        " AND device = ?5 AND inode = ?6"
-        " UNION ALL SELECT id FROM files JOIN contents ON content = id"
-        " WHERE path = ?7 AND contents.size = ?1 AND sample = ?2 AND contents.status != ?3 AND modified_ns = "
-        "?4"
-        " AND (device != ?5 OR changed_ns = ?8)",
-        file.stamp.size, sample, Status::kPartial, file.stamp.modified_ns, file.stamp.device,
-        file.stamp.inode, Blob{file.names[0]}, file.stamp.changed_ns);
-  }
-
-  const Database& catalogue_;
-  const Recorder& recorder_;
+  const Catalogue& catalogue_;
   std::map<int64_t, size_t> files_of_size_;
 };
 
 }  // namespace
 
-std::vector<Arrival> recordKnown(std::vector<Arrival> files, const Database& catalogue, Recorder& recorder) {
-  const Recogniser recogniser(files, catalogue, recorder);
+std::vector<Arrival> recordKnown(std::vector<Arrival> files, const Catalogue& catalogue, Recorder& recorder) {
+  const Recogniser recogniser(files, catalogue);
   Progress progress("files compared", files.size());
   std::vector<Arrival> unknown;
   for (size_t next = 0; next < files.size();) {

@@ -24,23 +24,11 @@ bool isOldNews(const Arrival& file, Status status, const std::string& cause) {
 
 }  // namespace
 
-std::optional<ContentId> Recorder::findContent(int64_t size, const Digest& digest) const {
-  return catalogue_.integer("SELECT id FROM contents WHERE size = ? AND sample = ? AND hash = ?", size,
-                            digest.sample, Blob{asBytes(digest.hash)});
-}
-
 void Recorder::recordCopy(const Arrival& file, ContentId content) {
-  NameRow row{"", file.stamp, content};
-  if (auto found = catalogue_.query("SELECT status, cause FROM contents WHERE id = ?", content);
-      found.next()) {
-    row.status = static_cast<Status>(found.integer(0));
-    row.cause = found.bytes(1);
-  }
+  const ContentRow stored = catalogue_.content(content).value_or(ContentRow());
+  const NameRow row{"", file.stamp, content, stored.status, Retry::kNever, stored.cause};
   // Nor is it news if it only has a new name.
-  const bool known = catalogue_
-                         .query("SELECT 1 FROM files WHERE content = ? AND device = ? AND inode = ?", content,
-                                file.stamp.device, file.stamp.inode)
-                         .next();
+  const bool known = catalogue_.hasInode(content, file.stamp);
   if (file.named || !(known || isOldNews(file, row.status, row.cause)))
     tell(file.shown_name, row.status, row.cause);
   writeNames(file, row);
@@ -55,19 +43,17 @@ void Recorder::recordBatch(const std::string& segment,
     openSegmentFile(segment, videos, writer_.settings()).check();
     segment_id = writer_.addSegment(segment, videos);
   }
-  int64_t next_video = 0;
+  uint32_t next_video = 0;
   for (const auto& [file, outcome] : outcomes) {
     if (!outcome.isStored()) {
       recordFailure(*file, outcome);
       continue;
     }
-    const int64_t video = next_video++;
-    std::optional<ContentId> content = findContent(outcome.stamp.size, outcome.digest);
+    const uint32_t video = next_video++;
+    std::optional<ContentId> content = catalogue_.findContent(outcome.stamp.size, outcome.digest);
     if (!content) {
-      catalogue_.run("INSERT INTO contents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", segment_id, video,
-                     outcome.stamp.size, outcome.digest.sample, Blob{asBytes(outcome.digest.hash)},
-                     outcome.status, outcome.cause);
-      content = catalogue_.lastInsertedId();
+      content = catalogue_.addContent(
+          {segment_id, video, outcome.stamp.size, outcome.digest, outcome.status, outcome.cause});
     }
     tell(file->shown_name, outcome.status, outcome.cause);
     writeNames(*file, {"", outcome.stamp, *content, outcome.status, Retry::kNever, outcome.cause});
@@ -92,8 +78,8 @@ void Recorder::recordProblem(const FileError& problem, bool named) {
   // A dangling link is like a broken file, or like an offline one if it once led to a video.
   if (!named && isSymbolicLink(problem.path())) {
     const std::string path = libraryPath(problem.path());
-    if (catalogue_.query("SELECT 1 FROM files WHERE path = ?", Blob{path}).next()) return;
-    writeName(catalogue_, {path, {}, kNoContent, Status::kFailed, Retry::kAlways, problem.cause()});
+    if (catalogue_.name(path)) return;
+    catalogue_.putName({path, {}, kNoContent, Status::kFailed, Retry::kAlways, problem.cause()});
   }
   tell(problem.path(), Status::kFailed, problem.cause());
 }
@@ -107,9 +93,9 @@ void Recorder::tell(const std::string& shown_name, Status status, const std::str
 void Recorder::writeNames(const Arrival& file, NameRow row) {
   bool new_name = false;
   for (const std::string& name : file.names) {
-    new_name |= !catalogue_.query("SELECT 1 FROM files WHERE path = ?", Blob{name}).next();
+    new_name |= !catalogue_.name(name);
     row.path = name;
-    writeName(catalogue_, row);
+    catalogue_.putName(row);
     // If the file was replaced after the walk, its other names may lead elsewhere.
     if (!row.stamp.sameInode(file.stamp)) break;
   }
@@ -119,8 +105,7 @@ void Recorder::writeNames(const Arrival& file, NameRow row) {
 // A missing name goes if its inode has been seen under another. It also goes if, with its drive present,
 // the same bytes have turned up under a new name with the same time, as after a move to another drive.
 void Recorder::dropOldNames(ContentId content, const std::multimap<int64_t, Sighting>& sightings) {
-  for (const NameRow& name :
-       readNames(catalogue_.query("SELECT * FROM files WHERE content IS nullif(?, 0)", content))) {
+  for (const NameRow& name : catalogue_.namesOf(content)) {
     const auto [first, last] = sightings.equal_range(name.stamp.modified_ns);
     if (first == last || !isMissing(name.path)) continue;
     const bool drive_is_present = driveIsPresent(name);
@@ -129,8 +114,7 @@ void Recorder::dropOldNames(ContentId content, const std::multimap<int64_t, Sigh
       return seen.stamp.size == name.stamp.size &&
              (seen.stamp.sameInode(name.stamp) || (seen.new_name && drive_is_present));
     };
-    if (std::any_of(first, last, tookItsPlace))
-      catalogue_.run("DELETE FROM files WHERE path = ?", Blob{name.path});
+    if (std::any_of(first, last, tookItsPlace)) catalogue_.dropName(name.path);
   }
 }
 

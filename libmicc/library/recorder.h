@@ -42,8 +42,6 @@ class Recorder {
   // Repeats what is amiss with a file, if anything is.
   void tell(const std::string& shown_name, Status status, const std::string& cause);
 
-  std::optional<ContentId> findContent(int64_t size, const Digest& digest) const;
-
   // Also drops the names that recorded files have been moved away from.
   void commit();
   // The same, unless the catalogue is so large that commits would take much of the time. Says whether it did.
@@ -62,7 +60,7 @@ class Recorder {
   void dropOldNames(ContentId content, const std::multimap<int64_t, Sighting>& sightings);
 
   LibraryWriter& writer_;
-  Database& catalogue_;
+  Catalogue& catalogue_;
   // Since the last commit: by content, and then by time of modification.
   std::map<ContentId, std::multimap<int64_t, Sighting>> sightings_;
   bool some_unreadable_ = false;

@@ -7,7 +7,6 @@
 
 #include "libmicc/index/index_builder.h"
 #include "libmicc/library/digest.h"
-#include "libmicc/library/schema.h"
 #include "libmicc/vocabulary/quantiser.h"
 
 namespace micc {

@@ -7,33 +7,32 @@
 #include "libmicc/io/error.h"
 
 namespace micc {
-namespace {
 
-Database::Rows namesBelow(const Database& catalogue, const std::string& path) {
-  const std::string folder = path == "/" ? "" : path;
-  // '0' is the byte after '/'.
-  return catalogue.query("SELECT * FROM files WHERE path = ? OR (path > ? AND path < ?)", Blob{path},
-                         Blob{folder + '/'}, Blob{folder + '0'});
-}
-
-}  // namespace
-
-std::string storedPath(const Database& catalogue, const std::string& path) {
+std::string storedPath(const Catalogue& catalogue, const std::string& path) {
   if (path.empty()) throw UsageError("a path is empty");
   std::filesystem::path literal = std::filesystem::absolute(path).lexically_normal();
   if (!literal.has_filename()) literal = literal.parent_path();
-  return namesBelow(catalogue, literal).next() ? literal.string() : libraryPath(path);
+  bool is_stored = false;
+  catalogue.visitNames(literal, [&](const NameRow&) {
+    is_stored = true;
+    return false;
+  });
+  return is_stored ? literal.string() : libraryPath(path);
 }
 
-std::vector<NameRow> selectNames(const Database& catalogue, const std::vector<std::string>& paths) {
-  if (paths.empty()) return readNames(catalogue.query("SELECT * FROM files ORDER BY path"));
+std::vector<NameRow> selectNames(const Catalogue& catalogue, const std::vector<std::string>& paths) {
   std::vector<NameRow> names;
+  const auto take = [&](NameRow name) {
+    names.push_back(std::move(name));
+    return true;
+  };
+  if (paths.empty()) catalogue.visitNames("/", take);
   for (const std::string& path : paths) {
     const size_t before = names.size();
-    for (NameRow& name : readNames(namesBelow(catalogue, storedPath(catalogue, path))))
-      names.push_back(std::move(name));
+    catalogue.visitNames(storedPath(catalogue, path), take);
     if (names.size() == before) throw FileError(path, "not in this library");
   }
+  if (paths.size() < 2) return names;
   std::ranges::sort(names, {}, &NameRow::path);
   const auto same = [](const NameRow& one, const NameRow& other) { return one.path == other.path; };
   names.erase(std::unique(names.begin(), names.end(), same), names.end());

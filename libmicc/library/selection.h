@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "libmicc/library/schema.h"
+#include "libmicc/library/catalogue.h"
 
 namespace micc {
 
@@ -17,10 +17,10 @@ struct Selection {
 };
 
 // What the catalogue calls `path`. That is libraryPath(), unless a link has since taken a folder's place.
-std::string storedPath(const Database& catalogue, const std::string& path);
+std::string storedPath(const Catalogue& catalogue, const std::string& path);
 
 // The names at or below `paths`, or all if there are none, in order. FileError if a path has none.
-std::vector<NameRow> selectNames(const Database& catalogue, const std::vector<std::string>& paths);
+std::vector<NameRow> selectNames(const Catalogue& catalogue, const std::vector<std::string>& paths);
 
 // With the status and stamp that the disk now gives it.
 LibraryFile asFoundOnDisk(const NameRow& name);

@@ -66,18 +66,14 @@ LibraryWriter::LibraryWriter(const std::string& folder, IfLocked if_locked,
 
 void LibraryWriter::create(const LibraryBasis& basis) {
   folder_.storeVocabulary(basis.vocabulary);
-  Database empty(folder_.catalogue(), "", Database::Access::kOwnCopy);
-  createSchema(empty, {basis.settings, basis.vocabulary.identity()});
-  writeCatalogues(empty);
+  Catalogue(folder_.catalogue(), {basis.settings, basis.vocabulary.identity()})
+      .commit([&](std::string_view image) { writeCatalogues(image); });
   syncFolder(folder_.path + "/..");
 }
 
 void LibraryWriter::load() {
   const MappedFile file(folder_.catalogue());
-  catalogue_ =
-      std::make_unique<Database>(file.name(), verifiedCatalogueImage(file), Database::Access::kOwnCopy);
-  settings_ = readSettings(*catalogue_, file.name());
-  catalogue_->script("BEGIN");
+  catalogue_ = std::make_unique<Catalogue>(file.name(), verifiedCatalogueImage(file), true);
   makeFolders(folder_.segments());
   removeUnlisted(true);
 }
@@ -90,8 +86,7 @@ std::string LibraryWriter::draftPath(int64_t number) const {
 int64_t LibraryWriter::addSegment(const std::string& draft, int64_t videos) {
   const std::optional<FileStamp> stamp = stampOf(draft);
   if (!stamp) throw FileError::fromErrno(draft, "cannot open");
-  catalogue_->run("INSERT INTO segments (videos, bytes) VALUES (?, ?)", videos, stamp->size);
-  const int64_t id = catalogue_->lastInsertedId();
+  const int64_t id = catalogue_->addSegment(videos, stamp->size);
   if (rename(draft.c_str(), folder_.segment(id).c_str()) != 0) {
     throw FileError::fromErrno(folder_.segment(id), "cannot create");
   }
@@ -99,35 +94,30 @@ int64_t LibraryWriter::addSegment(const std::string& draft, int64_t videos) {
 }
 
 void LibraryWriter::commit() {
-  if (catalogue_->changes() == committed_changes_) return;
-  catalogue_->script(R"(
-    DELETE FROM contents WHERE NOT EXISTS (SELECT 1 FROM files WHERE content = contents.id);
-    DELETE FROM segments WHERE NOT EXISTS (SELECT 1 FROM contents WHERE segment = segments.id);
-    COMMIT)");
-  // Deleted rows leave free pages, which every later commit would write again.
-  if (catalogue_->integer("PRAGMA freelist_count").value_or(0) * 4 >
-      catalogue_->integer("PRAGMA page_count")) {
-    catalogue_->script("VACUUM");
-  }
-  syncFolder(folder_.segments());
-  writeCatalogues(*catalogue_);
-  committed_changes_ = catalogue_->changes();
-  catalogue_->script("BEGIN");
-  removeUnlisted(false);
+  const auto write = [&](std::string_view image) {
+    syncFolder(folder_.segments());
+    writeCatalogues(image);
+  };
+  if (catalogue_->commit(write)) removeUnlisted(false);
+  committed_ = std::chrono::steady_clock::now();
+}
+
+void LibraryWriter::commitIfDue() {
+  constexpr std::chrono::seconds kCommitInterval{20};
+  if (std::chrono::steady_clock::now() - committed_ >= kCommitInterval) commit();
 }
 
 // The spare comes first, so that there is never a catalogue without one.
-void LibraryWriter::writeCatalogues(const Database& catalogue) const {
-  const MappedFile image = catalogue.image();
-  writeCatalogue(image.bytes(), folder_.spareCatalogue());
-  writeCatalogue(image.bytes(), folder_.catalogue());
+void LibraryWriter::writeCatalogues(std::string_view image) const {
+  writeCatalogue(image, folder_.spareCatalogue());
+  writeCatalogue(image, folder_.catalogue());
   syncFolder(folder_.path);
 }
 
 // Readers that have such a file open keep it. One that cannot be removed now goes another time.
 void LibraryWriter::removeUnlisted(bool drafts_too) const {
   std::set<std::string> listed;
-  for (const SegmentRow& segment : readSegments(*catalogue_)) listed.insert(folder_.segment(segment.id));
+  for (const SegmentRow& segment : catalogue_->segments()) listed.insert(folder_.segment(segment.id));
   for (const std::string& name : namesIn(folder_.segments())) {
     const std::string path = folder_.segments() + "/" + name;
     const bool draft = name.starts_with(kDraftPrefix) || isAbandonedOutput(name);

@@ -3,12 +3,13 @@
 
 #include <unistd.h>
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <string>
 
+#include "libmicc/library/catalogue.h"
 #include "libmicc/library/folder.h"
-#include "libmicc/library/schema.h"
 #include "libmicc/library/write_lock.h"
 
 namespace micc {
@@ -30,8 +31,8 @@ class LibraryWriter {
   LibraryWriter(LibraryFolder folder, FileHandle lock);
 
   const LibraryFolder& folder() const { return folder_; }
-  const IndexSettings& settings() const { return settings_; }
-  Database& catalogue() { return *catalogue_; }
+  const IndexSettings& settings() const { return catalogue_->settings(); }
+  Catalogue& catalogue() { return *catalogue_; }
 
   // A name for a segment that is being written. Whatever is left under such names is removed in time.
   std::string draftPath(int64_t number) const;
@@ -42,18 +43,19 @@ class LibraryWriter {
   // Writes nothing if nothing has changed. If it throws, the library holds either commit, and the writer
   // must be given up.
   void commit();
+  // For long work: often enough that a kill costs little.
+  void commitIfDue();
 
  private:
   void create(const LibraryBasis& basis);
   void load();
-  void writeCatalogues(const Database& catalogue) const;
+  void writeCatalogues(std::string_view image) const;
   void removeUnlisted(bool drafts_too) const;
 
   LibraryFolder folder_;
   FileHandle lock_;
-  std::unique_ptr<Database> catalogue_;
-  IndexSettings settings_;
-  int64_t committed_changes_ = 0;
+  std::unique_ptr<Catalogue> catalogue_;
+  std::chrono::steady_clock::time_point committed_ = std::chrono::steady_clock::now();
   pid_t process_ = getpid();  // draftPath() is called in child processes too
 };
 

@@ -8,7 +8,6 @@
 #include "libmicc/index/thumbnails.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
-#include "libmicc/library/selection.h"
 #include "libmicc/report/jpeg.h"
 
 namespace micc {
@@ -95,10 +94,9 @@ class Illustrator {
     if (!library_) return;
     std::optional<ContentId> content = library_->contentAt(file.path);
     if (!stamp) {
-      for (const NameRow& name : readNames(library_->catalogue().query("SELECT * FROM files WHERE path = ?",
-                                                                       Blob{libraryPath(file.path)}))) {
-        content = name.content;
-        file.bytes = name.stamp.size;
+      if (const std::optional<NameRow> name = library_->catalogue().name(libraryPath(file.path))) {
+        content = name->content;
+        file.bytes = name->stamp.size;
       }
     }
     if (content) ids_[number] = library_->video(*content);

@@ -6,12 +6,13 @@
 #include <map>
 
 #include "libmicc/dups/close_check.h"
-#include "libmicc/dups/ledger.h"
 #include "libmicc/index/index_writer.h"
 #include "libmicc/index/posting_reader.h"
 #include "libmicc/index/thumbnails.h"
 #include "libmicc/io/error.h"
 #include "libmicc/library/library.h"
+#include "libmicc/library/writer.h"
+#include "libmicc/search/version.h"
 #include "libmicc/vocabulary/quantiser.h"
 #include "tools/command.h"
 
@@ -202,19 +203,16 @@ void writeGrownSegment(const Index& planted, const Index& real, uint32_t word_co
 
 // The synthetic videos count as compared already, and their files as offline.
 void catalogueGrownSegment(LibraryWriter& writer, uint32_t planted, uint32_t videos) {
-  Database& catalogue = writer.catalogue();
-  Ledger ledger(writer, kCloseCheckVersion);
+  Catalogue& catalogue = writer.catalogue();
+  const std::vector<ContentId> contents = catalogue.contentsOf(catalogue.segments().at(0));
   const int64_t segment = writer.addSegment(writer.draftPath(0), videos);
-  catalogue.run("UPDATE contents SET segment = ?", segment);
+  for (uint32_t video = 0; video < planted; ++video) catalogue.moveContent(contents[video], segment, video);
   for (uint32_t video = planted; video < videos; ++video) {
-    const std::string path = syntheticPath(video);
-    catalogue.run("INSERT INTO contents VALUES (NULL, ?, ?, 1, ?, ?, 0, '')", segment, video, video,
-                  Blob{path});
-    const ContentId content = catalogue.lastInsertedId();
-    writeName(catalogue, {path, {0, video, 1, 0, 0}, content});
-    ledger.setSearched(content);
+    const ContentId content = catalogue.addContent({segment, video, 1, {video, {video, 0}}});
+    catalogue.putName({syntheticPath(video), {0, video, 1, 0, 0}, content});
+    catalogue.setCompared(content, kSearchVersion, {});
   }
-  ledger.commit();
+  writer.commit();
 }
 
 }  // namespace

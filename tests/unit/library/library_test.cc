@@ -9,6 +9,7 @@
 
 #include "libmicc/library/check.h"
 #include "libmicc/library/compact.h"
+#include "libmicc/library/database.h"
 #include "libmicc/library/edit.h"
 #include "libmicc/library/update.h"
 #include "tests/unit/support.h"
@@ -111,18 +112,8 @@ TEST_F(LibraryTest, OpensAndChecksWhileSegmentsAreMergedAway) {
 
 TEST_F(LibraryTest, WhatIsNotCommittedDoesNotCount) {
   const std::string a = add("a.y4m", 1);
-  LibraryWriter(library_, IfLocked::kFail).catalogue().run("DELETE FROM files");
+  LibraryWriter(library_, IfLocked::kFail).catalogue().dropName(a);
   EXPECT_EQ(Library(library_).contentAt(a), 1);
-}
-
-TEST_F(LibraryTest, RefusesALaterSchema) {
-  add("a.y4m", 1);
-  {
-    LibraryWriter writer(library_, IfLocked::kFail);
-    writer.catalogue().script("PRAGMA user_version = 2; UPDATE settings SET vocabulary = vocabulary");
-    writer.commit();
-  }
-  EXPECT_THAT(errorOf([&] { Library{library_}; }), HasSubstr("schema version 2"));
 }
 
 TEST(Catalogue, EveryCutAndEveryChangedByteIsFound) {

@@ -1,0 +1,105 @@
+// What a library knows apart from its index files. All of MICC's SQL is in catalogue*.cc; the tables are in
+// catalogue_schema.cc.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "libmicc/index/layout.h"
+#include "libmicc/library/catalogue_rows.h"
+
+namespace micc {
+
+class Database;
+
+// The const methods are thread-safe, also beside one thread that changes it. Every failure is a FileError.
+// Paths are as libraryPath() gives them.
+class Catalogue {
+ public:
+  Catalogue(const std::string& name, std::string_view image, bool own_copy);
+  Catalogue(const std::string& name, const IndexSettings& settings);
+  ~Catalogue();
+
+  // Drops the contents that have lost their last name, with all that is known of them, and the segments that
+  // have lost their last content. Writes nothing, and returns false, if nothing has changed.
+  bool commit(const std::function<void(std::string_view image)>& write);
+
+  const IndexSettings& settings() const { return settings_; }
+
+  // Oldest first.
+  std::vector<SegmentRow> segments() const;
+  int64_t addSegment(int64_t videos, int64_t bytes);
+
+  std::optional<ContentRow> content(ContentId id) const;
+  std::optional<ContentId> contentOfVideo(int64_t segment, uint32_t video) const;
+  // For each video of the segment its content, or kNoContent if it has been dropped.
+  std::vector<ContentId> contentsOf(const SegmentRow& segment) const;
+  int64_t countContents(int64_t segment) const;
+  // From the cheapest test to the only certain one.
+  bool hasContent(int64_t size) const;
+  bool hasContent(int64_t size, uint64_t sample) const;
+  std::optional<ContentId> findContent(int64_t size, const Digest& digest) const;
+  // It must get a name before the next commit.
+  ContentId addContent(const ContentRow& content);
+  void moveContent(ContentId id, int64_t segment, uint32_t video);
+
+  std::optional<NameRow> name(const std::string& path) const;
+  // As name(), but quicker for paths that come mostly in order. Nothing may be changed while it exists.
+  using NameFinder = std::function<std::optional<NameRow>(const std::string& path)>;
+  NameFinder nameFinder() const;
+  // In order of path. Those of kNoContent are the files that failed.
+  std::vector<NameRow> namesOf(ContentId content) const;
+  // The names at or below `path`, in order, until `take` returns false. It must not change the catalogue.
+  void visitNames(const std::string& path, const std::function<bool(NameRow)>& take) const;
+  // The content that was recorded for this path or this inode, with this size and time of modification.
+  std::optional<ContentId> contentOfFile(const std::string& path, const FileStamp& stamp) const;
+  // The content that this very file had before it was renamed, linked, or mounted as another device. Not a
+  // partial one, since a damaged file may have been mended in place.
+  std::optional<ContentId> formerContent(const std::string& path, const FileStamp& stamp,
+                                         uint64_t sample) const;
+  bool hasInode(ContentId content, const FileStamp& stamp) const;
+  // Adds or replaces.
+  void putName(const NameRow& name);
+  void dropName(const std::string& path);
+
+  // A pair is ignored by its bytes, in either order. The paths are those that the user gave.
+  bool isIgnored(ContentId first, ContentId second) const;
+  std::vector<std::pair<std::string, std::string>> ignoredPairs() const;
+  // Both must be names of contents.
+  void ignore(const std::string& first, const std::string& second);
+  // By their bytes or by the listed paths. False if they were not ignored.
+  bool unignore(const std::string& first, const std::string& second);
+
+  // Whether this version of the search has compared it with all older contents.
+  bool isCompared(ContentId content, int version) const;
+  // Replaces what any version found between it and older contents.
+  void setCompared(ContentId content, int version, const std::vector<PairingRow>& found);
+  // Of ignored pairs too. In order of query, then of reference.
+  std::vector<PairingRow> pairings(int version) const;
+
+  // The record that this version of the close check made of whether `kept` holds all of `own`.
+  std::optional<std::string> proof(ContentId own, ContentId kept, int version) const;
+  // Replaces that of any version.
+  void setProof(ContentId own, ContentId kept, int version, std::string_view record);
+
+  // Whether the file at this path had all the bytes of its content when it had this very stamp. Where a stamp
+  // could hide a change, that is remembered only by this object. Not thread-safe.
+  bool isProven(const LibraryFile& file) const;
+  void setProven(const LibraryFile& file);
+
+ private:
+  void migrate();
+  void readSettings();
+
+  std::unique_ptr<Database> database_;
+  IndexSettings settings_;
+  int64_t committed_changes_ = 0;
+  std::vector<ContentId> lost_a_name_;  // since the last commit
+  std::map<std::string, std::pair<ContentId, FileStamp>> proven_for_now_;
+};
+
+}  // namespace micc

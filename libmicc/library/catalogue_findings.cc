@@ -1,0 +1,96 @@
+// The tables of what micc-dups has found out, so that it does nothing twice: `compared`, `stretches`,
+// `proofs` and `proven`.
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
+#include "libmicc/library/catalogue.h"
+#include "libmicc/library/database.h"
+
+namespace micc {
+namespace {
+
+// Whether any write to the file must alter its stamp, even if the time of modification is put back. That
+// takes a real time of change. FAT, exFAT and sshfs have none, and count in steps of at least 10 ms; other
+// FUSE file systems that have none repeat the time of modification.
+bool stampShowsEveryWrite(const LibraryFile& file) {
+  constexpr int64_t kFatStepNs = 10'000'000;
+  if (file.stamp.changed_ns % kFatStepNs == 0) return false;
+  struct statfs system {};
+  return file.stamp.changed_ns != file.stamp.modified_ns ||
+         (statfs(file.path.c_str(), &system) == 0 && system.f_type != FUSE_SUPER_MAGIC);
+}
+
+}  // namespace
+
+bool Catalogue::isCompared(ContentId content, int version) const {
+  return database_->value<int>("SELECT version FROM compared WHERE content = ?", content) == version;
+}
+
+void Catalogue::setCompared(ContentId content, int version, const std::vector<PairingRow>& found) {
+  database_->run("INSERT OR REPLACE INTO compared (content, version) VALUES (?, ?)", content, version);
+  database_->run(
+      "DELETE FROM stretches WHERE (query = ?1 AND reference < ?1) OR (reference = ?1 AND query < ?1)",
+      content);
+  for (const auto& [query, reference, pairing] : found) {
+    int number = 0;
+    for (const auto& [own, other, score, likeness, edits, width, height] : pairing.stretches) {
+      database_->run(
+          "INSERT OR REPLACE INTO stretches (version, query, reference, number, kind, query_start, query_end,"
+          " reference_start, reference_end, score, likeness, mirrored, rotated, cropped, inset,"
+          " reference_width, reference_height) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          version, query, reference, number++, pairing.kind, own.start, own.end, other.start, other.end,
+          score, likeness, edits.mirrored, edits.rotated, edits.cropped, edits.inset, width, height);
+    }
+  }
+}
+
+std::vector<PairingRow> Catalogue::pairings(int version) const {
+  Database::Rows rows = database_->query(
+      "SELECT query, reference, number, kind, query_start, query_end, reference_start, reference_end, score,"
+      " likeness, mirrored, rotated, cropped, inset, reference_width, reference_height"
+      " FROM stretches WHERE version = ? ORDER BY query, reference, number",
+      version);
+  std::vector<PairingRow> pairings;
+  PairingRow row;
+  int number = 0;
+  SharedStretch stretch;
+  auto& [own, other, score, likeness, edits, width, height] = stretch;
+  while (rows.next(row.query, row.reference, number, row.pairing.kind, own.start, own.end, other.start,
+                   other.end, score, likeness, edits.mirrored, edits.rotated, edits.cropped, edits.inset,
+                   width, height)) {
+    if (number == 0 || pairings.empty()) pairings.push_back(row);
+    pairings.back().pairing.stretches.push_back(stretch);
+  }
+  return pairings;
+}
+
+std::optional<std::string> Catalogue::proof(ContentId own, ContentId kept, int version) const {
+  return database_->value<std::string>("SELECT record FROM proofs WHERE own = ? AND kept = ? AND version = ?",
+                                       own, kept, version);
+}
+
+void Catalogue::setProof(ContentId own, ContentId kept, int version, std::string_view record) {
+  database_->run("INSERT OR REPLACE INTO proofs (own, kept, version, record) VALUES (?, ?, ?, ?)", own, kept,
+                 version, Blob{record});
+}
+
+bool Catalogue::isProven(const LibraryFile& file) const {
+  if (const auto known = proven_for_now_.find(file.path); known != proven_for_now_.end())
+    return known->second == std::pair(file.content, file.stamp);
+  return database_
+      ->query(
+          "SELECT 1 FROM proven WHERE path = ? AND content = ? AND inode = ? AND modified_ns = ? AND "
+          "changed_ns = ?",
+          Blob{file.path}, file.content, file.stamp.inode, file.stamp.modified_ns, file.stamp.changed_ns)
+      .next();
+}
+
+void Catalogue::setProven(const LibraryFile& file) {
+  proven_for_now_[file.path] = {file.content, file.stamp};
+  if (!stampShowsEveryWrite(file)) return;
+  database_->run(
+      "INSERT OR REPLACE INTO proven (path, content, inode, modified_ns, changed_ns) VALUES (?, ?, ?, ?, ?)",
+      Blob{file.path}, file.content, file.stamp.inode, file.stamp.modified_ns, file.stamp.changed_ns);
+}
+
+}  // namespace micc

@@ -1,0 +1,112 @@
+// The catalogue's tables, as the steps that made them.
+#include <fmt/core.h>
+
+#include "libmicc/io/error.h"
+#include "libmicc/library/catalogue.h"
+#include "libmicc/library/database.h"
+
+namespace micc {
+namespace {
+
+// Release 0.1.
+constexpr const char* kToVersion1 = R"(
+CREATE TABLE settings (
+  features BLOB NOT NULL,  -- a FeatureSettings message
+  vocabulary INTEGER NOT NULL);
+
+CREATE TABLE segments (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  videos INTEGER NOT NULL,
+  bytes INTEGER NOT NULL);
+
+CREATE TABLE contents (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  segment INTEGER NOT NULL REFERENCES segments,
+  video INTEGER NOT NULL,
+  size INTEGER NOT NULL,
+  sample INTEGER NOT NULL,  -- hash of a few parts
+  hash BLOB NOT NULL,       -- of all bytes
+  status INTEGER NOT NULL CHECK (status BETWEEN 0 AND 2),
+  cause TEXT NOT NULL,
+  UNIQUE (segment, video));
+CREATE INDEX contents_by_size ON contents (size, sample);
+
+CREATE TABLE files (
+  path BLOB PRIMARY KEY,
+  device INTEGER NOT NULL,
+  inode INTEGER NOT NULL,
+  size INTEGER NOT NULL,
+  modified_ns INTEGER NOT NULL,
+  changed_ns INTEGER NOT NULL,
+  content INTEGER REFERENCES contents,
+  status INTEGER NOT NULL CHECK (status BETWEEN 0 AND 4),
+  retry INTEGER NOT NULL,
+  cause TEXT NOT NULL) WITHOUT ROWID;
+CREATE INDEX files_by_content ON files (content, inode);
+
+-- By hash, so that a pair outlasts forgetting and indexing again. The paths are only for listing.
+CREATE TABLE ignored (
+  low_hash BLOB NOT NULL,
+  high_hash BLOB NOT NULL,
+  first_path BLOB NOT NULL,
+  second_path BLOB NOT NULL,
+  PRIMARY KEY (low_hash, high_hash)) WITHOUT ROWID;
+)";
+
+// What micc-dups finds out. Release 0.1 made `compared` and `stretches` when it first needed them, and filled
+// them with version 1 of the search. Its `losses` and `proven` cannot be trusted.
+constexpr const char* kToVersion2 = R"(
+CREATE TABLE IF NOT EXISTS compared (content INTEGER PRIMARY KEY, horizon INTEGER NOT NULL);
+ALTER TABLE compared RENAME COLUMN horizon TO version;
+DELETE FROM compared WHERE content NOT IN (SELECT id FROM contents);
+UPDATE compared SET version = 1;
+
+CREATE TABLE IF NOT EXISTS stretches (
+  query INTEGER, reference INTEGER, number INTEGER,
+  kind INTEGER NOT NULL CHECK (kind BETWEEN 0 AND 3),
+  query_start REAL, query_end REAL, reference_start REAL, reference_end REAL,
+  score REAL, likeness REAL, mirrored INTEGER, rotated INTEGER, cropped INTEGER, inset INTEGER,
+  reference_width REAL, reference_height REAL,
+  PRIMARY KEY (query, reference, number)) WITHOUT ROWID;
+ALTER TABLE stretches ADD COLUMN version INTEGER NOT NULL DEFAULT 1;
+DELETE FROM stretches WHERE query NOT IN (SELECT id FROM contents) OR reference NOT IN (SELECT id FROM contents);
+CREATE INDEX stretches_by_reference ON stretches (reference);
+
+DROP TABLE IF EXISTS losses;
+DROP TABLE IF EXISTS losses_version;
+CREATE TABLE proofs (
+  own INTEGER, kept INTEGER, version INTEGER NOT NULL, record BLOB NOT NULL,
+  PRIMARY KEY (own, kept)) WITHOUT ROWID;
+CREATE INDEX proofs_by_kept ON proofs (kept);
+
+-- By path, since two files can have one inode number.
+DROP TABLE IF EXISTS proven;
+CREATE TABLE proven (
+  path BLOB PRIMARY KEY, content INTEGER NOT NULL,
+  inode INTEGER NOT NULL, modified_ns INTEGER NOT NULL, changed_ns INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE TRIGGER drop_findings AFTER DELETE ON contents BEGIN
+  DELETE FROM compared WHERE content = old.id;
+  DELETE FROM stretches WHERE query = old.id OR reference = old.id;
+  DELETE FROM proofs WHERE own = old.id OR kept = old.id;
+END;
+)";
+
+// A step that has been released is never changed.
+constexpr std::array kMigrations = {kToVersion1, kToVersion2};
+
+}  // namespace
+
+void Catalogue::migrate() {
+  const size_t found = database_->value<size_t>("PRAGMA user_version").value_or(0);
+  if (found > kMigrations.size()) {
+    throw FileError(database_->name(), fmt::format("has schema version {}; this MICC reads up to {}", found,
+                                                   kMigrations.size()));
+  }
+  for (size_t version = found; version < kMigrations.size(); ++version) {
+    database_->script(fmt::format("{}PRAGMA user_version = {}", kMigrations[version], version + 1));
+    committed_changes_ = -1;
+  }
+}
+
+}  // namespace micc
