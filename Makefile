@@ -18,7 +18,7 @@ MICC_CPPFLAGS := -I. -isystem $(BUILD)/gen -isystem /usr/include/eigen3
 # With --as-needed, a tool loads only the libraries that it calls.
 MICC_LDFLAGS := -pthread -Wl,--as-needed,--gc-sections
 LIBS := -lavformat -lavcodec -lswscale -lswresample -lavutil -lvl -lsqlite3 -lhwy -lprotobuf-lite -lzstd \
-  -lxxhash -lfmt -lpng
+  -lxxhash -lfmt -lpng -lmount -lunistring
 # SURF is all templates but for a version check. The shared dlib would bring BLAS and its threads along.
 LIBS += -l:libdlib.a
 COMPILE = $(CXX) $(MICC_CXXFLAGS) $(MICC_CPPFLAGS) $(CPPFLAGS) $(CXXFLAGS) $(FILE_FLAGS) -MD -MP -c -o $@

@@ -41,9 +41,10 @@ Pairings wantedPairings(const Catalogue& catalogue, const NamesByContent& names)
 std::vector<Holding> findHoldings(const Library& library, const NamesByContent& names,
                                   const Pairings& pairings, const std::vector<std::string>& preferred) {
   std::vector<Holding> holdings;
+  PlaceReader places;
   for (const auto& [content, rows] : names) {
     if (rows.size() == 1 && !pairings.contains(content)) continue;
-    std::vector<HeldFile> files = heldFiles(joinNames(rows), preferred);
+    std::vector<HeldFile> files = heldFiles(joinNames(rows), preferred, places);
     const std::optional<VideoId> id = library.video(content);
     if (files.empty() || !id) continue;
     if (library.catalogue().isIgnored(content, content)) files.resize(1);

@@ -52,18 +52,13 @@ std::vector<const Holding*> wholesFirst(const HoldingsById& holdings, const Pair
 }
 
 // Why a file stays, whatever it shows. Empty if nothing speaks against deleting it, as in the next.
-std::string_view fileObstacle(const HeldFile& own, const HeldFile& kept) {
+std::string fileObstacle(const HeldFile& own, const HeldFile& kept) {
   if (!own.isPresent()) return "it is offline";
   if (!kept.isPresent()) return "the other copy is offline";
   if (own.is_link) return "it is a link to a file elsewhere";
   if (own.linked_to) return "a link leads to it";
   if (own.preference > kept.preference) return "it is in a preferred folder";
-  // A pool or a network share shows one file under two device numbers. No copy has its source's ctime.
-  const FileStamp& stamp = own.file.stamp;
-  if (stamp.device != kept.file.stamp.device && stamp.changed_ns == kept.file.stamp.changed_ns &&
-      stamp.sameSizeAndTime(kept.file.stamp))
-    return "it may be the same file, seen through another mount";
-  return {};
+  return placeObstacle(own.place, kept.place, own.file.content == kept.file.content);
 }
 
 // What the search saw.

@@ -16,7 +16,8 @@ int preferenceOf(const std::string& path, const std::vector<std::string>& prefer
 
 }  // namespace
 
-std::vector<HeldFile> heldFiles(std::vector<LibraryFile> files, const std::vector<std::string>& preferred) {
+std::vector<HeldFile> heldFiles(std::vector<LibraryFile> files, const std::vector<std::string>& preferred,
+                                PlaceReader& places) {
   std::vector<HeldFile> held;
   for (LibraryFile& file : files) {
     if (file.status == Status::kChanged) continue;
@@ -29,11 +30,13 @@ std::vector<HeldFile> heldFiles(std::vector<LibraryFile> files, const std::vecto
     one.linked_to = std::ranges::any_of(one.file.other_names, isSymbolicLink);
     std::error_code absent;
     one.shares_space = std::filesystem::hard_link_count(path, absent) > 1 && !absent;
+    one.place = places.read(one.file);
     held.push_back(std::move(one));
   }
   std::ranges::sort(held, {}, [](const HeldFile& one) {
-    return std::tuple(!one.isPresent(), -one.preference, one.is_link, !one.linked_to, !one.shares_space,
-                      one.file.stamp.modified_ns, std::string_view(one.file.path));
+    return std::tuple(!one.isPresent(), !one.place.transient.empty(), -one.preference, one.is_link,
+                      one.place.bound.empty(), !one.linked_to, -one.place.belongings, one.place.copy_likeness,
+                      !one.shares_space, one.file.stamp.modified_ns, std::string_view(one.file.path));
   });
   return held;
 }

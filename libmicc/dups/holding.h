@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "libmicc/dups/file_place.h"
 #include "libmicc/index/coded_video.h"
 #include "libmicc/library/library_file.h"
 
@@ -15,6 +16,7 @@ struct HeldFile {
   bool is_link = false;       // it is known only by a symbolic link
   bool linked_to = false;     // a symbolic link leads to it
   bool shares_space = false;  // it has another hard link
+  FilePlace place = {};
 
   bool isPresent() const { return file.status != Status::kOffline; }
 };
@@ -30,7 +32,8 @@ struct Holding {
 
 // Looks at the disk. `preferred` are folders, as libraryPath() gives them, the most preferred first.
 // Files that have changed since they were indexed are left out.
-std::vector<HeldFile> heldFiles(std::vector<LibraryFile> files, const std::vector<std::string>& preferred);
+std::vector<HeldFile> heldFiles(std::vector<LibraryFile> files, const std::vector<std::string>& preferred,
+                                PlaceReader& places);
 
 double blankSeconds(const VideoEntry& entry);
 

@@ -60,7 +60,11 @@ std::vector<LibraryFile> joinNames(const std::vector<NameRow>& names) {
     }
     const auto [known, is_new] = numbers.try_emplace(
         {file.stamp.device, file.stamp.inode, file.stamp.modified_ns, file.content}, files.size());
-    if (is_new) {
+    // A pool or a share can give a file and its copy one inode number.
+    const auto isAnother = [&](const LibraryFile& first) {
+      return first.status != Status::kOffline && file.status != Status::kOffline && first.stamp != file.stamp;
+    };
+    if (is_new || isAnother(files[known->second])) {
       files.push_back(std::move(file));
       continue;
     }

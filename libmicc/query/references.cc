@@ -17,7 +17,7 @@ constexpr uint64_t kPostingsCheckedWhole = 4'000'000;
 bool nameOneFile(const std::string& a, const std::string& b) {
   const auto first = stampOf(a);
   const auto second = stampOf(b);
-  return first && second ? first->sameInode(*second) : a == b;
+  return first && second ? *first == *second : a == b;
 }
 
 // An index has paths as they were typed, perhaps in another folder than this one.

@@ -10,12 +10,15 @@
 #include <array>
 #include <cerrno>
 #include <deque>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <memory_resource>
 #include <set>
+#include <tuple>
 
 #include "libmicc/io/file.h"
+#include "libmicc/io/file_system.h"
 #include "libmicc/video/file_kind.h"
 
 namespace micc {
@@ -24,9 +27,15 @@ namespace {
 // A smaller file whose name says nothing is not worth opening to see whether it is a video.
 constexpr int64_t kLeastUnclearBytes = 16 << 10;
 
+// A server that follows links shows a loop as ever deeper folders. One that looks like a single folder above
+// it may be a copy or a snapshot of that one.
+constexpr int kLookalikesInALoop = 2;
+
 struct FolderEntry {
   std::string name;
   unsigned char type;
+
+  bool operator==(const FolderEntry& other) const { return name == other.name; }
 };
 
 struct Place {
@@ -34,6 +43,14 @@ struct Place {
   size_t root_length = 0;  // of the named folder that it lies in, with the slash
   bool linked = false;     // reached through a symbolic link
 };
+
+int64_t nanosecondsOf(const timespec& time) { return time.tv_sec * uint64_t{1'000'000'000} + time.tv_nsec; }
+
+std::string withoutLinks(const std::string& path) {
+  std::error_code error;
+  const std::string resolved = std::filesystem::canonical(path, error);
+  return error ? path : resolved;
+}
 
 bool startsLikeVideo(const std::string& path) {
   const FileHandle file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
@@ -62,7 +79,13 @@ class Walker {
   }
 
  private:
-  using Identity = std::pair<uint64_t, uint64_t>;
+  // Device, inode, size and time of modification.
+  using Identity = std::tuple<uint64_t, uint64_t, int64_t, int64_t>;
+
+  struct OpenFolder {
+    int64_t modified_ns;
+    const std::vector<FolderEntry>* entries;
+  };
 
   struct Known {
     size_t index;
@@ -107,10 +130,36 @@ class Walker {
     return entries;
   }
 
-  void walkFolder(const Place& folder, const struct stat& folder_status) {
-    if (!folders_.emplace(folder_status.st_dev, folder_status.st_ino).second) return;
+  bool trustsInodes(const std::string& path, const struct stat& status) {
+    const auto [known, is_new] = true_inodes_.try_emplace(status.st_dev);
+    if (is_new) known->second = hasTrueInodes(path);
+    return known->second;
+  }
+
+  // A folder with one entry cannot make a loop branch, and may be one of several nested ones of one name.
+  bool closesLoop(const OpenFolder& folder) const {
+    const auto looksAlike = [&](const OpenFolder& above) {
+      return above.modified_ns == folder.modified_ns && *above.entries == *folder.entries;
+    };
+    return folder.entries->size() > 1 && std::ranges::count_if(above_, looksAlike) >= kLookalikesInALoop;
+  }
+
+  void walkFolder(const Place& folder, const struct stat& status) {
+    const bool by_inode = trustsInodes(folder.path, status);
+    const bool is_new = by_inode ? folder_inodes_.emplace(status.st_dev, status.st_ino).second
+                                 : folder_paths_.insert(withoutLinks(folder.path)).second;
+    if (!is_new) return;
+    const std::vector<FolderEntry> entries = list(folder.path);
+    const OpenFolder open{nanosecondsOf(status.st_mtim), &entries};
+    if (!by_inode && closesLoop(open)) return;
+    above_.push_back(open);
+    visitEntries(folder, entries);
+    above_.pop_back();
+  }
+
+  void visitEntries(const Place& folder, const std::vector<FolderEntry>& entries) {
     const std::string prefix = folder.path.ends_with('/') ? folder.path : folder.path + '/';
-    for (const FolderEntry& entry : list(folder.path)) {
+    for (const FolderEntry& entry : entries) {
       const NameKind kind = kindOfName(entry.name);
       if (entry.type == DT_REG && !isWanted(kind) && kind != NameKind::kUnclear) continue;
       const Place place{prefix + entry.name, folder.root_length, folder.linked};
@@ -140,15 +189,28 @@ class Walker {
     if (isWanted(kind) || (worth_a_look && startsLikeVideo(place.path))) add(place, status);
   }
 
+  // Given that they have one Identity. Where inode numbers can collide, a hard link has to show more.
+  bool isNameOf(const FoundFile& file, const std::string& path, const struct stat& status) {
+    if (trustsInodes(path, status)) return true;
+    if (status.st_nlink > 1 && status.st_ctim.tv_nsec != 0 &&
+        nanosecondsOf(status.st_ctim) == file.changed_ns)
+      return true;
+    return withoutLinks(path) == withoutLinks(file.path);
+  }
+
   FoundFile& add(const Place& place, const struct stat& status) {
     if (walk_.files.size() >= most_files_) handOver();
-    const auto [known, is_new] =
-        files_.try_emplace({status.st_dev, status.st_ino}, Known{walk_.files.size(), place.linked});
-    if (is_new) {
-      const int64_t modified_ns = status.st_mtim.tv_sec * uint64_t{1'000'000'000} + status.st_mtim.tv_nsec;
-      walk_.files.push_back({place.path, {}, status.st_dev, status.st_ino, status.st_size, modified_ns});
-      walk_.files.back().changed_ns =
-          status.st_ctim.tv_sec * uint64_t{1'000'000'000} + status.st_ctim.tv_nsec;
+    const int64_t modified_ns = nanosecondsOf(status.st_mtim);
+    const auto [known, is_new] = files_.try_emplace(
+        {status.st_dev, status.st_ino, status.st_size, modified_ns}, Known{walk_.files.size(), place.linked});
+    if (is_new || !isNameOf(walk_.files[known->second.index], place.path, status)) {
+      walk_.files.push_back({place.path,
+                             {},
+                             status.st_dev,
+                             status.st_ino,
+                             status.st_size,
+                             modified_ns,
+                             nanosecondsOf(status.st_ctim)});
       return walk_.files.back();
     }
     FoundFile& file = walk_.files[known->second.index];
@@ -166,7 +228,10 @@ class Walker {
   size_t most_files_;
   const std::function<void(Walk)>& take_;
   Walk walk_;
-  std::set<Identity> folders_;
+  std::map<uint64_t, bool> true_inodes_;  // by device
+  std::set<std::pair<uint64_t, uint64_t>> folder_inodes_;
+  std::set<std::string> folder_paths_;  // of those whose inode numbers show nothing
+  std::vector<OpenFolder> above_;
   // Freeing 100,000 scattered nodes one by one would take a sixth of the time of the whole walk.
   std::pmr::monotonic_buffer_resource nodes_;
   std::pmr::map<Identity, Known> files_{&nodes_};

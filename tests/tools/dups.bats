@@ -39,7 +39,7 @@ rows() {
 
 GONE='all of it is in the kept file'
 
-@test "recodes, remuxes, identical copies and excerpts are redundant, and a rerun opens no video" {
+@test "recodes, remuxes, identical copies and excerpts are redundant, and a rerun reads no video" {
   derive recode.mkv -c:a libopus -b:a 32k
   derive small.mp4 -vf scale=192:108
   derive boxed.mp4 -vf pad=320:240:0:30
@@ -54,7 +54,7 @@ GONE='all of it is in the kept file'
 
   : >calls
   FAULT_LOG=$PWD/calls with_fault '' "$PWD/v/" micc-dups --redundant -0 --summary v >list 2>summary
-  run -1 grep -E 'open .*\.(mp4|mkv|ts)$' calls
+  run -1 grep -E '(read|mmap) .*\.(mp4|mkv|ts)$' calls
   grep -q '1 group; deleting 7 redundant files would free .*B' summary
   freed=$(micc-dups --format jsonl | jq -s 'map(.freed) | add')
   [[ $freed == $(xargs -0 cat <list | wc -c) ]]

@@ -141,16 +141,6 @@ TEST_F(Grouping, APreferredFileGoesOnlyForAPreferredOne) {
   EXPECT_THAT(outline(), ElementsAre("whole part<whole"));
 }
 
-TEST_F(Grouping, OneFileThroughTwoMountsIsNoCopy) {
-  std::vector<HeldFile>& files = add("disk").files;
-  files.push_back(files[0]);
-  files[1].file.path = "pool";
-  files[1].file.stamp.device = 2;
-  EXPECT_THAT(outline(), ElementsAre("disk pool"));
-  files[1].file.stamp.changed_ns = 1;
-  EXPECT_THAT(outline(), ElementsAre("disk pool<disk"));
-}
-
 TEST_F(Grouping, WhateverMatchesEachRedundantFileHasAKeptOneThatCoversIt) {
   std::mt19937 random(1);
   size_t redundant = 0;

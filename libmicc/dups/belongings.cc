@@ -1,0 +1,218 @@
+#include "libmicc/dups/belongings.h"
+
+#include <linux/limits.h>
+#include <sys/xattr.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+
+#include "libmicc/io/error.h"
+#include "libmicc/video/file_kind.h"
+
+namespace micc {
+namespace {
+
+// Permissions, labels, and the bookkeeping of file systems, file servers and sync programs.
+constexpr std::string_view kSystemAttributes =
+    "security.*|system.*|btrfs.*|bcachefs*|ceph.*|lustre.*|trusted.overlay.*|trusted.gfid*|trusted.glusterfs."
+    "*|"
+    "trusted.afr.*|trusted.SGI_*|trusted.lov|trusted.lma|trusted.link|user.overlay.*|user.mergerfs.*|"
+    "user.DOSATTRIB|user.SAMBA_PAI|user.cifs.*|user.com.dropbox.*|*com.apple.quarantine*|"
+    "*com.apple.lastuseddate*|*com.apple.provenance*|*com.apple.macl*|*Zone.Identifier*";
+
+// Folders that hold the sidecars of the videos beside them.
+constexpr std::array<std::string_view, 5> kSideFolders = {"subs", "sub", "subtitles", "metadata",
+                                                          ".appledouble"};
+// Where a film has a folder to itself, media centres take these for its own, whatever it is called: the
+// first beside it, and the second in a side folder.
+constexpr std::string_view kFilmFolderFiles = "movie.nfo|movie.xml|poster.*|fanart.*";
+constexpr std::string_view kSubtitleFiles = "*.srt|*.ass|*.ssa|*.vtt|*.sub|*.idx|*.sup|*.smi";
+// Text files that refer to videos by name: checksum lists, playlists and editors' projects.
+constexpr std::string_view kListFiles =
+    "*sums|*sums.txt|*.md5|*.sha1|*.sha256|*.sha512|*.sfv|*.mhl|*.m3u|*.m3u8|*.mpd|*.pls|*.xspf|*.edl|*."
+    "fcpxml|"
+    "*.kdenlive|*.mlt|*.osp|*.otio|*.xges|*.llc";
+
+// A camera's preview, or a sound track, is not just another video.
+bool isVideoName(const std::string& folded) {
+  return kindOfName(folded) == NameKind::kVideo && !folded.starts_with("._") && !folded.ends_with(".lrv") &&
+         !folded.ends_with(".lrf") && !folded.ends_with(".ogg");
+}
+
+bool isFolder(const std::string& path) {
+  std::error_code unknown;
+  return std::filesystem::is_directory(path, unknown);
+}
+
+// Names that are made from a video's in other ways than by a suffix, each with its role.
+std::vector<std::pair<std::string, std::string>> irregularSidecars(const std::string& folded) {
+  const std::string stem(stemOf(folded));
+  std::vector<std::pair<std::string, std::string>> names = {{"._" + folded, "AppleDouble"},
+                                                            {stem + "m01.xml", "Sony"}};
+  if (stem.starts_with("gh") || stem.starts_with("gx"))
+    names.emplace_back("gl" + stem.substr(2) + ".lrv", ".lrv");
+  return names;
+}
+
+// `get` is listxattr() or getxattr(), with all but the buffer given.
+template <typename Get>
+std::optional<std::string> fetchAttributeBytes(Get get) {
+  const ssize_t needed = get(nullptr, 0);
+  if (needed < 0) return std::nullopt;
+  std::string bytes(needed, '\0');
+  if (needed > 0 && get(bytes.data(), bytes.size()) != needed) return std::nullopt;
+  return bytes;
+}
+
+}  // namespace
+
+const std::optional<ContentHash>& SidecarFile::hash() {
+  if (std::exchange(tried_, true)) return hash_;
+  try {
+    hash_ = DigestReader(path_).hash();
+  } catch (const FileError&) {
+    hash_.reset();
+  }
+  return hash_;
+}
+
+bool SidecarFile::hasSameBytes(SidecarFile& other) {
+  return path_ == other.path_ || (hash() && hash() == other.hash());
+}
+
+const Belonging* findLacking(const std::vector<Belonging>& own, const std::vector<Belonging>& kept) {
+  for (const Belonging& wanted : own) {
+    const auto equalsIt = [&](const Belonging& other) {
+      return wanted.file && other.file ? wanted.file->hasSameBytes(*other.file)
+                                       : wanted.file == other.file && wanted.value == other.value;
+    };
+    if (std::ranges::none_of(std::ranges::equal_range(kept, wanted.role, {}, &Belonging::role), equalsIt))
+      return &wanted;
+  }
+  return nullptr;
+}
+
+std::optional<std::vector<Belonging>> readAttributes(const std::string& path) {
+  std::vector<Belonging> attributes;
+  errno = 0;
+  const std::optional<std::string> names =
+      fetchAttributeBytes([&](char* buffer, size_t size) { return listxattr(path.c_str(), buffer, size); });
+  if (!names) return errno == ENOTSUP || errno == ENOSYS ? std::optional(attributes) : std::nullopt;
+  for (size_t start = 0; start < names->size();) {
+    const std::string name = &(*names)[start];
+    start += name.size() + 1;
+    if (matchesAny(kSystemAttributes, name)) continue;
+    const std::optional<std::string> value = fetchAttributeBytes(
+        [&](char* buffer, size_t size) { return getxattr(path.c_str(), name.c_str(), buffer, size); });
+    if (!value) return std::nullopt;
+    attributes.push_back({name, "it has an extended attribute, " + name, nullptr, *value});
+  }
+  return attributes;
+}
+
+SidecarFinder::SidecarFinder(const FolderListing& folder) : folder_(folder) {
+  for (const ListedName& entry : folder.names()) {
+    if (isVideoName(entry.folded)) {
+      videos_.insert({entry.folded, stemOf(entry.folded)});
+      ++video_count_;
+    } else if (std::ranges::count(kSideFolders, entry.folded) > 0) {
+      side_folders_.emplace_back(folder.pathOf(entry.name));
+    } else if (matchesAny(kListFiles, entry.folded)) {
+      noteMentions(entry);
+    }
+  }
+}
+
+// Needs no knowledge of the format: a name runs from one delimiter to another, and has a video's extension.
+void SidecarFinder::noteMentions(const ListedName& list) {
+  constexpr std::string_view kDelimiters = " \t\r\"'<>/\\*=()?,";
+  std::error_code unknown;
+  if (!std::filesystem::is_regular_file(folder_.pathOf(list.name), unknown)) return;
+  std::ifstream text(folder_.pathOf(list.name));
+  for (std::string line; std::getline(text, line);) {
+    line = ' ' + foldName(line) + ' ';
+    const std::string_view all = line;
+    for (size_t word = 1, end = 0; word < all.size(); word = end + 1) {
+      end = all.find_first_of(kDelimiters, word);
+      if (kindOfName(all.substr(word, end - word)) != NameKind::kVideo) continue;
+      for (size_t start = word; start > 0 && end - start <= NAME_MAX; --start) {
+        if (kDelimiters.find(all[start - 1]) == std::string_view::npos) continue;
+        for (const ListedName& video : folder_.named(all.substr(start, end - start))) {
+          std::vector<const ListedName*>& lists = mentions_[video.folded];
+          if (lists.empty() || lists.back() != &list) lists.push_back(&list);
+        }
+      }
+    }
+  }
+}
+
+// "clip_2.srt" is not a sidecar of clip.mp4 if there is a clip_2.mp4, nor is "clip.mkv.xmp".
+bool SidecarFinder::belongsToLongerName(std::string_view folded, size_t stem_length) const {
+  for (size_t end = stem_length; (end = folded.find_first_of(".-_", end + 1)) != std::string_view::npos;) {
+    if (videos_.contains(folded.substr(0, end))) return true;
+  }
+  return false;
+}
+
+std::shared_ptr<SidecarFile> SidecarFinder::fileAt(const std::string& path) {
+  std::shared_ptr<SidecarFile>& file = files_[path];
+  if (!file) file = std::make_shared<SidecarFile>(path);
+  return file;
+}
+
+std::vector<Belonging> SidecarFinder::find(const std::string& name) {
+  const std::string folded = foldName(name);
+  const std::string stem(stemOf(folded));
+  std::vector<Belonging> found;
+  std::set<const ListedName*> taken;
+  const auto take = [&](const FolderListing& folder, const ListedName& entry, const std::string& role) {
+    if (!taken.insert(&entry).second) return;
+    const std::string path = folder.pathOf(entry.name);
+    const bool photo =
+        kindOfName(entry.name) == NameKind::kStill || matchesAny("*.hei[cf]|*.dng", entry.folded);
+    found.push_back({role,
+                     (photo ? "it has a companion picture, " : "it has a sidecar, ") +
+                         path.substr(folder_.pathOf("").size()),
+                     fileAt(path)});
+  };
+  const auto takeFrom = [&](const FolderListing& folder) {
+    for (const char separator : {'.', '-', '_'}) {
+      for (const ListedName& entry : folder.startingWith(stem + separator)) {
+        if (isVideoName(entry.folded) || (&folder == &folder_ && entry.name == name)) continue;
+        const size_t length = entry.folded.starts_with(folded) ? folded.size() : stem.size();
+        if (belongsToLongerName(entry.folded, length)) continue;
+        if (separator == '.' || !isFolder(folder.pathOf(entry.name)))
+          take(folder, entry, entry.folded.substr(length));
+      }
+    }
+    if (video_count_ != 1 || !isVideoName(folded)) return;
+    for (const ListedName& entry : folder.names()) {
+      if (matchesAny(&folder == &folder_ ? kFilmFolderFiles : kSubtitleFiles, entry.folded))
+        take(folder, entry, entry.folded);
+    }
+  };
+
+  takeFrom(folder_);
+  for (const FolderListing& folder : side_folders_) {
+    takeFrom(folder);
+    for (const ListedName& entry : folder.named(stem)) take(folder, entry, "folder");
+    if (!folder.path().ends_with("AppleDouble")) continue;
+    for (const ListedName& entry : folder.named(folded)) take(folder, entry, "AppleDouble");
+  }
+  for (const auto& [sidecar, role] : irregularSidecars(folded)) {
+    for (const ListedName& entry : folder_.named(sidecar)) take(folder_, entry, role);
+  }
+  if (const auto lists = mentions_.find(folded); lists != mentions_.end()) {
+    for (const ListedName* list : lists->second) {
+      // With the name in the role, a list does not vouch for one of its files by mentioning another.
+      if (taken.insert(list).second)
+        found.push_back({list->folded + '/' + folded, "it is named in " + list->name,
+                         fileAt(folder_.pathOf(list->name))});
+    }
+  }
+  return found;
+}
+
+}  // namespace micc

@@ -1,0 +1,193 @@
+#include "libmicc/dups/file_place.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <unordered_map>
+
+#include "libmicc/dups/belongings.h"
+#include "libmicc/dups/file_identity.h"
+#include "libmicc/dups/open_files.h"
+#include "libmicc/dups/path_signs.h"
+#include "libmicc/io/file.h"
+
+namespace micc {
+
+struct FilePlace::Details {
+  FileIdentity identity;
+  std::vector<Belonging> belongings;  // in order of role
+  std::string scratch_folder;         // see PathSigns
+};
+
+namespace {
+
+struct SurveyedFolder {
+  explicit SurveyedFolder(const std::string& path) : listing(path) {}
+
+  FolderListing listing;
+  PathSigns signs;
+  size_t doubtful_length = 0;  // of the longest part of the path whose last name is not listed so
+  std::optional<SidecarFinder> sidecars;
+};
+
+std::pair<std::string, std::string> folderAndName(const std::string& path) {
+  const size_t slash = path.rfind('/');
+  return {path.substr(0, std::max<size_t>(slash, 1)), path.substr(slash + 1)};
+}
+
+FileStamp stampOfExtended(const struct statx& status) {
+  const auto inNanoseconds = [](const statx_timestamp& time) {
+    return static_cast<int64_t>(time.tv_sec * uint64_t{1'000'000'000} + time.tv_nsec);
+  };
+  return {makedev(status.stx_dev_major, status.stx_dev_minor), status.stx_ino,
+          static_cast<int64_t>(status.stx_size), inNanoseconds(status.stx_mtime),
+          inNanoseconds(status.stx_ctime)};
+}
+
+// For a file that can neither go nor stand in for another.
+FilePlace unsettledPlace(const std::string& state) { return {state, "it is " + state}; }
+
+}  // namespace
+
+class PlaceReader::Survey {
+ public:
+  FilePlace read(const LibraryFile& file) {
+    FilePlace::Details details;
+    FileIdentity& identity = details.identity;
+    identity.path = targetOf(file.path);
+    // Opening a file makes sshfs, NFS and SMB drop what they have cached of it.
+    const FileHandle handle(open(identity.path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    struct statx status {};
+    if (statx(AT_FDCWD, identity.path.c_str(), AT_STATX_FORCE_SYNC, STATX_BASIC_STATS | STATX_MNT_ID,
+              &status) != 0)
+      return unsettledPlace("out of reach");
+    identity.stamp = stampOfExtended(status);
+    identity.fresh = handle.get() >= 0;
+    identity.volume = volumes_.find(identity.path, status.stx_mask & STATX_MNT_ID ? status.stx_mnt_id : 0,
+                                    identity.stamp.device);
+    identity.listed = isListed(identity);
+    if (writers_.isBeingWritten(identity, handle.get())) return unsettledPlace("open for writing");
+    if (!identity.stamp.sameSizeAndTime(file.stamp)) return unsettledPlace("no longer as it was indexed");
+
+    FilePlace place = readNames(file, details);
+    if (const std::optional<std::vector<Belonging>> attributes = readAttributes(identity.path)) {
+      details.belongings.insert(details.belongings.end(), attributes->begin(), attributes->end());
+    } else if (place.bound.empty() && identity.fresh) {
+      place.bound = "its extended attributes cannot be read";
+    }
+    std::ranges::stable_sort(details.belongings, {}, &Belonging::role);
+    place.belongings = static_cast<int>(details.belongings.size());
+    place.details = std::make_shared<const FilePlace::Details>(std::move(details));
+    return place;
+  }
+
+ private:
+  // Any of its names can bind a file or have sidecars. It lasts as long as the most lasting of its hard
+  // links.
+  FilePlace readNames(const LibraryFile& file, FilePlace::Details& details) {
+    std::set<std::string> entries = {details.identity.path};
+    std::set<std::string> names = {details.identity.path, resolveFolder(file.path)};
+    for (const std::string& name : file.other_names) {
+      if (isMissing(name)) continue;
+      entries.insert(targetOf(name));
+      names.insert({targetOf(name), resolveFolder(name)});
+    }
+    FilePlace place;
+    std::vector<PathSigns> homes;
+    for (const std::string& path : names) {
+      const auto [folder_path, name] = folderAndName(path);
+      SurveyedFolder& folder = folderAt(folder_path);
+      PathSigns signs = folder.signs;
+      if (entries.contains(path)) addVolume(*details.identity.volume, signs);
+      signs.addFile(folder.listing, name);
+      if (place.bound.empty()) place.bound = signs.bound;
+      if (place.bound.empty() && !folder.listing.isComplete()) place.bound = "its folder cannot be listed";
+      if (!folder.sidecars) folder.sidecars.emplace(folder.listing);
+      std::ranges::move(folder.sidecars->find(name), std::back_inserter(details.belongings));
+      if (entries.contains(path)) homes.push_back(std::move(signs));
+    }
+    const PathSigns& home = *std::ranges::min_element(homes, {}, [](const PathSigns& signs) {
+      return std::pair(!signs.transient.empty(), signs.copy_likeness);
+    });
+    place.transient = home.transient;
+    place.copy_likeness = home.copy_likeness;
+    details.scratch_folder = home.scratch_folder;
+    return place;
+  }
+
+  // A snapshot or a wastebasket can be mounted under any name.
+  void addVolume(const Volume& volume, PathSigns& signs) {
+    const auto [known, is_new] = mounted_signs_.try_emplace(&volume);
+    PathSigns& mounted = known->second;
+    if (is_new && volume.snapshot) mounted.addSnapshot();
+
+    if (is_new) mounted.addFolderNames(volume.origin + volume.root);
+    // Being managed does not count: container engines mount ordinary volumes from their own folders.
+    if (mounted.transient.empty()) return;
+    if (signs.transient.empty()) signs.transient = mounted.transient;
+    if (signs.bound.empty()) signs.bound = mounted.bound;
+  }
+
+  bool isListed(const FileIdentity& file) {
+    const auto [folder_path, name] = folderAndName(file.path);
+    const SurveyedFolder& folder = folderAt(folder_path);
+    return folder.doubtful_length <= file.volume->mount_point.size() && folder.listing.listsExactly(name);
+  }
+
+  SurveyedFolder& folderAt(const std::string& path) {
+    const auto [known, is_new] = folders_.try_emplace(path, path);
+    SurveyedFolder& folder = known->second;
+    if (!is_new || path == "/") return folder;
+    const auto [parent_path, name] = folderAndName(path);
+    const SurveyedFolder& parent = folderAt(parent_path);
+    folder.doubtful_length = parent.listing.listsExactly(name) ? parent.doubtful_length : path.size();
+    folder.signs = parent.signs;
+    folder.signs.addFolderName(path);
+    folder.signs.addFolderContent(folder.listing);
+    return folder;
+  }
+
+  // A link may have taken the place of a folder since the file was indexed.
+  std::string resolveFolder(const std::string& path) {
+    const size_t name_start = path.rfind('/') + 1;
+    const auto [known, is_new] = resolved_.try_emplace(path.substr(0, name_start));
+    if (is_new) known->second = libraryPath(known->first + ".");
+    return (known->second == "/" ? "/" : known->second + '/') + path.substr(name_start);
+  }
+
+  std::string targetOf(const std::string& path) {
+    if (!isSymbolicLink(path)) return resolveFolder(path);
+    std::error_code dangling;
+    const std::string target = std::filesystem::canonical(path, dangling);
+    return dangling ? resolveFolder(path) : target;
+  }
+
+  VolumeTable volumes_;
+  WriterFinder writers_;
+  std::unordered_map<std::string, SurveyedFolder> folders_;
+  std::unordered_map<std::string, std::string> resolved_;
+  std::map<const Volume*, PathSigns> mounted_signs_;
+};
+
+PlaceReader::PlaceReader() : survey_(std::make_unique<Survey>()) {}
+PlaceReader::~PlaceReader() = default;
+
+FilePlace PlaceReader::read(const LibraryFile& file) { return survey_->read(file); }
+
+std::string placeObstacle(const FilePlace& own, const FilePlace& kept, bool same_bytes) {
+  if (!own.bound.empty()) return own.bound;
+  if (!kept.transient.empty()) return "the other copy is " + kept.transient;
+  if (!own.details || !kept.details) return {};
+  if (!areTwoFiles(own.details->identity, kept.details->identity, same_bytes))
+    return "it may be the same file as the kept one";
+  const std::string& scratch = kept.details->scratch_folder;
+  if (!scratch.empty() && !own.details->identity.path.starts_with(scratch + '/'))
+    return "the other copy is in a folder named " + folderAndName(scratch).second;
+  const Belonging* lacking = findLacking(own.details->belongings, kept.details->belongings);
+  return lacking ? lacking->clause : "";
+}
+
+}  // namespace micc
