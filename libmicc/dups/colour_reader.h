@@ -7,7 +7,7 @@
 #include <string>
 
 #include "libmicc/dups/pixel_traits.h"
-#include "libmicc/video/video.h"
+#include "libmicc/video/colour_picture.h"
 
 namespace micc {
 
@@ -24,35 +24,34 @@ struct ColourOptions {
   Heartbeat heartbeat = {};
 };
 
-// As sizeWithin(), with sides that are even.
-Size evenSizeWithin(Size size, int area);
-
 // Throws what readKeyframes() throws.
 class ColourReader {
  public:
-  ColourReader(const std::string& path, const ColourOptions& options);
-  ~ColourReader();
+  ColourReader(const std::string& path, const ColourOptions& options)
+      : options_(options), reader_(path, {options.threads, options.heartbeat}) {}
 
   // Passes over what is not needed for the frames from `time` on. It is read, but not decoded.
-  void skipTo(double time);
-  // The same without reading, by the file's index where it has one. Times can then be off by a frame or
-  // two. Only before the first next().
-  void seekTo(double time);
+  void skipTo(double time) { reader_.skipTo(time); }
 
   // In the order of showing.
-  std::optional<ColourFrame> next();
+  std::optional<ColourFrame> next() {
+    const std::optional<Frame> frame = reader_.next();
+    if (!frame) return std::nullopt;
+    met_captions_ |= frame->traits.captions;
+    traits_.add(*frame);
+    const Size size = options_.size.width > 0 ? options_.size : evenSizeWithin(frame->shown, options_.area);
+    return ColourFrame{frame->time, colourPicture(*frame, size)};
+  }
 
-  // Whether a frame so far has carried a broadcast's closed captions.
-  bool metCaptions() const;
   // Of the frames so far.
-  const PixelTraits& traits() const;
-
-  // What the header says, and the size of the last frame.
-  VideoFacts facts() const;
+  bool metCaptions() const { return met_captions_; }
+  const PixelSummary& traits() const { return traits_; }
 
  private:
-  class State;
-  std::unique_ptr<State> state_;
+  ColourOptions options_;
+  FrameReader reader_;
+  bool met_captions_ = false;
+  PixelSummary traits_;
 };
 
 }  // namespace micc

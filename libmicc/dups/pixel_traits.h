@@ -2,21 +2,17 @@
 #pragma once
 
 #include "libmicc/dups/loss.h"
-
-struct AVFrame;
-struct AVPacket;
+#include "libmicc/video/frame_reader.h"
 
 namespace micc {
 
 // The most that any frame has had.
-class PixelTraits {
+class PixelSummary {
  public:
-  void add(const AVFrame& frame);
-  // WebM keeps an alpha channel beside the picture, where the decoder does not look.
-  void add(const AVPacket& packet);
+  void add(const Frame& frame);
 
   // kNothing if `kept` has all of it.
-  LossKind lossBeside(const PixelTraits& kept) const;
+  LossKind lossBeside(const PixelSummary& kept) const;
 
  private:
   int bits_ = 8;

@@ -112,7 +112,7 @@ double meanPower(std::span<const float> samples) {
 
 }  // namespace
 
-Fourier::Fourier(int size)
+SoundTransform::SoundTransform(int size)
     : size_(size), context_(nullptr, [](AVTXContext* context) { av_tx_uninit(&context); }) {
   AVTXContext* context = nullptr;
   const float scale = 1;
@@ -120,7 +120,7 @@ Fourier::Fourier(int size)
   context_.reset(allocated(context));
 }
 
-std::vector<std::complex<float>> Fourier::operator()(std::vector<std::complex<float>> values) const {
+std::vector<std::complex<float>> SoundTransform::operator()(std::vector<std::complex<float>> values) const {
   values.resize(size_);
   std::vector<std::complex<float>> result(size_);
   transform_(context_.get(), result.data(), values.data(), sizeof(values[0]));

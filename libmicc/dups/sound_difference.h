@@ -13,9 +13,9 @@ struct AVTXContext;
 
 namespace micc {
 
-class Fourier {
+class SoundTransform {
  public:
-  explicit Fourier(int size);
+  explicit SoundTransform(int size);
 
   // Pads `values` with zeros.
   std::vector<std::complex<float>> operator()(std::vector<std::complex<float>> values) const;
@@ -48,8 +48,8 @@ class SoundComparer {
   void forAudibleSpectra(std::span<const float> own, std::span<const float> kept, Visit visit) const;
   std::optional<size_t> firstOtherSpectrum(std::span<const float> own, std::span<const float> kept) const;
 
-  Fourier long_;
-  Fourier short_;
+  SoundTransform long_;
+  SoundTransform short_;
   std::vector<float> window_;
 };
 

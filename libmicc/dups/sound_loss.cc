@@ -19,7 +19,7 @@ constexpr int64_t kSoundOverlap = kSoundRate / 2;
 constexpr int64_t kSoundEdge = kSoundRate / 10;
 
 // Two channels that are nearly the same are as good as one.
-bool hasMoreChannels(const SoundReader& own, const SoundReader* kept) {
+bool hasMoreChannels(const MonoReader& own, const MonoReader* kept) {
   constexpr double kAudibleStereo = 0.02;
   constexpr double kClearlyWider = 4;
   return (kept && own.channels() > std::max(2, kept->channels())) ||
@@ -27,7 +27,7 @@ bool hasMoreChannels(const SoundReader& own, const SoundReader* kept) {
 }
 
 // Without `kept`, only silence is no loss.
-Loss lossOfTrack(const SoundComparer& comparer, SoundReader& own, SoundReader* kept, double offset) {
+Loss lossOfTrack(const SoundComparer& comparer, MonoReader& own, MonoReader* kept, double offset) {
   int64_t lag = std::llround(offset * kSoundRate);
   for (int64_t first = kSoundEdge; !own.endsBy(first + kSoundOverlap); first += kSoundPiece - kSoundOverlap) {
     std::vector<float> piece = own.samples(first, kSoundPiece + kSoundEdge);
@@ -56,8 +56,8 @@ Loss soundLoss(const CheckedPair& pair) {
   for (size_t track = 0; track < own_tracks; ++track) {
     Loss loss;
     for (size_t tried = 0; tried == 0 || (loss && tried < kept_tracks); ++tried) {
-      SoundReader own(pair.own, track, pair.own_heartbeat);
-      const auto kept = kept_tracks > 0 ? std::make_unique<SoundReader>(
+      MonoReader own(pair.own, track, pair.own_heartbeat);
+      const auto kept = kept_tracks > 0 ? std::make_unique<MonoReader>(
                                               pair.kept, (track + tried) % kept_tracks, pair.kept_heartbeat)
                                         : nullptr;
       loss = lossOfTrack(comparer, own, kept.get(), pair.stretch.offset());

@@ -20,9 +20,11 @@ const AVStream& audioTrack(const ProbedFile& file, size_t number) {
 
 }  // namespace
 
-ProbedFile::ProbedFile(const std::string& path, const Heartbeat& heartbeat) : file_(path, heartbeat) {
+ProbedFile::ProbedFile(const std::string& path, const Heartbeat& heartbeat)
+    : file_(openRegularFile(path), heartbeat) {
   const LogWatch silence(nullptr);
-  file_.check(avformat_find_stream_info(&file_.format(), nullptr));
+  if (file_.is("mov") || file_.is("matroska"))
+    withMemory(avformat_find_stream_info(&file_.format(), nullptr));
 }
 
 std::vector<const AVStream*> ProbedFile::tracks(AVMediaType type) const {
@@ -42,33 +44,30 @@ CodecPtr ProbedFile::openDecoder(const AVStream& track) const {
 }
 
 PacketPtr ProbedFile::read(AVMediaType type) {
-  file_.beat();
   for (AVStream* track : allTracks(format())) {
     if (track->codecpar->codec_type != type) track->discard = AVDISCARD_ALL;
   }
-  for (PacketPtr packet = newPacket();; av_packet_unref(packet.get())) {
-    const int status = file_.check(av_read_frame(&file_.format(), packet.get()));
-    if (status == AVERROR(EAGAIN)) continue;
-    if (status == AVERROR_EOF || (status < 0 && avio_feof(format().pb))) return nullptr;
-    if (status < 0) throw FileError(path(), "part of the container is damaged");
+  while (PacketPtr packet = file_.read()) {
     if (format().streams[packet->stream_index]->codecpar->codec_type == type) return packet;
   }
+  if (file_.progress().skipped_data) throw FileError(path(), "part of the container is damaged");
+  return nullptr;
 }
 
-SoundReader::SoundReader(const std::string& path, size_t number, const Heartbeat& heartbeat)
+MonoReader::MonoReader(const std::string& path, size_t number, const Heartbeat& heartbeat)
     : file_(path, heartbeat),
       track_(audioTrack(file_, number)),
       codec_(file_.openDecoder(track_)),
       resampler_(allocated(swr_alloc()), [](SwrContext* resampler) { swr_free(&resampler); }),
       ended_(!codec_) {}
 
-bool SoundReader::isDecodable() const {
+bool MonoReader::isDecodable() const {
   // A recording that was cut out of a broadcast starts and ends within a packet.
   constexpr int kStrayPackets = 2;
   return codec_ && refused_packets_ <= kStrayPackets;
 }
 
-std::vector<float> SoundReader::samples(int64_t first, size_t count) {
+std::vector<float> MonoReader::samples(int64_t first, size_t count) {
   const int64_t end = first + static_cast<int64_t>(count);
   while (true) {
     const int64_t stale = std::clamp<int64_t>(first - first_, 0, std::ssize(held_));
@@ -83,7 +82,7 @@ std::vector<float> SoundReader::samples(int64_t first, size_t count) {
   return wanted;
 }
 
-void SoundReader::decodeMore() {
+void MonoReader::decodeMore() {
   const LogWatch silence(nullptr);
   const PacketPtr packet = file_.read(AVMEDIA_TYPE_AUDIO);
   if (packet && packet->stream_index != track_.index) return;
@@ -98,7 +97,7 @@ void SoundReader::decodeMore() {
 }
 
 // Only the first frame is placed by its timestamp: the comparison follows any drift.
-void SoundReader::append(const AVFrame& frame) {
+void MonoReader::append(const AVFrame& frame) {
   const int64_t origin = file_.format().start_time;
   if (!std::exchange(started_, true) && frame.pts != AV_NOPTS_VALUE && origin != AV_NOPTS_VALUE) {
     const double start = frame.pts * av_q2d(track_.time_base) - static_cast<double>(origin) / AV_TIME_BASE;

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "libmicc/video/media_file.h"
+#include "libmicc/io/file.h"
+#include "libmicc/video/demuxer.h"
 
 struct SwrContext;
 
@@ -27,16 +28,16 @@ class ProbedFile {
   PacketPtr read(AVMediaType type);
 
  private:
-  MediaFile file_;
+  Demuxer file_;
 };
 
 constexpr int kSoundRate = 16000;
 
 // One audio track as a single channel. Samples are numbered from the start of playback.
-class SoundReader {
+class MonoReader {
  public:
   // `number` counts the audio tracks.
-  SoundReader(const std::string& path, size_t number, const Heartbeat& heartbeat);
+  MonoReader(const std::string& path, size_t number, const Heartbeat& heartbeat);
 
   // Zeros where the track has no sound. What lies before `first` cannot be asked for again.
   std::vector<float> samples(int64_t first, size_t count);

@@ -8,7 +8,7 @@
 #include "libmicc/index/thumbnails.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
-#include "libmicc/report/jpeg.h"
+#include "libmicc/video/jpeg.h"
 
 namespace micc {
 namespace {
@@ -136,11 +136,12 @@ class Illustrator {
 
   Made decode(const PictureRequest& request) const {
     const std::string& path = sheet_.files[request.file].path;
-    ColourReader reader(path, {.size = {}, .area = request.large ? kLargePictureArea : kSmallPictureArea});
-    reader.seekTo(std::min(request.time - kFrameSlackSeconds, kMaxHours * 3600.0));
-    const std::optional<ColourFrame> frame = reader.next();
+    FrameReader reader(path, {});
+    reader.skipTo(request.time - kFrameSlackSeconds);
+    const std::optional<Frame> frame = reader.next();
     if (!frame) throw FileError(path, fmt::format("no picture at {:.2f} s", request.time));
-    return {{frame->time, encodeJpeg(*frame)}, reader.facts()};
+    const Size size = evenSizeWithin(frame->shown, request.large ? kLargePictureArea : kSmallPictureArea);
+    return {{frame->time, encodeJpeg(colourPicture(*frame, size))}, reader.facts()};
   }
 
   std::optional<SheetPicture> thumbnail(const PictureRequest& request) const {
@@ -153,7 +154,7 @@ class Illustrator {
     const Image image =
         segment.thumbnails(video, *number / kThumbnailsPerChunk)[*number % kThumbnailsPerChunk];
     if (image.pixels.empty()) return std::nullopt;
-    return SheetPicture{video.entry.thumbnail_times[*number], encodeJpeg(image)};
+    return SheetPicture{video.entry.thumbnail_times[*number], encodeJpeg(colourPicture(image))};
   }
 
   Sheet& sheet_;

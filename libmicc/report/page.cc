@@ -2,16 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
-extern "C" {
-#include <libavutil/base64.h>
-#include <libavutil/mem.h>
-#include <libavutil/sha.h>
-}
-
 #include "libmicc/io/text.h"
-#include "libmicc/video/libav.h"
+#include "libmicc/video/web_encodings.h"
 
 namespace micc {
 namespace {
@@ -41,22 +33,7 @@ constexpr std::string_view kPageStart = R"(<!DOCTYPE html>
 <noscript>This page needs JavaScript to draw its {title}.</noscript>
 <script type="application/json" id="sheet">)";
 
-std::string base64(std::string_view bytes) {
-  std::string text(AV_BASE64_SIZE(bytes.size()), '\0');
-  av_base64_encode(text.data(), static_cast<int>(text.size()), reinterpret_cast<const uint8_t*>(bytes.data()),
-                   static_cast<int>(bytes.size()));
-  text.pop_back();
-  return text;
-}
-
-std::string policyHash(std::string_view text) {
-  const std::unique_ptr<AVSHA, void (*)(void*)> hasher(allocated(av_sha_alloc()), av_free);
-  std::array<uint8_t, 32> digest{};
-  av_sha_init(hasher.get(), 256);
-  av_sha_update(hasher.get(), reinterpret_cast<const uint8_t*>(text.data()), text.size());
-  av_sha_final(hasher.get(), digest.data());
-  return "sha256-" + base64(asBytes(digest));
-}
+std::string policyHash(std::string_view text) { return "sha256-" + base64(sha256(text)); }
 
 // JSON that can neither end the script element around it nor look like markup.
 std::string pageText(std::string_view bytes) {

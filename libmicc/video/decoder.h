@@ -1,61 +1,55 @@
-// Decoding a planned list of packets into keyframes.
+// One of libavcodec's decoders, for pictures or sound. Times on the clock pass through it with the frames.
 #pragma once
 
-#include <map>
+#include <functional>
 #include <optional>
-#include <set>
-#include <span>
-#include <vector>
 
-#include "libmicc/video/picture.h"
+#include "libmicc/video/track.h"
 
 namespace micc {
 
-struct DecodeStep {
-  PacketPtr packet;
-  std::optional<double> time;  // nullopt if its frame must not be shown
-  bool wanted = false;         // its frame is a keyframe
-  bool glimpsed = false;       // its frame is a glimpse
-  bool rough = false;          // may be decoded without the deblocking filter
-  bool starts_run = false;     // it is an entry
-  bool ends_run = false;       // no later step depends on this one or those before
-  int reduced_area = 0;        // if not 0, its keyframe is reduced to this
-};
+// Times are carried as whole microseconds.
+int64_t ticksOf(double time);
+double roundedTime(double time);
+// That of its packet, or nullopt if that had none.
+std::optional<double> timeOf(const AVFrame& frame);
 
-struct Decoded {
-  std::vector<Keyframe> frames;
-  std::vector<Glimpse> glimpses;
-  Size shown_size;  // of the first frame
-  std::optional<double> first_damage;
+struct DecoderOptions {
+  int threads = 1;
+  bool film_grain = true;  // paint it on, as a player does
 };
 
 class Decoder {
  public:
-  Decoder(std::shared_ptr<const Track> track, int threads);
+  // May take the frame's buffers.
+  using Take = std::function<void(AVFrame&)>;
 
-  // Frames that the codec still holds when the steps stop within a run come with the next call.
-  Decoded decode(std::span<const DecodeStep> steps);
+  // Both throw FileError if the codec cannot be opened.
+  Decoder(const Track& picture, const DecoderOptions& options);
+  Decoder(const std::string& path, const AVCodecParameters& sound);
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
 
-  // Whether the codec has met anything amiss. What several threads make of that differs from run to run.
-  bool troubled() const { return troubled_; }
+  // Replaces the packet's timestamps with `time`, and hands over the frames that are now ready. False if the
+  // codec refused this packet or, with threads, an earlier one. Throws FileError for a frame past the limit.
+  bool decode(AVPacket& packet, std::optional<double> time, const Take& take);
+  // Hands over the frames that it still holds. It can then start anew at an entry.
+  bool drain(const Take& take);
+
+  // For the packets from now on.
+  void skipDeblocking(bool skip) { codec_->skip_loop_filter = skip ? AVDISCARD_ALL : AVDISCARD_DEFAULT; }
+
+  const AVCodecContext& codec() const { return *codec_; }
+  CodecLog& log() { return log_; }
 
  private:
-  void send(const DecodeStep& step);
-  void receiveFrames();
-  void take(const AVFrame& frame);
-  void noteDamage(std::optional<double> time);
+  void open();
+  bool exchange(const AVPacket* packet, const Take& take);
 
-  std::shared_ptr<const Track> track_;
-  std::atomic<bool> troubled_ = false;
+  std::string path_;
+  CodecLog log_;
   CodecPtr codec_;
-  FramePtr frame_;
-  PictureMaker pictures_;
-  Orientation orientation_;
-  std::map<int64_t, int> wanted_;  // microseconds, and the step's reduced_area
-  std::set<int64_t> glimpsed_;
-  std::optional<double> sent_time_;
-  bool from_entry_ = false;
-  Decoded decoded_;
+  FramePtr frame_{allocated(av_frame_alloc())};
 };
 
 }  // namespace micc

@@ -47,6 +47,11 @@ bool holdsAt(std::string_view head, size_t offset, std::string_view text) {
   return head.size() > offset && head.substr(offset).starts_with(text);
 }
 
+bool hasBrand(std::string_view head, std::initializer_list<std::string_view> brands) {
+  return holdsAt(head, 4, "ftyp") &&
+         std::ranges::any_of(brands, [&](std::string_view brand) { return holdsAt(head, 8, brand); });
+}
+
 }  // namespace
 
 NameKind kindOfName(std::string_view path) {
@@ -64,12 +69,10 @@ NameKind kindOfName(std::string_view path) {
   return word == " dat " ? NameKind::kUnclear : NameKind::kOther;
 }
 
+bool isHeif(std::string_view head) { return hasBrand(head, {"heic", "heix", "heim", "heis", "mif1"}); }
+
 bool hasVideoSignature(std::string_view head) {
-  if (holdsAt(head, 4, "ftyp")) {
-    return std::ranges::none_of(
-        std::initializer_list<std::string_view>{"heic", "heix", "mif1", "avif", "crx "},
-        [&](std::string_view still) { return holdsAt(head, 8, still); });
-  }
+  if (holdsAt(head, 4, "ftyp")) return !isHeif(head) && !hasBrand(head, {"avif", "crx "});
   if (head.starts_with("RIFF")) return holdsAt(head, 8, "AVI ") || holdsAt(head, 8, "CDXA");
   const bool transport_stream = holdsAt(head, 0, "G") && holdsAt(head, 188, "G") && holdsAt(head, 376, "G");
   return transport_stream || head.starts_with("\x1a\x45\xdf\xa3") || head.starts_with("\0\0\1\xba"sv) ||

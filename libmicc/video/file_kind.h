@@ -18,6 +18,9 @@ constexpr size_t kSignatureBytes = 512;
 // Whether a file's first kSignatureBytes are those of a common video container.
 bool hasVideoSignature(std::string_view head);
 
+// Whether it is a HEIC or another HEIF image, but not AVIF.
+bool isHeif(std::string_view head);
+
 // The least size that an AVI or ASF file with this beginning claims to have.
 std::optional<uint64_t> declaredBytes(std::string_view head);
 

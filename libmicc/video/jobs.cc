@@ -14,8 +14,6 @@ constexpr int64_t kLeastJobPixels = 30'000'000;
 constexpr size_t kMostJobBytes = 32 << 20;
 // With what is made of the keyframe.
 constexpr size_t kBytesPerKeyframePixel = 2;
-// What a packet occupies besides its data.
-constexpr size_t kPacketOverheadBytes = 512;
 // Taken for a track whose header gives no size.
 constexpr int64_t kAssumedPixels = int64_t{1920} * 1080;
 
@@ -33,12 +31,10 @@ constexpr int64_t kLeastThreadedPixels = 500'000;
 template <typename Action>
 std::exception_ptr fileErrorOf(const std::string& path, Action action) {
   try {
-    action();
+    withinMemory(path, action);
     return nullptr;
   } catch (const FileError&) {
     return std::current_exception();
-  } catch (const std::bad_alloc&) {
-    return std::make_exception_ptr(outOfMemory(path));
   }
 }
 
@@ -58,18 +54,18 @@ bool hasDeblockingAndThreads(const Track& track) {
   return track.parameters->codec_id == AV_CODEC_ID_H264 || track.parameters->codec_id == AV_CODEC_ID_HEVC;
 }
 
-bool mayDecodeRoughly(const Track& track, const std::vector<CodedFrame>& run) {
+bool mayDecodeRoughly(const Track& track, int area, const std::vector<CodedFrame>& run) {
   double bits = 0;
   for (const CodedFrame& frame : run) bits += 8.0 * frame.packet->size;
   return hasDeblockingAndThreads(track) && run.size() <= kMostRoughFrames &&
-         bits >= kLeastRoughBitsPerPixel * track.pixels() * run.size() && track.options.area > 0 &&
-         track.pixels() >= kLeastRoughReduction * track.options.area;
+         bits >= kLeastRoughBitsPerPixel * track.pixels() * run.size() && area > 0 &&
+         track.pixels() >= kLeastRoughReduction * area;
 }
 
 // False if the result might differ from that of a single thread.
 bool decodeOnThreads(DecodeJob& job) {
   try {
-    Decoder decoder(job.track, job.threads);
+    KeyframeDecoder decoder(job.track, job.area, job.threads, job.heartbeat);
     job.result.decoded = decoder.decode(job.steps);
     return !decoder.troubled();
   } catch (const FileError&) {
@@ -80,39 +76,43 @@ bool decodeOnThreads(DecodeJob& job) {
 }  // namespace
 
 JobResult runJob(DecodeJob job) {
-  if (job.steps.empty() && !job.bequest) return std::move(job.result);
-  std::unique_ptr<Decoder> decoder;
+  if (job.steps.empty() && !job.decoder_after) return std::move(job.result);
+  std::unique_ptr<KeyframeDecoder> decoder;
   const std::exception_ptr error = fileErrorOf(job.track->path, [&] {
     if (job.threads > 1 && decodeOnThreads(job)) return;
-    decoder = job.inherited.valid() ? job.inherited.get() : std::make_unique<Decoder>(job.track, 1);
+    decoder = job.decoder_before.valid()
+                  ? job.decoder_before.get()
+                  : std::make_unique<KeyframeDecoder>(job.track, job.area, 1, job.heartbeat);
     if (decoder) job.result.decoded = decoder->decode(job.steps);
   });
   if (error) job.result.error = error;
-  if (job.bequest) job.bequest->set_value(error ? nullptr : std::move(decoder));
+  if (job.decoder_after) job.decoder_after->set_value(error ? nullptr : std::move(decoder));
   return std::move(job.result);
 }
 
 JobPlanner::JobPlanner(const std::string& path, const KeyframeOptions& options, const Heartbeat& heartbeat,
-                       Thinning thinning) try
-    : container_(path, options, heartbeat),
-      groups_(container_),
+                       Thinning thinning)
+    : path_(path),
+      options_(options),
+      heartbeat_(heartbeat),
+      playback_(
+          withinMemory(path, [&] { return Playback(openRegularFile(path), heartbeat, Wanted::kPicture); })),
+      groups_(playback_),
       sampler_(options.interval),
-      thinning_(std::move(thinning)) {
-} catch (const std::bad_alloc&) {
-  throw outOfMemory(path);
-}
+      thinning_(std::move(thinning)) {}
 
 DecodeJob JobPlanner::next(int threads) {
   DecodeJob job;
-  job.track = container_.track();
-  job.inherited = std::move(bequeathed_);
+  job.area = options_.area;
+  job.heartbeat = heartbeat_;
+  job.decoder_before = std::move(handed_on_);
   int64_t work = 0;
-  job.result.error = fileErrorOf(job.track->path, [&] {
+  job.result.error = fileErrorOf(path_, [&] {
     work = fill(job);
-    if (!haveSteps()) job.result.facts = groups_.facts();
+    if (!haveSteps()) job.result.facts = playback_.facts();
   });
   job.result.last = job.result.error || job.result.facts;
-  if (!job.result.last && !job.steps.back().ends_run) bequeathed_ = job.bequest.emplace().get_future();
+  if (!job.result.last && !job.steps.back().ends_run) handed_on_ = job.decoder_after.emplace().get_future();
   ++jobs_;
   for (const DecodeStep& step : job.steps) reached_byte_ = std::max(reached_byte_, step.packet->pos);
   job.threads = decoderThreads(job, work, threads);
@@ -122,11 +122,13 @@ DecodeJob JobPlanner::next(int threads) {
 // Whole jobs side by side use threads best. A decoder gets several only where jobs are too few: in a short
 // video, and at the end of any.
 int JobPlanner::decoderThreads(const DecodeJob& job, int64_t work, int threads) const {
-  const bool stands_alone = !job.inherited.valid() && !job.bequest && !job.result.error;
+  if (job.steps.empty()) return 1;
+  const bool stands_alone = !job.decoder_before.valid() && !job.decoder_after && !job.result.error;
   const bool pays = hasDeblockingAndThreads(*job.track) && job.track->pixels() >= kLeastThreadedPixels &&
                     work >= kLeastJobPixels;
   if (threads == 1 || !stands_alone || !pays) return 1;
-  const double expected_jobs = static_cast<double>(jobs_) * container_.fileSize() / (reached_byte_ + 1);
+  const double expected_jobs =
+      static_cast<double>(jobs_) * playback_.programme().demuxer()->size() / (reached_byte_ + 1);
   const int share =
       job.result.last ? threads : static_cast<int>(std::lround(threads / std::max(1.0, expected_jobs)));
   // One of a decoder's threads is usually waiting for a reference frame.
@@ -134,18 +136,20 @@ int JobPlanner::decoderThreads(const DecodeJob& job, int64_t work, int threads) 
 }
 
 int64_t JobPlanner::fill(DecodeJob& job) {
+  if (!haveSteps()) return 0;
+  job.track = track_;
   const Track& track = *job.track;
   const int64_t pixels = track.pixels() > 0 ? track.pixels() : kAssumedPixels;
   int64_t work = 0;
-  for (size_t bytes = 0; bytes < kMostJobBytes && haveSteps();) {
+  for (size_t bytes = 0; bytes < kMostJobBytes && haveSteps() && track_ == job.track;) {
     const DecodeStep& step = job.steps.emplace_back(std::move(steps_.front()));
     steps_.pop_front();
     bytes += step.packet->size + kPacketOverheadBytes;
-    const int area = step.reduced_area > 0 ? step.reduced_area : track.options.area;
+    const int area = step.reduced_area > 0 ? step.reduced_area : options_.area;
     if (step.wanted) bytes += kBytesPerKeyframePixel * (area > 0 ? std::min<int64_t>(pixels, area) : pixels);
     work += pixels + kPixelsPerByte * step.packet->size;
-    // A job that inherits a decoder has to wait, so it takes on no further run.
-    if (step.ends_run && (work >= kLeastJobPixels || job.inherited.valid())) break;
+    // A job that is handed a decoder has to wait, so it takes on no further run.
+    if (step.ends_run && (work >= kLeastJobPixels || job.decoder_before.valid())) break;
   }
   return work;
 }
@@ -179,7 +183,7 @@ void JobPlanner::plan(Group group) {
   });
   std::vector<bool> glimpsed(group.frames.size());
   for (const size_t position : sampler_.chooseGlimpses(candidates, wanted)) glimpsed[position] = true;
-  const bool rough = !in_run_ && !run_goes_on && mayDecodeRoughly(*container_.track(), group.frames);
+  const bool rough = !in_run_ && !run_goes_on && mayDecodeRoughly(*group.track, options_.area, group.frames);
   for (size_t i = 0; i < needed; ++i) {
     CodedFrame& frame = group.frames[i];
     const bool last = i + 1 == needed;
@@ -190,6 +194,7 @@ void JobPlanner::plan(Group group) {
                       last && !run_goes_on, areas[i]});
   }
   in_run_ = run_goes_on;
+  track_ = std::move(group.track);
 }
 
 std::vector<Keyframe> JobCollector::take(JobResult result) {
@@ -211,7 +216,7 @@ std::vector<Keyframe> JobCollector::take(JobResult result) {
   if (!result.facts) return frames;
 
   facts_ = std::move(*result.facts);
-  if (!last_time_) throw FileError(path_, "no picture can be decoded: it is damaged, cut short or encrypted");
+  if (!last_time_) throw noPictureDecoded(path_);
   facts_.width = size_.width;
   facts_.height = size_.height;
   if (facts_.damage.empty() && first_damage_)

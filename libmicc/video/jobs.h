@@ -8,8 +8,8 @@
 #include <optional>
 #include <vector>
 
-#include "libmicc/video/decoder.h"
 #include "libmicc/video/groups.h"
+#include "libmicc/video/keyframe_decoder.h"
 #include "libmicc/video/sampler.h"
 
 namespace micc {
@@ -24,11 +24,13 @@ struct JobResult {
 struct DecodeJob {
   std::shared_ptr<const Track> track;
   std::vector<DecodeStep> steps;
+  int area = 0;
+  Heartbeat heartbeat;
 
   int threads = 1;  // for its decoder
   // A run that is too long for one job hands its decoder on; null after a failure.
-  std::future<std::unique_ptr<Decoder>> inherited;
-  std::optional<std::promise<std::unique_ptr<Decoder>>> bequest;
+  std::future<std::unique_ptr<KeyframeDecoder>> decoder_before;
+  std::optional<std::promise<std::unique_ptr<KeyframeDecoder>>> decoder_after;
   JobResult result;
 };
 
@@ -52,15 +54,19 @@ class JobPlanner {
   int64_t fill(DecodeJob& job);
   int decoderThreads(const DecodeJob& job, int64_t work, int threads) const;
 
-  Container container_;
+  std::string path_;
+  KeyframeOptions options_;
+  Heartbeat heartbeat_;
+  Playback playback_;
   GroupReader groups_;
   Sampler sampler_;
   Thinning thinning_;
   std::deque<DecodeStep> steps_;
+  std::shared_ptr<const Track> track_;  // of the steps
   int64_t jobs_ = 0;
   int64_t reached_byte_ = 0;  // of the file, by the jobs so far
   bool in_run_ = false;       // the steps planned so far end within a run
-  std::future<std::unique_ptr<Decoder>> bequeathed_;
+  std::future<std::unique_ptr<KeyframeDecoder>> handed_on_;
 };
 
 // Puts one video's results together.

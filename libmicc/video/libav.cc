@@ -1,6 +1,7 @@
 #include "libmicc/video/libav.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdarg>
 #include <cstring>
 #include <mutex>
@@ -11,14 +12,18 @@ namespace {
 
 thread_local LogWatch* active_watch = nullptr;
 
+// Decoders say these of files whose pictures are whole.
+bool isHarmless(std::string_view message) {
+  return std::ranges::any_of(std::array{"SEI", "APP fields", "mmco: unref short"},
+                             [&](const char* words) { return message.find(words) != message.npos; });
+}
+
 }  // namespace
 
 int withMemory(int status) {
   if (status == AVERROR(ENOMEM)) throw std::bad_alloc();
   return status;
 }
-
-FileError outOfMemory(const std::string& path) { return {path, "cannot decode: out of memory", ENOMEM}; }
 
 FileError tooManyPixels(const std::string& path, int64_t limit) {
   return {path, "too large: the limit is " + std::to_string(limit / 1'000'000) + " million pixels a picture"};
@@ -32,6 +37,11 @@ std::string_view bytesOf(const AVPacket& packet) {
   return {reinterpret_cast<const char*>(packet.data), static_cast<size_t>(packet.size)};
 }
 
+std::string_view extradataOf(const AVCodecParameters& parameters) {
+  return {reinterpret_cast<const char*>(parameters.extradata),
+          static_cast<size_t>(parameters.extradata_size)};
+}
+
 void surround(AVPacket& packet, std::string_view before, std::string_view after) {
   const int size = packet.size;
   withMemory(av_grow_packet(&packet, static_cast<int>(before.size() + after.size())));
@@ -41,10 +51,25 @@ void surround(AVPacket& packet, std::string_view before, std::string_view after)
   std::ranges::copy(after, packet.data + before.size() + size);
 }
 
-CodecPtr newCodec(const AVCodecParameters& parameters, std::atomic<bool>* troubled) {
+std::span<const AVPacketSideData> allSideData(const AVStream& stream) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
+  return {stream.codecpar->coded_side_data, static_cast<size_t>(stream.codecpar->nb_coded_side_data)};
+#else
+  return {stream.side_data, static_cast<size_t>(stream.nb_side_data)};
+#endif
+}
+
+std::span<const uint8_t> streamSideData(const AVStream& stream, AVPacketSideDataType type) {
+  for (const AVPacketSideData& side : allSideData(stream)) {
+    if (side.type == type) return {side.data, side.size};
+  }
+  return {};
+}
+
+CodecPtr newCodec(const AVCodecParameters& parameters, CodecLog* log) {
   CodecPtr codec(allocated(avcodec_alloc_context3(avcodec_find_decoder(parameters.codec_id))));
   withMemory(avcodec_parameters_to_context(codec.get(), &parameters));
-  codec->opaque = troubled;
+  codec->opaque = log;
   return codec;
 }
 
@@ -58,8 +83,10 @@ LogWatch::~LogWatch() { active_watch = outer_; }
 void LogWatch::hear(void* source, int level, const char* format, va_list arguments) {
   if (level > AV_LOG_ERROR && !std::string_view(format).starts_with("concealing")) return;
   if (source && *static_cast<const AVClass**>(source) == avcodec_get_class()) {
-    if (void* troubled = static_cast<AVCodecContext*>(source)->opaque)
-      *static_cast<std::atomic<bool>*>(troubled) = true;
+    if (auto* log = static_cast<CodecLog*>(static_cast<AVCodecContext*>(source)->opaque)) {
+      log->troubled = true;
+      if (!isHarmless(format)) log->spoiled = true;
+    }
   }
   if (!active_watch) return;
   if (source == active_watch->source_) active_watch->complained_ = true;

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <atomic>
+#include <cerrno>
 #include <cstdint>
 #include <memory>
 #include <new>
+#include <span>
 #include <string>
 
 extern "C" {
@@ -15,6 +17,9 @@ extern "C" {
 #include "libmicc/io/error.h"
 
 namespace micc {
+
+// What a packet occupies besides its data.
+constexpr size_t kPacketOverheadBytes = 512;
 
 template <auto release>
 struct LibavRelease {
@@ -38,8 +43,15 @@ Object* allocated(Object* object) {
 // Passes on a libav status, unless it is a lack of memory, which becomes std::bad_alloc.
 int withMemory(int status);
 
-// What the caller of readKeyframes() gets for a std::bad_alloc.
-FileError outOfMemory(const std::string& path);
+// Does `action`, and turns a std::bad_alloc into the FileError that callers of this folder get.
+template <typename Action>
+auto withinMemory(const std::string& path, Action action) {
+  try {
+    return action();
+  } catch (const std::bad_alloc&) {
+    throw FileError(path, "cannot decode: out of memory", ENOMEM);
+  }
+}
 
 FileError tooManyPixels(const std::string& path, int64_t limit);
 
@@ -47,11 +59,22 @@ PacketPtr newPacket();
 // A second reference to the same data.
 PacketPtr sharePacket(const AVPacket& packet);
 std::string_view bytesOf(const AVPacket& packet);
+std::string_view extradataOf(const AVCodecParameters& parameters);
 // Adds bytes before and after the packet's own.
 void surround(AVPacket& packet, std::string_view before, std::string_view after);
 
-// Not yet opened. If it logs an error or conceals one, on whatever thread, `troubled` is set.
-CodecPtr newCodec(const AVCodecParameters& parameters, std::atomic<bool>* troubled = nullptr);
+std::span<const AVPacketSideData> allSideData(const AVStream& stream);
+// Empty if the stream has none.
+std::span<const uint8_t> streamSideData(const AVStream& stream, AVPacketSideDataType type);
+
+// What a codec has logged, on whatever thread.
+struct CodecLog {
+  std::atomic<bool> troubled = false;  // any error, or a concealed one
+  std::atomic<bool> spoiled = false;   // one that is not about metadata or bookkeeping
+};
+
+// Not yet opened.
+CodecPtr newCodec(const AVCodecParameters& parameters, CodecLog* log = nullptr);
 
 // libav reports some faults in its log alone. This listens to the calling thread's errors while it lives.
 // From the first one on, nothing that libav logs is printed.

@@ -1,6 +1,7 @@
 #include "libmicc/video/read_keyframes.h"
 
 #include <map>
+#include <utility>
 
 #include "libmicc/io/parallel.h"
 #include "libmicc/video/jobs.h"

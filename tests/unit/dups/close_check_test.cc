@@ -155,7 +155,7 @@ TEST_F(CloseCheck, FramesAreTurnedAndFoundByTime) {
   for (const std::string& path :
        {make("turned.mp4", "-i plain.mp4 -vf transpose -g 10"), make("turned.ts", "-i turned.mp4 -c copy")}) {
     ColourReader reader(path, {.size = {}, .area = 0});
-    reader.seekTo(1.59);
+    reader.skipTo(1.59);
     const ColourFrame frame = reader.next().value_or(ColourFrame());
     EXPECT_NEAR(frame.time, 1.6, 1e-3);
     EXPECT_EQ(frame.planes[1].height, 80);

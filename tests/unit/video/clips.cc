@@ -20,7 +20,7 @@ void ffmpeg(const TestFolder& folder, const std::string& arguments) {
   if (std::system(command.c_str()) != 0) throw std::runtime_error("failed: " + command);
 }
 
-std::string counterInput(const TestFolder& folder, int frames) {
+std::string counterInput(const TestFolder& folder, int frames, int rate) {
   std::string bytes;
   for (int number = 0; number < frames; ++number) {
     std::string row;
@@ -28,7 +28,7 @@ std::string counterInput(const TestFolder& folder, int frames) {
     for (int y = 0; y < 32; ++y) bytes += row;
   }
   writeFile(folder / "counter.raw", bytes);
-  return "-f rawvideo -pix_fmt gray -s 96x32 -r 25 -i counter.raw ";
+  return "-f rawvideo -pix_fmt gray -s 96x32 -r " + std::to_string(rate) + " -i counter.raw ";
 }
 
 int numberShown(const Image& picture) {
@@ -61,6 +61,31 @@ Reading readVideo(const std::string& path, const KeyframeOptions& options, int t
     };
   });
   return reading;
+}
+
+std::ostream& operator<<(std::ostream& stream, const ShownFrame& frame) {
+  return stream << "frame " << frame.number << " at " << frame.time;
+}
+
+ShownFrame shownFrame(const Frame& frame) {
+  if (!frame.owner) return {};
+  return {frame.time, numberShown(resample(frame.planes[0], {96, 2}))};
+}
+
+AllFrames readFrames(const std::string& path, int threads) {
+  FrameReader reader(path, {.threads = threads});
+  AllFrames all;
+  while (const std::optional<Frame> frame = reader.next()) all.frames.push_back(shownFrame(*frame));
+  all.facts = reader.facts();
+  all.further_pictures = reader.hasFurtherPictures();
+  return all;
+}
+
+std::string joined(const TestFolder& folder, const std::vector<std::string>& names) {
+  std::string bytes;
+  for (const std::string& name : names) bytes += readFile(folder / name);
+  writeFile(folder / "joined", bytes);
+  return folder / "joined";
 }
 
 }  // namespace micc

@@ -63,6 +63,14 @@ TEST(Timing, EachKeyframeHasTheTimeOfItsPictureInEveryFormat) {
       EXPECT_NEAR(reading.facts.frame_rate, kCounterRate, 0.01);
       EXPECT_EQ(reading.facts.damage, "");
       EXPECT_FALSE(reading.facts.still);
+      if (interval != kEveryFrame.interval) continue;
+      const AllFrames all = readFrames(folder / name);
+      ASSERT_EQ(all.frames.size(), 140);
+      for (const Keyframe& frame : reading.frames) {
+        const int number = numberShown(frame.picture);
+        ASSERT_EQ(all.frames.at(number), (ShownFrame{frame.time, number}));
+      }
+      EXPECT_EQ(all.facts, reading.facts);
     }
   }
 }

@@ -1,4 +1,4 @@
-#include "libmicc/report/jpeg.h"
+#include "libmicc/video/jpeg.h"
 
 #include <algorithm>
 #include <stdexcept>
@@ -7,14 +7,14 @@
 
 namespace micc {
 
-std::string encodeJpeg(const ColourFrame& frame) {
+std::string encodeJpeg(const ColourPicture& planes) {
   // From 2 to 31. This is about quality 70 elsewhere.
   constexpr int kQuantiser = 6;
   const LogWatch silence(nullptr);
   const CodecPtr codec(allocated(avcodec_alloc_context3(avcodec_find_encoder(AV_CODEC_ID_MJPEG))));
   const FramePtr picture(allocated(av_frame_alloc()));
-  picture->width = codec->width = frame.planes[0].width;
-  picture->height = codec->height = frame.planes[0].height;
+  picture->width = codec->width = planes[0].width;
+  picture->height = codec->height = planes[0].height;
   picture->format = codec->pix_fmt = AV_PIX_FMT_YUVJ420P;
   picture->quality = kQuantiser * FF_QP2LAMBDA;
   codec->color_range = AVCOL_RANGE_JPEG;
@@ -25,7 +25,7 @@ std::string encodeJpeg(const ColourFrame& frame) {
   };
   require(av_frame_get_buffer(picture.get(), 0));
   for (int number = 0; number < 3; ++number) {
-    const Image& plane = frame.planes[number];
+    const Image& plane = planes[number];
     for (ptrdiff_t y = 0; y < plane.height; ++y)
       std::copy_n(plane.row(y), plane.width, picture->data[number] + y * picture->linesize[number]);
   }
@@ -34,12 +34,6 @@ std::string encodeJpeg(const ColourFrame& frame) {
   require(avcodec_send_frame(codec.get(), picture.get()));
   require(avcodec_receive_packet(codec.get(), packet.get()));
   return std::string(bytesOf(*packet));
-}
-
-std::string encodeJpeg(const Image& grey) {
-  Image neutral((grey.width + 1) / 2, (grey.height + 1) / 2);
-  std::ranges::fill(neutral.pixels, 128);
-  return encodeJpeg(ColourFrame{0, {grey, neutral, neutral}});
 }
 
 }  // namespace micc

@@ -1,4 +1,4 @@
-#include "libmicc/video/timeline.h"
+#include "libmicc/video/clock.h"
 
 #include <algorithm>
 #include <cmath>
@@ -33,16 +33,16 @@ bool isShown(const CodedFrame& frame) { return !frame.hidden && !frame.broken; }
 
 }  // namespace
 
-std::optional<double> Timeline::seconds(int64_t timestamp) const {
+std::optional<double> Clock::seconds(int64_t timestamp) const {
   if (clock_.absent || timestamp == AV_NOPTS_VALUE) return std::nullopt;
   return timestamp * clock_.tick;
 }
 
-void Timeline::stamp(CodedFrame& frame) {
+void Clock::stamp(CodedFrame& frame) {
   const std::optional<double> shown = seconds(frame.packet->pts);
   const std::optional<double> decoded = seconds(frame.packet->dts);
   const std::optional<double> either = decoded ? decoded : shown;
-  if (either && !met_timestamp_ && stamped_any_) offset_ = next_decode_time_ - *either;
+  if (either && !met_timestamp_ && stamped_any_) stretches_[0].offset = offset_ = next_decode_time_ - *either;
   if (met_timestamp_ && isShown(frame)) closeJump(frame, shown, decoded);
   met_timestamp_ |= either.has_value();
   stamped_any_ = true;
@@ -50,13 +50,19 @@ void Timeline::stamp(CodedFrame& frame) {
   frame.duration = frame.packet->duration > 0 ? frame.packet->duration * clock_.tick : clock_.frame_duration;
   frame.decode_time = either ? *either + offset_ : next_decode_time_;
   if (either || !frame.hidden) next_decode_time_ = frame.decode_time + frame.duration;
+  position_ = std::max(position_, frame.packet->pos);
+  frame.after_join = offset_ != stretches_.back().offset;
+  if (frame.after_join) stretches_.push_back({position_, offset_});
+  Stretch& stretch = stretches_.back();
+  stretch.start = std::min(stretch.start, frame.decode_time);
+  stretch.end = std::max(stretch.end, next_decode_time_);
+  all_stated_ &= shown.has_value();
   if (!shown) return;
   frame.stated_time = *shown + offset_;
   if (isShown(frame)) latest_stated_ = std::max(latest_stated_, frame.stated_time);
 }
 
-void Timeline::closeJump(const CodedFrame& frame, std::optional<double> shown,
-                         std::optional<double> decoded) {
+void Clock::closeJump(const CodedFrame& frame, std::optional<double> shown, std::optional<double> decoded) {
   const double step = decoded ? *decoded + offset_ - next_decode_time_ : 0;
   const bool joined = clock_.may_jump && (step < -kLongestJitterSeconds || step > kLongestPauseSeconds);
   if (shown && latest_stated_) {
@@ -70,7 +76,7 @@ void Timeline::closeJump(const CodedFrame& frame, std::optional<double> shown,
 
 // Frames take the decoding times in the order of showing. That also mends files whose muxer knew nothing of
 // B frames and stated the decoding times as the times of showing.
-void Timeline::inferTimes(std::span<CodedFrame> frames) {
+void Clock::inferTimes(std::span<CodedFrame> frames) {
   const bool all_stated =
       std::ranges::all_of(frames, [](const CodedFrame& each) { return each.stated_time.has_value(); });
   for (CodedFrame& frame : frames) frame.time = frame.stated_time.value_or(frame.decode_time);
@@ -96,7 +102,7 @@ void Timeline::inferTimes(std::span<CodedFrame> frames) {
 }
 
 // Playback starts with the first picture, or with the sound if that comes before.
-void Timeline::chooseOrigin(std::span<const CodedFrame> frames, std::optional<double> sound_start) {
+void Clock::chooseOrigin(std::span<const CodedFrame> frames, std::optional<double> sound_start) {
   for (const CodedFrame& frame : frames) {
     if (!frame.hidden) origin_ = std::min(origin_.value_or(frame.time), frame.time);
   }
@@ -105,18 +111,78 @@ void Timeline::chooseOrigin(std::span<const CodedFrame> frames, std::optional<do
   if (lead > 0 && (!clock_.may_jump || lead <= kLongestPauseSeconds)) origin_ = sound_start;
 }
 
-void Timeline::place(std::span<CodedFrame> frames, std::optional<double> sound_start) {
+void Clock::place(std::span<CodedFrame> frames, std::optional<double> sound_start) {
   inferTimes(frames);
   if (!origin_) chooseOrigin(frames, sound_start);
   for (CodedFrame& frame : frames) {
     frame.time -= origin_.value_or(0);
     frame.hidden |= frame.time < 0;
+    frame.time += start_;
     if (!isShown(frame)) continue;
     first_time_ = frames_++ == 0 ? frame.time : std::min(first_time_, frame.time);
     if (frame.time < last_time_) continue;
     last_time_ = frame.time;
     last_duration_ = frame.duration;
   }
+}
+
+std::optional<int64_t> Clock::timestampAt(double time) const {
+  if (!origin_ || !all_stated_ || offset_ != 0 || clock_.may_jump) return std::nullopt;
+  return std::llround((time - start_ + *origin_) / clock_.tick);
+}
+
+bool Clock::Stretch::holds(double timestamp) const {
+  return timestamp + offset >= start - kLongestPauseSeconds &&
+         timestamp + offset <= end + kLongestPauseSeconds;
+}
+
+// A track takes the offset of the picture at its place in the file. But muxers put sound up to a second from
+// its picture, so near a join the track's own timestamps tell which side it is on.
+void Clock::follow(Follower& track, double timestamp, bool sound) const {
+  const auto after = std::ranges::upper_bound(stretches_, track.position, {}, &Stretch::position);
+  const int here = static_cast<int>(after - stretches_.begin()) - 1;
+  const Stretch& stretch = stretches_[here];
+  const auto take = [&](int number) {
+    track.stretch = number;
+    track.offset = stretches_[number].offset;
+  };
+  const bool next_holds = after != stretches_.end() && after->holds(timestamp);
+  const double step = timestamp + track.offset - track.next.value_or(0);
+  if (track.stretch < here) {
+    const bool trails = track.next && std::abs(step) <= kLongestJitterSeconds &&
+                        std::abs(step) <= std::abs(timestamp + stretch.offset - *track.next) &&
+                        timestamp + track.offset < stretch.start + kLongestJitterSeconds;
+    if (!trails) take(next_holds && !stretch.holds(timestamp) ? here + 1 : here);
+    return;
+  }
+  const bool back = step < -kLongestJitterSeconds;
+  if (!back && (step <= kLongestPauseSeconds || stretch.holds(timestamp))) return;
+  if (next_holds && track.stretch == here) {
+    take(here + 1);
+  } else if (sound && (back || clock_.may_jump)) {
+    track.offset -= step;  // It jumps alone.
+  }
+}
+
+std::optional<double> Clock::timeOf(const AVPacket& packet, const AVStream& stream) {
+  Follower& track = followers_[stream.index];
+  const double tick = av_q2d(stream.time_base);
+  track.position = std::max(track.position, packet.pos);
+  const int64_t decoded = packet.dts != AV_NOPTS_VALUE ? packet.dts : packet.pts;
+  const int64_t shown = packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts;
+  std::optional<double> time = track.next;
+  if (decoded == AV_NOPTS_VALUE) {
+    if (track.next) *track.next += packet.duration * tick;
+  } else {
+    // What an edit list hides may lie anywhere.
+    if (!(packet.flags & AV_PKT_FLAG_DISCARD)) {
+      follow(track, decoded * tick, stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO);
+      track.next = decoded * tick + track.offset + packet.duration * tick;
+    }
+    time = shown * tick + track.offset;
+  }
+  if (!time) return std::nullopt;
+  return *time - origin_.value_or(0) + start_;
 }
 
 }  // namespace micc

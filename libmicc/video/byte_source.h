@@ -1,0 +1,29 @@
+// Where the bytes of a video come from. Needs no FFmpeg.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace micc {
+
+class ByteSource {
+ public:
+  virtual ~ByteSource() = default;
+
+  // For messages. Only its extension has any effect on reading.
+  virtual const std::string& name() const = 0;
+
+  // Nullopt if it is not known in advance. The demuxer then makes no jumps.
+  virtual std::optional<int64_t> size() const = 0;
+
+  // Fills `buffer` and returns its size, or less at the end. Throws FileError.
+  virtual size_t readAt(int64_t position, std::span<char> buffer) = 0;
+};
+
+// Throws FileError, and NotVideoError for a pipe or a device, which it does not open.
+std::shared_ptr<ByteSource> openRegularFile(const std::string& path);
+
+}  // namespace micc

@@ -1,0 +1,215 @@
+#include "libmicc/video/demuxer.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <vector>
+
+#include "libmicc/video/file_kind.h"
+
+namespace micc {
+namespace {
+
+constexpr int kReadBufferBytes = 64 << 10;
+constexpr int kHeadBytes = 4096;
+// A demuxer that fails this often in a row has lost its place for good.
+constexpr int kMostReadErrors = 100;
+// Three 16-bit channels of the largest still image.
+constexpr int64_t kMaxStillBytes = 6 * kMaxStillPixels;
+
+// Formats that are lists of other files or of addresses.
+constexpr std::array<std::string_view, 9> kPlaylistFormats = {
+    "concat", "hls", "dash", "imf", "sdp", "image2", "vobsub", "avisynth", "vapoursynth"};
+// Formats that libav would draw as pictures, though they are text.
+constexpr std::array<std::string_view, 8> kTextFormats = {"tty", "bin",      "xbin",     "adf",
+                                                          "idf", "svg_pipe", "xbm_pipe", "xpm_pipe"};
+
+bool looksLikeText(std::string_view head) {
+  const bool utf16 = head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff");
+  return utf16 || std::ranges::all_of(head, [](unsigned char byte) { return byte >= '\t'; });
+}
+
+// macOS leaves a "._NAME" file of attributes beside each file that it copies to a foreign disk.
+bool isAppleDouble(std::string_view head) { return head.starts_with(std::string_view("\0\5\x16\7", 4)); }
+
+int refuseToOpen(AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) { return AVERROR(EPERM); }
+
+// Files that were joined or edited carelessly have times that go back.
+bool hasOrderlyIndex(AVStream* stream) {
+  const int entries = avformat_index_get_entries_count(stream);
+  for (int i = 1; i < entries; ++i) {
+    if (avformat_index_get_entry(stream, i)->pos < avformat_index_get_entry(stream, i - 1)->pos) return false;
+  }
+  return entries > 1;
+}
+
+}  // namespace
+
+void Demuxer::IoRelease::operator()(AVIOContext* io) const {
+  av_freep(&io->buffer);
+  avio_context_free(&io);
+}
+
+Demuxer::Demuxer(std::shared_ptr<ByteSource> source, Heartbeat heartbeat, int64_t begin)
+    : source_(std::move(source)), heartbeat_(std::move(heartbeat)), begin_(begin), position_(begin) {
+  const LogWatch silence(nullptr);
+  openBytes();
+  if (begin_ > 0) format_name_ = "mpegts";
+  const AVInputFormat* demuxer = begin_ > 0 ? av_find_input_format("mpegts") : recognise();
+  if (is("mpegts")) {
+    // What was read to recognise the format has to pass the tables too.
+    tables_.emplace(begin_);
+    openBytes();
+  }
+  readHeader(demuxer);
+  probeStreams();
+}
+
+int Demuxer::check(int status) const {
+  if (read_error_) std::rethrow_exception(read_error_);
+  return withMemory(status);
+}
+
+int Demuxer::readBytes(void* self, uint8_t* buffer, int size) {
+  Demuxer& demuxer = *static_cast<Demuxer*>(self);
+  try {
+    const std::span bytes(reinterpret_cast<char*>(buffer), size);
+    size_t length = demuxer.source_->readAt(demuxer.position_, bytes);
+    if (demuxer.tables_) length = demuxer.tables_->watch(demuxer.position_, {bytes.data(), length});
+    demuxer.position_ += static_cast<int64_t>(length);
+    if (demuxer.heartbeat_) demuxer.heartbeat_();
+    return length > 0 ? static_cast<int>(length) : AVERROR_EOF;
+  } catch (...) {
+    demuxer.read_error_ = std::current_exception();
+    return AVERROR_EOF;
+  }
+}
+
+int64_t Demuxer::seekBytes(void* self, int64_t offset, int whence) {
+  Demuxer& demuxer = *static_cast<Demuxer*>(self);
+  if (whence & AVSEEK_SIZE) return demuxer.size() - demuxer.begin_;
+  if ((whence & ~AVSEEK_FORCE) != SEEK_SET || offset < 0) return AVERROR(EINVAL);
+  demuxer.position_ = av_sat_add64(demuxer.begin_, offset);
+  return offset;
+}
+
+void Demuxer::openBytes() {
+  if (heartbeat_) heartbeat_();
+  head_.resize(kHeadBytes);
+  head_.resize(source_->readAt(begin_, head_));
+  if (head_.empty()) throw FileError(path(), "the file is empty");
+  position_ = begin_;
+  auto* buffer = static_cast<uint8_t*>(allocated(av_malloc(kReadBufferBytes)));
+  io_.reset(avio_alloc_context(buffer, kReadBufferBytes, 0, this, readBytes, nullptr,
+                               source_->size() ? seekBytes : nullptr));
+  if (!io_) av_free(buffer);
+  allocated(io_.get());
+}
+
+// libav never learns the name, so it cannot take it for a protocol, a pattern or a hint.
+const AVInputFormat* Demuxer::recognise() {
+  if (isAppleDouble(head_)) throw NotVideoError(path(), "not a video: it holds macOS file attributes");
+  const AVInputFormat* demuxer = nullptr;
+  check(av_probe_input_buffer2(io_.get(), &demuxer, "", nullptr, 0, 0));
+  if (demuxer) format_name_ = std::string_view(demuxer->name, std::strcspn(demuxer->name, ","));
+  if (std::ranges::count(kPlaylistFormats, format_name_) || head_.starts_with("#EXTM3U")) {
+    throw NotVideoError(path(), "not a video: it is a playlist");
+  }
+  if (std::ranges::count(kTextFormats, format_name_) || (!demuxer && looksLikeText(head_))) {
+    throw NotVideoError(path(), "not a video: it is text");
+  }
+  if (!demuxer) throw FileError(path(), "not in any known video format");
+
+  // Photographs often carry further JPEGs, so only the name tells one from a raw Motion JPEG stream.
+  const NameKind name = kindOfName(path());
+  if ((is("mjpeg") && name == NameKind::kStill) || is("jpeg_pipe")) {
+    format_name_ = name == NameKind::kVideo ? "mjpeg" : "jpeg_pipe";
+    demuxer = av_find_input_format(std::string(format_name_).c_str());
+  }
+  return demuxer;
+}
+
+void Demuxer::readHeader(const AVInputFormat* demuxer) {
+  AVFormatContext* format = allocated(avformat_alloc_context());
+  format->pb = io_.get();
+  format->io_open = refuseToOpen;
+  format->skip_estimate_duration_from_pts = 1;
+  AVDictionary* options = nullptr;
+  // Contexts that a demuxer makes for itself inherit this, but not io_open.
+  av_dict_set(&options, "protocol_whitelist", "none", 0);
+  const int status = avformat_open_input(&format, "", demuxer, &options);
+  av_dict_free(&options);
+  format_.reset(format);
+  if (check(status) >= 0) return;
+  if (!is("mov")) throw FileError(path(), "its header is damaged or cut short");
+  if (isHeif(head_) && avformat_version() < AV_VERSION_INT(60, 20, 100)) {
+    throw FileError(path(), std::string("it is a HEIC image, which FFmpeg ") + av_version_info() +
+                                " cannot read; that needs MICC built with FFmpeg 7 or later");
+  }
+  throw FileError(path(), "its index is missing or damaged; it may be an unfinished copy or recording");
+}
+
+// Probing decodes the first frames of every track, which is wasted where the header tells all.
+void Demuxer::probeStreams() {
+  if (isStill() || is("mov") || is("matroska") || is("gif")) return;
+  std::vector<AVDictionary*> options(format_->nb_streams);
+  for (AVDictionary*& each : options) av_dict_set_int(&each, "max_pixels", kMaxVideoPixels, 0);
+  const int status = avformat_find_stream_info(format_.get(), options.data());
+  for (AVDictionary*& each : options) av_dict_free(&each);
+  check(status);
+}
+
+// The whole file, which libav's parsers might split at an embedded thumbnail.
+PacketPtr Demuxer::readStill() {
+  progress_.ended = true;
+  const int64_t bytes = source_->size().value_or(kMaxStillBytes);
+  if (bytes > kMaxStillBytes) throw tooManyPixels(path(), kMaxStillPixels);
+  PacketPtr packet = newPacket();
+  avio_seek(io_.get(), 0, SEEK_SET);
+  check(av_get_packet(io_.get(), packet.get(), static_cast<int>(bytes)));
+  return packet;
+}
+
+PacketPtr Demuxer::read() {
+  if (progress_.ended) return nullptr;
+  if (isStill()) return readStill();
+  const LogWatch watch(format_.get());
+  PacketPtr packet = newPacket();
+  for (int errors = 0; !progress_.ended;) {
+    const int status = check(av_read_frame(format_.get(), packet.get()));
+    // This demuxer steps over damage, and stops at a cut, without returning an error.
+    if (is("matroska") && watch.complained()) progress_.skipped_data = true;
+    if (status >= 0) {
+      notePacket(*packet);
+      return packet;
+    }
+    progress_.ended = status == AVERROR_EOF || avio_feof(io_.get()) || ++errors == kMostReadErrors;
+    if (errors > 0 && status != AVERROR(EAGAIN)) progress_.skipped_data = true;
+  }
+  return nullptr;
+}
+
+void Demuxer::notePacket(AVPacket& packet) {
+  if (packet.pos >= 0) packet.pos += begin_;
+  progress_.last_packet_partial = packet.flags & AV_PKT_FLAG_CORRUPT;
+  const int64_t timestamp = packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts;
+  if (timestamp == AV_NOPTS_VALUE) return;
+  const double tick = av_q2d(streams()[packet.stream_index]->time_base);
+  progress_.last_timestamp = std::max(progress_.last_timestamp, timestamp * tick + packet.duration * tick);
+}
+
+bool Demuxer::seek(int stream, int64_t timestamp) {
+  if (stream >= std::ssize(streams())) return false;
+  const LogWatch silence(nullptr);
+  const auto go = [&](int64_t to) {
+    return check(av_seek_frame(format_.get(), stream, to, AVSEEK_FLAG_BACKWARD)) >= 0;
+  };
+  // Matroska's index is read at the first seek. Beyond its end, libav would search the packets unseen.
+  if (is("matroska")) go(0);
+  if (!hasOrderlyIndex(streams()[stream])) return false;
+  const AVIndexEntry* entry =
+      avformat_index_get_entry_from_timestamp(streams()[stream], timestamp, AVSEEK_FLAG_BACKWARD);
+  return entry && go(is("matroska") ? entry->timestamp : timestamp);
+}
+
+}  // namespace micc

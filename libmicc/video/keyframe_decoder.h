@@ -1,0 +1,61 @@
+// Decoding a planned list of packets into keyframes.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "libmicc/video/decoder.h"
+#include "libmicc/video/picture.h"
+
+namespace micc {
+
+struct DecodeStep {
+  PacketPtr packet;
+  std::optional<double> time;  // nullopt if its frame must not be shown
+  bool wanted = false;         // its frame is a keyframe
+  bool glimpsed = false;       // its frame is a glimpse
+  bool rough = false;          // may be decoded without the deblocking filter
+  bool starts_run = false;     // it is an entry
+  bool ends_run = false;       // no later step depends on this one or those before
+  int reduced_area = 0;        // if not 0, its keyframe is reduced to this
+};
+
+struct Decoded {
+  std::vector<Keyframe> frames;
+  std::vector<Glimpse> glimpses;
+  Size shown_size;  // of the first frame
+  std::optional<double> first_damage;
+};
+
+class KeyframeDecoder {
+ public:
+  // `area` is as in KeyframeOptions.
+  KeyframeDecoder(std::shared_ptr<const Track> track, int area, int threads, Heartbeat heartbeat);
+
+  // Frames that the codec still holds when the steps stop within a run come with the next call.
+  Decoded decode(std::span<const DecodeStep> steps);
+
+  // Whether the codec has met anything amiss. What several threads make of that differs from run to run.
+  bool troubled() { return decoder_.log().troubled; }
+
+ private:
+  void send(const DecodeStep& step);
+  void take(const AVFrame& frame);
+  void noteDamage(std::optional<double> time);
+
+  std::shared_ptr<const Track> track_;
+  Heartbeat heartbeat_;
+  Decoder decoder_;
+  Decoder::Take take_ = [this](const AVFrame& frame) { take(frame); };
+  PictureMaker pictures_;
+  Orientation orientation_;
+  std::map<int64_t, int> wanted_;  // microseconds, and the step's reduced_area
+  std::set<int64_t> glimpsed_;
+  bool from_entry_ = false;
+  Decoded decoded_;
+};
+
+}  // namespace micc
