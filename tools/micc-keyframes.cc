@@ -1,3 +1,4 @@
+#include "libmicc/io/staged_name.h"
 #include "libmicc/video/extract_keyframes.h"
 #include "tools/command.h"
 
@@ -19,7 +20,9 @@ int main(int argc, char** argv) {
   return command.run(argc, argv, [&] {
     if (command.inputs().empty() && !command.given("--files-from"))
       throw UsageError("name a video or a folder");
-    const size_t faults = extractKeyframes(command.inputs(), walk, options, command.output());
+    // Whether a job fails must not depend on how its files were split.
+    const KeyframeOutput output{.path = command.output(), .name_of = driverName, .may_be_empty = isMapTask()};
+    const size_t faults = extractKeyframes(command.inputs(), walk, options, output);
     return faults > 0 ? Outcome::kSomeUnreadable : Outcome::kDone;
   });
 }

@@ -34,6 +34,16 @@ bool isAppleDouble(std::string_view head) { return head.starts_with(std::string_
 
 int refuseToOpen(AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) { return AVERROR(EPERM); }
 
+// FFmpeg opens HEIC from version 7 on, but gives each tile of a large photograph as a picture of its own.
+bool isMadeOfTiles([[maybe_unused]] const AVFormatContext& format) {
+#if LIBAVFORMAT_VERSION_MAJOR >= 61
+  return std::ranges::count(std::span(format.stream_groups, format.nb_stream_groups),
+                            AV_STREAM_GROUP_PARAMS_TILE_GRID, &AVStreamGroup::type) > 0;
+#else
+  return false;
+#endif
+}
+
 // Files that were joined or edited carelessly have times that go back.
 bool hasOrderlyIndex(AVStream* stream) {
   const int entries = avformat_index_get_entries_count(stream);
@@ -140,13 +150,15 @@ void Demuxer::readHeader(const AVInputFormat* demuxer) {
   const int status = avformat_open_input(&format, "", demuxer, &options);
   av_dict_free(&options);
   format_.reset(format);
-  if (check(status) >= 0) return;
-  if (!is("mov")) throw FileError(path(), "its header is damaged or cut short");
-  if (isHeif(head_) && avformat_version() < AV_VERSION_INT(60, 20, 100)) {
-    throw FileError(path(), std::string("it is a HEIC image, which FFmpeg ") + av_version_info() +
-                                " cannot read; that needs MICC built with FFmpeg 7 or later");
+  const bool opened = check(status) >= 0;
+  if (isHeif(head_) && (!opened || format->nb_streams == 0 || isMadeOfTiles(*format))) {
+    throw FileError(path(), std::string("FFmpeg ") + av_version_info() +
+                                " cannot read this HEIC image; convert it to JPEG or PNG first");
   }
-  throw FileError(path(), "its index is missing or damaged; it may be an unfinished copy or recording");
+  if (opened) return;
+  throw FileError(path(), is("mov")
+                              ? "its index is missing or damaged; it may be an unfinished copy or recording"
+                              : "its header is damaged or cut short");
 }
 
 // Probing decodes the first frames of every track, which is wasted where the header tells all.

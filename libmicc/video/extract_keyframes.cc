@@ -7,7 +7,6 @@
 
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
-#include "libmicc/io/staged_name.h"
 #include "libmicc/video/jobs.h"
 #include "libmicc/video/keyframe_stream.h"
 
@@ -45,8 +44,8 @@ class JobSource {
 
 class ResultSink {
  public:
-  ResultSink(const std::vector<FoundFile>& files, KeyframeStreamWriter& writer)
-      : files_(files), writer_(writer), progress_("videos", files.size()) {}
+  ResultSink(const std::vector<FoundFile>& files, const KeyframeOutput& output, KeyframeStreamWriter& writer)
+      : files_(files), output_(output), writer_(writer), progress_("videos", files.size()) {}
 
   void take(JobResult result) {
     const bool last = result.last;
@@ -78,7 +77,7 @@ class ResultSink {
 
   void write(const std::vector<Keyframe>& frames) {
     for (const Keyframe& frame : frames) {
-      if (!video_->last_time) writer_.beginVideo(driverName(files_[index_].path));
+      if (!video_->last_time) writer_.beginVideo(output_.name_of(files_[index_].path));
       writer_.write(frame);
       video_->last_time = frame.time;
     }
@@ -104,6 +103,7 @@ class ResultSink {
   }
 
   const std::vector<FoundFile>& files_;
+  const KeyframeOutput& output_;
   KeyframeStreamWriter& writer_;
   Progress progress_;
   size_t index_ = 0;
@@ -115,19 +115,18 @@ class ResultSink {
 }  // namespace
 
 size_t extractKeyframes(const std::vector<std::string>& paths, const WalkOptions& walk_options,
-                        const KeyframeOptions& options, const std::string& output) {
-  Output file(output);
+                        const KeyframeOptions& options, const KeyframeOutput& output) {
+  Output file(output.path);
   KeyframeStreamWriter writer(file, options);
   const Walk walk = findVideos(paths, walk_options);
   for (const FileError& problem : walk.problems) report(problem.what());
 
   JobSource source(walk.files, options);
-  ResultSink sink(walk.files, writer);
+  ResultSink sink(walk.files, output, writer);
   pipeline([&] { return source.next(); }, runJob, [&](JobResult result) { sink.take(std::move(result)); });
 
   const size_t faults = walk.problems.size() + sink.faults();
-  // Whether a job fails must not depend on how its files were split.
-  if (sink.written() == 0 && !paths.empty() && !isMapTask()) {
+  if (sink.written() == 0 && !paths.empty() && !output.may_be_empty) {
     throw std::runtime_error(faults > 0 ? "no video could be read" : "no video was found");
   }
   writer.finish();

@@ -29,10 +29,12 @@ bool PacketReader::advance() {
   std::optional<Step> step = playback_.step();
   if (!step) return false;
   const Programme& programme = playback_.programme();
+  bool sound = false;
   if (step->packet) {
     const int track = playback_.trackNumber(*step->packet);
     TimedPacket packet{std::move(step->packet), programme.demuxer(), track, {}, step->picture};
-    if (wanted_ == Wanted::kEverything || packet.stream().codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
+    sound = packet.stream().codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+    if (wanted_ == Wanted::kEverything || sound) {
       if (!packet.picture) waiting_bytes_ += packet.packet->size + kPacketOverheadBytes;
       waiting_.push_back(std::move(packet));
     }
@@ -40,7 +42,8 @@ bool PacketReader::advance() {
   for (const Run& run : step->runs) timePictures(run);
   const bool stalled = waiting_bytes_ > kMostWaitingBytes;
   if (stalled) std::ranges::stable_partition(waiting_, [](const TimedPacket& each) { return !each.picture; });
-  if (stalled || step->last || !step->runs.empty()) release();
+  const bool sound_leads = sound && !programme.hasPicture() && !programme.mayGainPicture();
+  if (stalled || sound_leads || step->last || !step->runs.empty()) release();
   return true;
 }
 

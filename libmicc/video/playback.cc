@@ -65,7 +65,7 @@ void Playback::endProgramme() {
   piece_tracks_ = static_cast<int>(programme_->demuxer()->streams().size());
   std::set<int> further;
   for (const auto& [number, use] : plan.tracks) {
-    const bool has_picture = use.programme == number && use.packets > 1;
+    const bool has_picture = use.programme == number && use.isLasting();
     met_further_ |= has_picture;
     if (use.programme != TrackUse::kFirst && (has_picture || wanted_ != Wanted::kPicture))
       further.insert(use.programme);
@@ -121,7 +121,7 @@ bool Playback::seek(double time) {
 
 bool Playback::hasFurtherPictures() const {
   return met_further_ || std::ranges::any_of(programme_->plan().tracks, [](const auto& track) {
-           return track.second.programme == track.first && track.second.packets > 1;
+           return track.second.programme == track.first && track.second.isLasting();
          });
 }
 

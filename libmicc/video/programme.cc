@@ -65,7 +65,10 @@ void Programme::choosePicture(AVStream* stream) {
 
 bool Programme::mayGainPicture() const {
   if (picture_) return false;
-  if (plan_.programme != TrackUse::kFirst) return plan_.tracks.contains(plan_.programme);
+  if (plan_.programme != TrackUse::kFirst) {
+    const auto own = plan_.tracks.find(plan_.programme);
+    return own != plan_.tracks.end() && own->second.isLasting();
+  }
   return demuxer_->is("mpegts") || demuxer_->is("mpeg") || demuxer_->is("flv");
 }
 
@@ -93,11 +96,11 @@ bool Programme::belongs(AVStream& stream) {
     if (!picture_ && isMovingPicture(stream)) choosePicture(&stream);
     if (is_new) use.programme = programmeOf(stream);
     use.packets = std::min(use.packets + 1, 2);
-  } else if (!picture_ && stream.index == plan_.programme && use.packets > 1) {
+  } else if (!picture_ && stream.index == plan_.programme && use.isLasting()) {
     choosePicture(&stream);
   }
   if (use.programme == plan_.programme) return true;
-  if (use.packets > 1) stream.discard = AVDISCARD_ALL;
+  if (use.isLasting()) stream.discard = AVDISCARD_ALL;
   return false;
 }
 
@@ -202,7 +205,7 @@ bool Programme::seek(double time) {
 
 // The picture has stopped, or has yet to come, and what comes meanwhile is too much to hold.
 double Programme::findOrigin() const {
-  if (track_ || mayGainPicture()) {
+  if ((track_ || mayGainPicture()) && !demuxer_->progress().ended) {
     Programme scout(source_, heartbeat_, Wanted::kPicture, plan_);
     while (!scout.clock_.origin() && !scout.step().last) continue;
     if (const std::optional<double> origin = scout.clock_.origin()) return *origin;

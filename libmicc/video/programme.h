@@ -38,6 +38,9 @@ struct TrackUse {
   static constexpr int kFirst = -1;
   int programme = kFirst;  // the picture track that it goes with
   int packets = 0;         // counted up to 2
+
+  // A picture track of one packet is a poster, or a stray packet.
+  bool isLasting() const { return packets > 1; }
 };
 
 struct ProgrammePlan {
