@@ -12,7 +12,7 @@ micc-index - create a library of videos, or bring it up to date
 
 Indexes each _PATH_, a file or a folder, so that *micc-query*(1) can find it.
 Folders are searched for videos of every format. A still image is indexed only
-if it is named.
+if it is named. A folder that yields no video gets a message that says why.
 
 A file that is unchanged, renamed, moved, or byte for byte the same as another
 is not decoded again. A changed file is replaced. Links to one file are one

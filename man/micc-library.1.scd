@@ -40,8 +40,8 @@ more.
 	forgetting. *--undo* takes it back.
 
 *compact*
-	Merges the segments and frees the space of forgotten videos. *micc-index* does
-	as much of this as searching needs.
+	Merges the segments, writes the catalogue afresh, and so frees the space of
+	forgotten videos. *micc-index* does as much of this as searching needs.
 
 *check*
 	Reads the whole library. If a file of it is damaged, says which, and prints

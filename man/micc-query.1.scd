@@ -19,8 +19,14 @@ A _PATH_ is a video, a still image, a folder of them, or a features file. With
 none, features are read from stdin. A video is checked more closely than its
 features, which carry fewer thumbnails.
 
-A file is never matched with itself. A query that is black, blank or colour bars
-throughout gets a message and no rows. Sound is not compared.
+A file is not matched with its own entry, which is the one with the same path and
+the same bytes. Links among the folders of a path are resolved first. A link to an
+indexed file does match it, and so does a new file under an indexed name. An index
+given with *--index* has no hashes, so there a file with the same length, picture
+size, codec and bit rate counts as having the same bytes.
+
+A query that is black, blank or colour bars throughout gets a message and no rows,
+and so does a folder with no video or image. Sound is not compared.
 
 # COLUMNS
 

@@ -73,7 +73,7 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 
 *-l*, *--library* _FOLDER_
 	Default: *$MICC_LIBRARY*, or else _micc/library_ under *$XDG_DATA_HOME* or
-	_~/.local/share_.
+	_~/.local/share_. That folder is created so that only its owner can read it.
 
 *-o*, *--output* _FILE_
 	Write _FILE_, whole or not at all, in place of stdout. A file that is
@@ -113,8 +113,8 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 	On a node, where copies of files go: see *micc-worker*(1).
 
 *TMPDIR*
-	Where scratch files go, by default _/tmp_. Long queries need it, and so does
-	every tool that changes a library.
+	Where scratch files go, by default _/tmp_. Long videos need it, whether they
+	are indexed or are queries.
 
 # FILES
 

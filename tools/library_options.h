@@ -5,6 +5,7 @@
 #include <string>
 
 #include "libmicc/io/error.h"
+#include "libmicc/library/folder.h"
 #include "tools/command.h"
 
 namespace micc {
@@ -21,19 +22,12 @@ class LibraryOption {
   std::string folder() const {
     if (!named_.empty()) return named_;
     if (command_.given("--library")) throw UsageError("--library is empty");
-    if (!variable("MICC_LIBRARY").empty()) return variable("MICC_LIBRARY");
-    // The XDG specification has relative paths ignored.
-    if (variable("XDG_DATA_HOME").starts_with('/')) return variable("XDG_DATA_HOME") + "/micc/library";
-    if (!variable("HOME").empty()) return variable("HOME") + "/.local/share/micc/library";
+    if (const char* chosen = std::getenv("MICC_LIBRARY"); chosen != nullptr && *chosen != '\0') return chosen;
+    if (std::string usual = defaultLibraryFolder(); !usual.empty()) return usual;
     throw UsageError("name a library with -l, since $HOME is not set");
   }
 
  private:
-  static std::string variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value ? value : "";
-  }
-
   const Command& command_;
   std::string named_;
 };

@@ -94,7 +94,10 @@ void change(const Command& command, const std::string& folder, const Arguments& 
   if (command.given("relocate")) relocateFiles(writer, arguments.first, arguments.second);
   if (command.given("ignore"))
     (arguments.undo ? unignorePair : ignorePair)(writer, arguments.first, arguments.second);
-  if (command.given("compact")) mergeSegments(writer, MergeEffort::kFull);
+  if (command.given("compact")) {
+    mergeSegments(writer, MergeEffort::kFull);
+    writer.commit(true);
+  }
 }
 
 }  // namespace

@@ -74,6 +74,10 @@ int main(int argc, char** argv) {
     std::vector<std::string> queries = splitOffQueries(indexes);
     for (const std::string& path : queries.empty() ? command.inputsOrStdin() : command.inputs())
       queries.push_back(path);
+    for (const std::string& path : queries) {
+      if (LibraryFolder{path}.isComplete())
+        throw UsageError(path + " is a library, not a query; a library goes with -l");
+    }
     const References references =
         indexes.empty() ? openLibraryReferences(library.folder())
                         : openIndexReferences(indexes, command.given("-c") ? readVocabulary(vocabulary)

@@ -145,7 +145,7 @@ Findings readFindings(const std::vector<std::string>& paths, const GroundTruth& 
     if (!truth.cc_web_video || truth.labels.contains(pair)) addFinding(findings, std::move(pair), finding);
   }
   if (truth.cc_web_video) {
-    // A file is never matched with itself.
+    // micc-query leaves out the query's own path.
     for (const std::string& query : truth.queries)
       addFinding(findings, {query, query}, {std::numeric_limits<double>::infinity()});
   }

@@ -36,7 +36,7 @@ void addTruthRow(const TableRecord& row, GroundTruth& truth) {
 GroundTruth readTruthTable(const std::string& path) {
   GroundTruth truth;
   Input input(path);
-  readTableRecords(input, {{"query", "reference"}}, "a spreadsheet",
+  readTableRecords(input, {{"query", "reference"}}, "",
                    [&](size_t, const TableRecord& row) { addTruthRow(row, truth); });
   return truth;
 }

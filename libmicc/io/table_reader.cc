@@ -258,15 +258,17 @@ size_t readTableRecords(Input& input, const Layouts& layouts, std::string_view p
   const std::string text = readTableText(input);
   if (trimmed(text).empty()) {
     throw FileError(input.name(),
-                    fmt::format("empty: {} failed, or found nothing to write as jsonl", producers));
+                    producers.empty()
+                        ? "the file is empty"
+                        : fmt::format("empty: {} failed, or found nothing to write as jsonl", producers));
   }
   const auto read = trimmed(text).starts_with('{') ? readJsonLines : readSeparated;
   if (const std::optional<size_t> layout = read(input.name(), text, layouts, take)) return *layout;
   std::vector<std::string> wanted;
   for (const auto& columns : layouts) wanted.push_back(fmt::format("{}", fmt::join(columns, ", ")));
   throw FileError(input.name(),
-                  fmt::format("not a table from {} in tsv, csv or jsonl: no header has the columns {}",
-                              producers, fmt::join(wanted, " or ")));
+                  fmt::format("not a table{}{} in tsv, csv or jsonl: no header has the columns {}",
+                              producers.empty() ? "" : " from ", producers, fmt::join(wanted, " or ")));
 }
 
 }  // namespace micc

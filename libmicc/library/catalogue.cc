@@ -7,21 +7,20 @@
 
 namespace micc {
 
-Catalogue::Catalogue(const std::string& name, std::string_view image, bool own_copy)
-    : database_(std::make_unique<Database>(
-          name, image, own_copy ? Database::Access::kOwnCopy : Database::Access::kInPlace)) {
-  if (!own_copy && database_->value<int>("PRAGMA user_version") == 1)
-    database_ = std::make_unique<Database>(name, image, Database::Access::kOwnCopy);
-  database_->script("BEGIN");
-  migrate();
+Catalogue::Catalogue(const std::string& path) : database_(std::make_unique<Database>(path, std::nullopt)) {
+  migrate(true);
   readSettings();
 }
 
-Catalogue::Catalogue(const std::string& name, const IndexSettings& settings)
-    : database_(std::make_unique<Database>(name, "", Database::Access::kOwnCopy)), settings_(settings) {
-  // Small pages, since a new library is mostly the empty first pages of its tables.
-  database_->script("PRAGMA page_size = 1024; BEGIN");
-  migrate();
+Catalogue::Catalogue(const LibraryFolder& home, const std::string& source)
+    : database_(std::make_unique<Database>(source, home)) {
+  migrate(false);
+  readSettings();
+}
+
+Catalogue::Catalogue(const LibraryFolder& home, const IndexSettings& settings)
+    : database_(std::make_unique<Database>("", home)), settings_(settings) {
+  migrate(false);
   database_->run("INSERT INTO settings (features, vocabulary) VALUES (?, ?)",
                  Blob{toProto(settings.features).SerializeAsString()}, settings.vocabulary);
 }
@@ -39,22 +38,16 @@ void Catalogue::readSettings() {
   settings_.features = *features;
 }
 
-bool Catalogue::commit(const std::function<void(std::string_view image)>& write) {
-  if (database_->changes() == committed_changes_) return false;
+void Catalogue::commit(bool afresh) {
   for (const ContentId id : std::exchange(lost_a_name_, {}))
     database_->run(
         "DELETE FROM contents WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM files WHERE content = ?1)", id);
-  database_->script(
-      "DELETE FROM segments WHERE NOT EXISTS (SELECT 1 FROM contents WHERE segment = segments.id); COMMIT");
-  // Deleted rows leave free pages. They are given back when they are a quarter of all.
-  if (database_->value<int64_t>("PRAGMA freelist_count").value_or(0) * 4 >
-      database_->value<int64_t>("PRAGMA page_count"))
-    database_->script("VACUUM");
-  write(database_->image().bytes());
-  committed_changes_ = database_->changes();
-  database_->script("BEGIN");
-  return true;
+  database_->run(
+      "DELETE FROM segments WHERE NOT EXISTS (SELECT 1 FROM contents WHERE segment = segments.id)");
+  database_->commit(afresh);
 }
+
+void Catalogue::check() const { database_->check(); }
 
 std::vector<SegmentRow> Catalogue::segments() const {
   std::vector<SegmentRow> segments;

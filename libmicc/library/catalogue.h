@@ -15,18 +15,26 @@
 namespace micc {
 
 class Database;
+struct LibraryFolder;
 
 // The const methods are thread-safe, also beside one thread that changes it. Every failure is a FileError.
 // Paths are as libraryPath() gives them.
 class Catalogue {
  public:
-  Catalogue(const std::string& name, std::string_view image, bool own_copy);
-  Catalogue(const std::string& name, const IndexSettings& settings);
+  // Reads the commit that the catalogue file at `path` holds now. It takes no lock and writes nothing.
+  explicit Catalogue(const std::string& path);
+  // For the holder of the library's lock. `source` is its catalogue or its spare. An older schema is brought
+  // up to date, which counts as a change.
+  Catalogue(const LibraryFolder& home, const std::string& source);
+  // The same for a new library.
+  Catalogue(const LibraryFolder& home, const IndexSettings& settings);
   ~Catalogue();
 
   // Drops the contents that have lost their last name, with all that is known of them, and the segments that
-  // have lost their last content. Writes nothing, and returns false, if nothing has changed.
-  bool commit(const std::function<void(std::string_view image)>& write);
+  // have lost their last content. Then writes what has changed or, if `afresh`, everything.
+  void commit(bool afresh = false);
+  // Reads every page, and so finds any damage.
+  void check() const;
 
   const IndexSettings& settings() const { return settings_; }
 
@@ -92,12 +100,11 @@ class Catalogue {
   void setProven(const LibraryFile& file);
 
  private:
-  void migrate();
+  void migrate(bool only_to_read);
   void readSettings();
 
   std::unique_ptr<Database> database_;
   IndexSettings settings_;
-  int64_t committed_changes_ = 0;
   std::vector<ContentId> lost_a_name_;  // since the last commit
   std::map<std::string, std::pair<ContentId, FileStamp>> proven_for_now_;
 };

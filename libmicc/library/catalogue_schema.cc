@@ -1,6 +1,8 @@
 // The catalogue's tables, as the steps that made them.
 #include <fmt/core.h>
 
+#include <cerrno>
+
 #include "libmicc/io/error.h"
 #include "libmicc/library/catalogue.h"
 #include "libmicc/library/database.h"
@@ -94,18 +96,21 @@ END;
 
 // A step that has been released is never changed.
 constexpr std::array kMigrations = {kToVersion1, kToVersion2};
+// The last step that changed a table which readers use. They migrate an older catalogue in memory.
+constexpr size_t kOldestReadAsItIs = 1;
 
 }  // namespace
 
-void Catalogue::migrate() {
+void Catalogue::migrate(bool only_to_read) {
   const size_t found = database_->value<size_t>("PRAGMA user_version").value_or(0);
   if (found > kMigrations.size()) {
-    throw FileError(database_->name(), fmt::format("has schema version {}; this MICC reads up to {}", found,
-                                                   kMigrations.size()));
+    throw FileError(database_->name(),
+                    fmt::format("has schema version {}; this MICC reads up to {}", found, kMigrations.size()),
+                    ENOTSUP);
   }
+  if (only_to_read && found >= kOldestReadAsItIs) return;
   for (size_t version = found; version < kMigrations.size(); ++version) {
     database_->script(fmt::format("{}PRAGMA user_version = {}", kMigrations[version], version + 1));
-    committed_changes_ = -1;
   }
 }
 

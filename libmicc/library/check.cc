@@ -48,10 +48,7 @@ class Inspection {
                       "both catalogues are damaged; remove the library and index the videos again");
     }
     if (vocabulary_lost_) restoreVocabulary();
-    for (const std::string& path : {folder_.spareCatalogue(), folder_.catalogue()}) {
-      writeCatalogue(catalogueImage(*file_), path);
-    }
-    syncFolder(folder_.path);
+    Catalogue(folder_, sound_path_).commit(true);
     LibraryWriter writer(folder_, std::move(lock));
     for (const NameRow& name : lostNames()) {
       writer.catalogue().putName({name.path, name.stamp, kNoContent, Status::kFailed, Retry::kAlways,
@@ -69,6 +66,7 @@ class Inspection {
       action();
       return true;
     } catch (const FileError& fault) {
+      if (fault.systemCode() == ENOTSUP) throw;  // a later release wrote it, which is no damage
       faults_.push_back(fault);
       return false;
     }
@@ -76,12 +74,11 @@ class Inspection {
 
   // Keeps the first that is sound.
   void openCatalogue(const std::string& path) {
-    auto file = std::make_unique<MappedFile>(path);
-    const std::string_view image = verifiedCatalogueImage(*file);
+    auto catalogue = std::make_unique<Catalogue>(path);
+    catalogue->check();
     if (catalogue_) return;
-    auto catalogue = std::make_unique<Catalogue>(path, image, false);
     settings_ = catalogue->settings();
-    file_ = std::move(file);
+    sound_path_ = path;
     catalogue_ = std::move(catalogue);
   }
 
@@ -120,7 +117,7 @@ class Inspection {
   }
 
   LibraryFolder folder_;
-  std::unique_ptr<MappedFile> file_;
+  std::string sound_path_;
   std::unique_ptr<Catalogue> catalogue_;
   IndexSettings settings_;
   std::map<int64_t, Index> segments_;

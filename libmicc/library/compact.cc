@@ -18,6 +18,10 @@ constexpr size_t kManySegments = 64;
 constexpr int64_t kQuickRewriteBytes = int64_t{64} << 20;
 constexpr double kMostDroppedShare = 0.1;
 
+bool isTooEarly(size_t segments, MergeEffort effort) {
+  return effort == MergeEffort::kDuringRun && segments < kManySegments;
+}
+
 bool needsPurging(const SegmentWeight& segment, MergeEffort effort) {
   if (segment.dropped_share == 0 || effort == MergeEffort::kDuringRun) return false;
   return effort == MergeEffort::kFull || segment.bytes <= kQuickRewriteBytes ||
@@ -68,7 +72,7 @@ void mergeInto(LibraryWriter& writer, const std::vector<OpenSegment>& segments) 
 }  // namespace
 
 std::vector<size_t> chooseMerge(std::span<const SegmentWeight> segments, MergeEffort effort) {
-  if (effort == MergeEffort::kDuringRun && segments.size() < kManySegments) return {};
+  if (isTooEarly(segments.size(), effort)) return {};
   const auto keptBytes = [&](size_t one) { return segments[one].bytes * (1 - segments[one].dropped_share); };
   std::vector<size_t> order(segments.size());
   std::iota(order.begin(), order.end(), 0);
@@ -97,9 +101,9 @@ std::vector<size_t> chooseMerge(std::span<const SegmentWeight> segments, MergeEf
 }
 
 void mergeSegments(LibraryWriter& writer, MergeEffort effort) {
-  writer.commit();
   for (;;) {
     const std::vector<SegmentRow> rows = writer.catalogue().segments();
+    if (isTooEarly(rows.size(), effort)) return;
     std::vector<OpenSegment> segments;
     std::vector<SegmentWeight> weights;
     weights.reserve(rows.size());

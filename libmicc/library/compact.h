@@ -15,7 +15,7 @@ enum class MergeEffort {
   kFull,       // into as few as can be, with nothing forgotten left in them
 };
 
-// Commits each merge.
+// There must be no uncommitted change. Commits each merge.
 void mergeSegments(LibraryWriter& writer, MergeEffort effort);
 
 struct SegmentWeight {

@@ -1,33 +1,21 @@
 #include "libmicc/library/database.h"
 
-#include <sqlite3.h>
-
-#include "libmicc/io/error.h"
+#include <fmt/core.h>
 
 namespace micc {
 
-Database::Database(std::string name, std::string_view image, Access access)
-    : name_(std::move(name)), handle_(nullptr, sqlite3_close_v2) {
-  int opened = SQLITE_OK;
-  const auto open = [&](const std::string& path) {
-    sqlite3* handle = nullptr;
-    opened = sqlite3_open_v2(path.c_str(), &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-none");
-    handle_.reset(handle);
-  };
-  if (access == Access::kOwnCopy) {
-    copy_ = std::make_unique<ScratchFile>(open);
-    require(opened);
-    copy_->append(image);
-    // Nothing is ever rolled back, and the copy need not outlast the process.
-    script("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE");
-  } else {
-    open(":memory:");
-    require(opened);
-    auto* bytes = reinterpret_cast<unsigned char*>(const_cast<char*>(image.data()));
-    require(sqlite3_deserialize(handle_.get(), "main", bytes, image.size(), image.size(),
-                                SQLITE_DESERIALIZE_READONLY));
-  }
-  script("PRAGMA foreign_keys = ON; PRAGMA cell_size_check = ON");
+Database::Database(const std::string& source, std::optional<LibraryFolder> home)
+    : pages_(source, std::move(home)), handle_(nullptr, sqlite3_close_v2) {
+  sqlite3* handle = nullptr;
+  const int opened =
+      sqlite3_open_v2("catalogue", &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, vfs_.name());
+  handle_.reset(handle);
+  require(opened);
+  // Nothing is ever rolled back: the store keeps the last commit apart.
+  script(
+      fmt::format("PRAGMA page_size = {}; PRAGMA journal_mode = OFF; PRAGMA locking_mode = EXCLUSIVE;"
+                  " PRAGMA foreign_keys = ON; PRAGMA cell_size_check = ON; BEGIN",
+                  kPageBytes));
 }
 
 Database::~Database() {
@@ -35,10 +23,11 @@ Database::~Database() {
 }
 
 void Database::require(int result) const {
+  vfs_.rethrow();
   if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return;
   if (result == SQLITE_NOMEM) throw std::bad_alloc();
-  if (result == SQLITE_FULL) throw FileError(name_, "no room for its working copy under $TMPDIR", ENOSPC);
-  throw FileError(name_, sqlite3_errmsg(handle_.get()));
+  if (result == SQLITE_FULL) throw FileError(name(), "no room for its scratch files under $TMPDIR", ENOSPC);
+  throw FileError(name(), sqlite3_errmsg(handle_.get()));
 }
 
 void Database::script(const std::string& sql) {
@@ -46,9 +35,20 @@ void Database::script(const std::string& sql) {
   require(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
-int64_t Database::lastInsertedId() const { return sqlite3_last_insert_rowid(handle_.get()); }
+void Database::commit(bool afresh) {
+  const std::lock_guard lock(mutex_);
+  script("COMMIT");
+  // Deleted rows leave free pages. They are given back when they are a quarter of all.
+  if (value<uint64_t>("PRAGMA freelist_count").value_or(0) * 4 > pages_.count()) script("VACUUM");
+  pages_.commit(afresh);
+  script("BEGIN");
+}
 
-int64_t Database::changes() const { return sqlite3_total_changes64(handle_.get()); }
+void Database::check() {
+  const std::lock_guard lock(mutex_);
+  Page page;
+  for (uint64_t number = 0; number < pages_.count(); ++number) pages_.read(number, page);
+}
 
 Database::Rows::Rows(const Database& database, std::string_view sql)
     : database_(&database), lock_(database.mutex_), statement_(nullptr, sqlite3_reset) {

@@ -1,5 +1,4 @@
-// SQLite on a database that is read in place, or copied to a scratch file to be changed. Every failure is a
-// FileError.
+// SQLite on the pages of a catalogue. Every failure is a FileError.
 #pragma once
 
 #include <cstdint>
@@ -11,10 +10,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "libmicc/io/file.h"
-
-struct sqlite3;
-struct sqlite3_stmt;
+#include "libmicc/library/page_vfs.h"
 
 namespace micc {
 
@@ -29,10 +25,8 @@ concept SqlInteger = std::is_integral_v<Value> || std::is_enum_v<Value>;
 // Thread-safe: a thread has the database to itself while it holds a Rows.
 class Database {
  public:
-  enum class Access { kInPlace, kOwnCopy };
-
-  // With kInPlace the database is read-only and `image` must outlive it. `name` is for messages.
-  Database(std::string name, std::string_view image, Access access);
+  // As PageStore. A transaction is always open.
+  Database(const std::string& source, std::optional<LibraryFolder> home);
   ~Database();
 
   class Rows {
@@ -94,26 +88,27 @@ class Database {
   // Returns the number of rows that were inserted, updated or deleted.
   template <typename... Values>
   int64_t run(std::string_view sql, const Values&... values) {
-    const int64_t before = changes();
-    query(sql, values...).next();
-    return changes() - before;
+    Rows rows = query(sql, values...);
+    rows.next();
+    return sqlite3_changes(handle_.get());
   }
 
   // Several statements, without values.
   void script(const std::string& sql);
 
-  const std::string& name() const { return name_; }
-  int64_t lastInsertedId() const;
-  // Rows written since it was opened.
-  int64_t changes() const;
-  // Of kOwnCopy. Lasts until the next change; no transaction may be open.
-  MappedFile image() const { return MappedFile(copy_->path()); }
+  // As in PageStore.
+  void commit(bool afresh);
+  // Reads every page.
+  void check();
+
+  const std::string& name() const { return pages_.name(); }
+  int64_t lastInsertedId() const { return sqlite3_last_insert_rowid(handle_.get()); }
 
  private:
   void require(int result) const;
 
-  std::string name_;
-  std::unique_ptr<ScratchFile> copy_;
+  PageStore pages_;
+  PageVfs vfs_{pages_};
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   mutable std::recursive_mutex mutex_;
   mutable std::map<std::string, sqlite3_stmt*, std::less<>> statements_;

@@ -1,21 +1,19 @@
 #include "libmicc/library/folder.h"
 
-#include <array>
+#include <cstdlib>
 #include <filesystem>
 
 #include "libmicc/io/error.h"
-#include "libmicc/io/hash.h"
 #include "libmicc/library/library_file.h"
 
 namespace micc {
-namespace {
-
-using Checksum = std::array<uint64_t, 1>;
-
-}  // namespace
 
 bool LibraryFolder::exists() const {
   return !isMissing(catalogue()) || (!isMissing(segments()) && !isMissing(vocabulary()));
+}
+
+bool LibraryFolder::isComplete() const {
+  return stampOf(catalogue()) && stampOf(vocabulary()) && stampOf(segments());
 }
 
 void LibraryFolder::requireExisting() const {
@@ -40,6 +38,14 @@ void LibraryFolder::storeVocabulary(const Vocabulary& stored) const {
   output.commit();
 }
 
+std::string defaultLibraryFolder() {
+  // The specification has relative paths ignored.
+  const char* data = std::getenv("XDG_DATA_HOME");
+  if (data != nullptr && *data == '/') return std::string(data) + "/micc/library";
+  const char* home = std::getenv("HOME");
+  return home != nullptr && *home != '\0' ? std::string(home) + "/.local/share/micc/library" : "";
+}
+
 Index openSegmentFile(const std::string& path, int64_t videos, const IndexSettings& settings) {
   const std::vector<Index> found = Index::open(path);
   if (found.size() != 1 || found[0].videoCount() != videos || found[0].settings() != settings) {
@@ -56,29 +62,6 @@ std::vector<std::string> namesIn(const std::string& folder) {
     names.push_back(entry->path().filename());
   }
   return names;
-}
-
-void writeCatalogue(std::string_view image, const std::string& path) {
-  Output output(path);
-  output.write(image);
-  output.write(asBytes(Checksum{hashBytes(image)}));
-  output.commit();
-}
-
-std::string_view catalogueImage(const MappedFile& file) {
-  constexpr size_t kSmallestPage = 512;
-  const std::string_view bytes = file.bytes();
-  if (bytes.size() % kSmallestPage != sizeof(Checksum))
-    throw FileError(file.name(), "corrupt: wrong length; see `micc-library check`");
-  return bytes.substr(0, bytes.size() - sizeof(Checksum));
-}
-
-std::string_view verifiedCatalogueImage(const MappedFile& file) {
-  const std::string_view image = catalogueImage(file);
-  if (!file.bytes().ends_with(asBytes(Checksum{hashBytes(image)}))) {
-    throw FileError(file.name(), "corrupt: wrong checksum; see `micc-library check`");
-  }
-  return image;
 }
 
 }  // namespace micc

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 
 #include "libmicc/index/index.h"
 #include "libmicc/vocabulary/vocabulary.h"
@@ -22,6 +21,8 @@ struct LibraryFolder {
 
   // Whether there has been a commit: the folder of segments is made after the first.
   bool exists() const;
+  // Whether it has all the parts of a library, as a folder of videos never has by chance.
+  bool isComplete() const;
   // FileError unless exists().
   void requireExisting() const;
 
@@ -32,16 +33,13 @@ struct LibraryFolder {
   void storeVocabulary(const Vocabulary& stored) const;
 };
 
+// Where the XDG specification puts the user's own library. Empty if $HOME is not set.
+std::string defaultLibraryFolder();
+
 // As LibraryFolder::openSegment(), for a segment under any name.
 Index openSegmentFile(const std::string& path, int64_t videos, const IndexSettings& settings);
 
 // The entries of a folder, in no order; none if it cannot be read.
 std::vector<std::string> namesIn(const std::string& folder);
-
-// A catalogue file is an SQLite database followed by its checksum. It is replaced, never changed.
-void writeCatalogue(std::string_view image, const std::string& path);
-// The database in such a file. Only the second reads all of it, and throws if it is damaged.
-std::string_view catalogueImage(const MappedFile& file);
-std::string_view verifiedCatalogueImage(const MappedFile& file);
 
 }  // namespace micc

@@ -2,23 +2,40 @@
 
 #include <algorithm>
 
+#include "libmicc/library/digest.h"
 #include "libmicc/library/folder.h"
 #include "libmicc/library/selection.h"
 
 namespace micc {
 
+namespace {
+
+// Reads the file only if its stamp leaves that in doubt.
+bool hasItsBytes(const NameRow& name, const Catalogue& catalogue) {
+  const std::optional<FileStamp> now = stampOf(name.path);
+  if (!now || now->size != name.stamp.size) return false;
+  if (*now == name.stamp) return true;
+  const Digest indexed = catalogue.content(name.content).value_or(ContentRow()).digest;
+  try {
+    const DigestReader reader(name.path);
+    return reader.sample() == indexed.sample && reader.hash() == indexed.hash;
+  } catch (const FileError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
 struct Library::State {
   explicit State(const LibraryFolder& folder)
-      : file(folder.catalogue()),
-        catalogue(file.name(), catalogueImage(file), false),
-        vocabulary(folder.openVocabulary(catalogue.settings())) {
+      : name(folder.catalogue()), catalogue(name), vocabulary(folder.openVocabulary(catalogue.settings())) {
     for (const SegmentRow& segment : catalogue.segments()) {
       segment_ids.push_back(segment.id);
       segments.push_back(folder.openSegment(segment.id, segment.videos, catalogue.settings()));
     }
   }
 
-  MappedFile file;
+  std::string name;
   Catalogue catalogue;
   Vocabulary vocabulary;
   std::vector<int64_t> segment_ids;
@@ -33,7 +50,7 @@ Library::Library(const std::string& folder) {
     try {
       state_ = std::make_unique<State>(files);
     } catch (const FileError&) {
-      // After a new commit, a merge may have removed a segment that the old one lists.
+      // After a new commit, a file that the old one needs may have been removed.
       if (stampOf(files.catalogue()) == before) throw;
     }
   }
@@ -56,13 +73,9 @@ std::optional<VideoId> Library::video(ContentId content) const {
   const std::vector<int64_t>& ids = state_->segment_ids;
   const VideoId found{static_cast<uint32_t>(std::ranges::find(ids, row->segment) - ids.begin()), row->video};
   if (found.index == ids.size() || found.video >= segments()[found.index].videoCount()) {
-    throw FileError(state_->file.name(), "corrupt: lists a video that no segment holds");
+    throw FileError(state_->name, "corrupt: lists a video that no segment holds");
   }
   return found;
-}
-
-std::vector<LibraryFile> Library::files(ContentId content) const {
-  return joinNames(catalogue().namesOf(content));
 }
 
 std::optional<ContentId> Library::contentAt(const std::string& path) const {
@@ -75,9 +88,11 @@ std::vector<LibraryFile> Library::references(VideoId video, const std::string& q
   if (!reference) return {};
   const std::optional<ContentId> query = contentAt(query_path);
   if (query && catalogue().isIgnored(*query, *reference)) return {};
-  std::vector<LibraryFile> found = files(*reference);
-  std::erase_if(found, [&](const LibraryFile& file) { return isSameFile(file, query_path); });
-  return found;
+  std::vector<NameRow> names = catalogue().namesOf(*reference);
+  const std::string own_path = query_path.empty() ? "" : libraryPath(query_path);
+  std::erase_if(names,
+                [&](const NameRow& name) { return name.path == own_path && hasItsBytes(name, catalogue()); });
+  return joinNames(names);
 }
 
 }  // namespace micc

@@ -30,13 +30,12 @@ class Library {
   std::optional<ContentId> content(VideoId video) const;
   std::optional<VideoId> video(ContentId content) const;
 
-  // The byte-identical files that hold a content, in order of path.
-  std::vector<LibraryFile> files(ContentId content) const;
   // The content of the file at `path`, if it was indexed under any name and has not changed since.
   std::optional<ContentId> contentAt(const std::string& path) const;
 
-  // What to report when the file at `query_path` matches `video`: its files, less the query's own. Empty
-  // if that leaves none, the video is forgotten, or the pair is ignored.
+  // What to report when the file at `query_path` matches `video`: its byte-identical files, in order of path.
+  // The query's own path is left out if it still has those bytes. Empty if the video is forgotten, or the
+  // pair is ignored.
   std::vector<LibraryFile> references(VideoId video, const std::string& query_path) const;
 
   const Catalogue& catalogue() const;

@@ -56,12 +56,4 @@ std::string libraryPath(const std::string& path) {
   return resolved.has_filename() ? resolved : resolved.parent_path();
 }
 
-bool isSameFile(const LibraryFile& file, const std::string& path) {
-  const std::optional<FileStamp> stamp = stampOf(path);
-  // The inode of a file that is gone may since have been given to another. A rename keeps size and time.
-  // A pool or a share can give two present files one number.
-  return stamp && stamp->sameInode(file.stamp) && stamp->sameSizeAndTime(file.stamp) &&
-         (file.status == Status::kOffline || stamp->changed_ns == file.stamp.changed_ns);
-}
-
 }  // namespace micc

@@ -69,7 +69,4 @@ struct LibraryFile {
   ContentId content = kNoContent;
 };
 
-// Whether `path` leads to this very file, as opposed to a copy of it.
-bool isSameFile(const LibraryFile& file, const std::string& path);
-
 }  // namespace micc

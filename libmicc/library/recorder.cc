@@ -123,16 +123,4 @@ void Recorder::commit() {
   writer_.commit();
 }
 
-bool Recorder::commitIfCheap() {
-  // Small catalogues take less than the first. Larger ones get a tenth of the time.
-  constexpr std::chrono::milliseconds kQuickCommit{100};
-  constexpr int kPausePerCommit = 9;
-  const auto start = std::chrono::steady_clock::now();
-  if (start < next_commit_) return false;
-  commit();
-  const auto end = std::chrono::steady_clock::now();
-  if (end - start > kQuickCommit) next_commit_ = end + kPausePerCommit * (end - start);
-  return true;
-}
-
 }  // namespace micc

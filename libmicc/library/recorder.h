@@ -1,7 +1,6 @@
 // Putting what has become of files into the catalogue, and telling the user what is news.
 #pragma once
 
-#include <chrono>
 #include <map>
 #include <optional>
 #include <string>
@@ -44,8 +43,6 @@ class Recorder {
 
   // Also drops the names that recorded files have been moved away from.
   void commit();
-  // The same, unless the catalogue is so large that commits would take much of the time. Says whether it did.
-  bool commitIfCheap();
 
   bool someUnreadable() const { return some_unreadable_; }
 
@@ -64,7 +61,6 @@ class Recorder {
   // Since the last commit: by content, and then by time of modification.
   std::map<ContentId, std::multimap<int64_t, Sighting>> sightings_;
   bool some_unreadable_ = false;
-  std::chrono::steady_clock::time_point next_commit_;
 };
 
 }  // namespace micc

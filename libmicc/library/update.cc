@@ -6,6 +6,7 @@
 #include "libmicc/cluster/job.h"
 #include "libmicc/library/arrivals.h"
 #include "libmicc/library/compact.h"
+#include "libmicc/library/fruitless_folders.h"
 #include "libmicc/library/node_indexing.h"
 #include "libmicc/library/recognise.h"
 
@@ -20,7 +21,8 @@ constexpr int kRoundsWithWaiting = 2;
 constexpr int64_t kMemoryPerFileInHand = 12'000;
 
 void checkpoint(LibraryWriter& writer, Recorder& recorder) {
-  if (recorder.commitIfCheap()) mergeSegments(writer, MergeEffort::kDuringRun);
+  recorder.commit();
+  mergeSegments(writer, MergeEffort::kDuringRun);
 }
 
 // On this machine if there is no `cluster`.
@@ -83,13 +85,16 @@ Update updateLibrary(const std::string& folder, const std::vector<std::string>& 
   Recorder recorder(writer);
   Update update;
   std::vector<FileError> problems;
+  FruitlessFolders fruitless(paths);
   findVideosInParts(
       paths, {.exclude = options.exclude}, options.limits.memory / kMemoryPerFileInHand, [&](Walk walk) {
+        fruitless.note(walk);
         std::ranges::move(walk.problems, std::back_inserter(problems));
         std::vector<Arrival> files = findArrivals(std::exchange(walk.files, {}), writer.catalogue(), recorder,
                                                   options.list_names ? &update.names : nullptr);
         takeIn(std::move(files), writer, recorder, options, cluster.get());
       });
+  fruitless.explain({.exclude = options.exclude});
   const std::set<std::string_view> named(paths.begin(), paths.end());
   for (const FileError& problem : problems) recorder.recordProblem(problem, named.contains(problem.path()));
   recorder.commit();

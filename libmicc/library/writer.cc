@@ -1,6 +1,7 @@
 #include "libmicc/library/writer.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,10 +15,15 @@ namespace {
 
 constexpr std::string_view kDraftPrefix = "draft-";
 
-void makeFolders(const std::string& path) {
-  std::error_code error;
-  std::filesystem::create_directories(path, error);
-  if (error) throw FileError(path, "cannot create: " + error.message(), error.value());
+// Those that exist keep their permissions.
+void makeFolders(const std::filesystem::path& path, mode_t permissions = 0777) {
+  std::error_code unknown;
+  if (std::filesystem::is_directory(path, unknown)) return;
+  if (path.has_relative_path() && path.has_parent_path()) makeFolders(path.parent_path(), permissions);
+  if (mkdir(path.c_str(), permissions) == 0) return;
+  const int error = errno;
+  if (!std::filesystem::is_directory(path, unknown))
+    throw FileError(path.string(), "cannot create: " + std::generic_category().message(error), error);
 }
 
 // What Output leaves if it is killed at the wrong moment.
@@ -56,7 +62,10 @@ LibraryWriter::LibraryWriter(const std::string& folder, IfLocked if_locked,
   std::optional<LibraryBasis> wanted;
   if (!folder_.exists()) {
     wanted = basis();
-    makeFolders(folder);
+    // It holds the names and thumbnails of the user's own videos. A library elsewhere may be meant for
+    // sharing.
+    const std::string own = defaultLibraryFolder();
+    makeFolders(folder, !own.empty() && libraryPath(folder) == libraryPath(own) ? 0700 : 0777);
     requireNoOtherFiles(folder_);
   }
   lock_ = lockForWriting(folder_, if_locked);
@@ -66,16 +75,21 @@ LibraryWriter::LibraryWriter(const std::string& folder, IfLocked if_locked,
 
 void LibraryWriter::create(const LibraryBasis& basis) {
   folder_.storeVocabulary(basis.vocabulary);
-  Catalogue(folder_.catalogue(), {basis.settings, basis.vocabulary.identity()})
-      .commit([&](std::string_view image) { writeCatalogues(image); });
+  Catalogue(folder_, IndexSettings{basis.settings, basis.vocabulary.identity()}).commit();
   syncFolder(folder_.path + "/..");
 }
 
 void LibraryWriter::load() {
-  const MappedFile file(folder_.catalogue());
-  catalogue_ = std::make_unique<Catalogue>(file.name(), verifiedCatalogueImage(file), true);
+  catalogue_ = std::make_unique<Catalogue>(folder_, folder_.catalogue());
   makeFolders(folder_.segments());
-  removeUnlisted(true);
+  for (const std::string& name : namesIn(folder_.segments())) {
+    if (name.starts_with(kDraftPrefix) || isAbandonedOutput(name))
+      unlink((folder_.segments() + "/" + name).c_str());
+  }
+  for (const std::string& name : namesIn(folder_.path)) {
+    if (isAbandonedOutput(name)) unlink((folder_.path + "/" + name).c_str());
+  }
+  commit();
 }
 
 std::string LibraryWriter::draftPath(int64_t number) const {
@@ -90,15 +104,14 @@ int64_t LibraryWriter::addSegment(const std::string& draft, int64_t videos) {
   if (rename(draft.c_str(), folder_.segment(id).c_str()) != 0) {
     throw FileError::fromErrno(folder_.segment(id), "cannot create");
   }
+  segments_added_ = true;
   return id;
 }
 
-void LibraryWriter::commit() {
-  const auto write = [&](std::string_view image) {
-    syncFolder(folder_.segments());
-    writeCatalogues(image);
-  };
-  if (catalogue_->commit(write)) removeUnlisted(false);
+void LibraryWriter::commit(bool afresh) {
+  if (std::exchange(segments_added_, false)) syncFolder(folder_.segments());
+  catalogue_->commit(afresh);
+  removeUnlisted();
   committed_ = std::chrono::steady_clock::now();
 }
 
@@ -107,24 +120,14 @@ void LibraryWriter::commitIfDue() {
   if (std::chrono::steady_clock::now() - committed_ >= kCommitInterval) commit();
 }
 
-// The spare comes first, so that there is never a catalogue without one.
-void LibraryWriter::writeCatalogues(std::string_view image) const {
-  writeCatalogue(image, folder_.spareCatalogue());
-  writeCatalogue(image, folder_.catalogue());
-  syncFolder(folder_.path);
-}
-
 // Readers that have such a file open keep it. One that cannot be removed now goes another time.
-void LibraryWriter::removeUnlisted(bool drafts_too) const {
+void LibraryWriter::removeUnlisted() const {
   std::set<std::string> listed;
   for (const SegmentRow& segment : catalogue_->segments()) listed.insert(folder_.segment(segment.id));
   for (const std::string& name : namesIn(folder_.segments())) {
     const std::string path = folder_.segments() + "/" + name;
-    const bool draft = name.starts_with(kDraftPrefix) || isAbandonedOutput(name);
-    if (draft ? drafts_too : name.ends_with(".ifi") && !listed.contains(path)) unlink(path.c_str());
-  }
-  for (const std::string& name : namesIn(folder_.path)) {
-    if (isAbandonedOutput(name)) unlink((folder_.path + "/" + name).c_str());
+    if (name.ends_with(".ifi") && !name.starts_with(kDraftPrefix) && !listed.contains(path))
+      unlink(path.c_str());
   }
 }
 

@@ -1,4 +1,4 @@
-// Changing a library. Changes are made to a scratch copy of the catalogue, and count from commit() on.
+// Changing a library. Changes count from commit() on.
 #pragma once
 
 #include <unistd.h>
@@ -39,24 +39,22 @@ class LibraryWriter {
   // Moves a finished draft into the library, and returns its id.
   int64_t addSegment(const std::string& draft, int64_t videos);
 
-  // Drops the contents that have lost their last name, and the segments that have lost their last content.
-  // Writes nothing if nothing has changed. If it throws, the library holds either commit, and the writer
-  // must be given up.
-  void commit();
+  // As Catalogue::commit(). If it throws, the library holds either commit, and the writer must be given up.
+  void commit(bool afresh = false);
   // For long work: often enough that a kill costs little.
   void commitIfDue();
 
  private:
   void create(const LibraryBasis& basis);
   void load();
-  void writeCatalogues(std::string_view image) const;
-  void removeUnlisted(bool drafts_too) const;
+  void removeUnlisted() const;
 
   LibraryFolder folder_;
   FileHandle lock_;
   std::unique_ptr<Catalogue> catalogue_;
   std::chrono::steady_clock::time_point committed_ = std::chrono::steady_clock::now();
-  pid_t process_ = getpid();  // draftPath() is called in child processes too
+  bool segments_added_ = false;  // since the last commit
+  pid_t process_ = getpid();     // draftPath() is called in child processes too
 };
 
 }  // namespace micc

@@ -7,6 +7,7 @@
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
 #include "libmicc/io/records.h"
+#include "libmicc/library/fruitless_folders.h"
 #include "libmicc/query/node_lookups.h"
 #include "libmicc/query/node_queries.h"
 #include "libmicc/search/query_file.h"
@@ -181,9 +182,9 @@ class Answerer {
     const std::string& path = query.entry.path;
     std::vector<Row> rows;
     int references = 0;
-    const auto wanted = [&](VideoId video) { return !references_.paths(video, path).empty(); };
+    const auto wanted = [&](VideoId video) { return !references_.paths(video, query.entry).empty(); };
     for (const Match& match : searcher_.search(query, wanted, source)) {
-      for (const std::string& reference : references_.paths(match.reference, path)) {
+      for (const std::string& reference : references_.paths(match.reference, query.entry)) {
         if (options_.top > 0 && ++references > options_.top) break;
         for (const Stretch& stretch : match.stretches)
           rows.push_back(matchRow(path, reference, match, stretch));
@@ -229,9 +230,9 @@ AnswerCounts answerQueries(const std::vector<std::string>& paths, const Referenc
   std::vector<std::string> media;
   for (const std::string& path : paths) (isFeaturesInput(path) ? streams : media).push_back(path);
   const Walk walk = findVideos(media, {.still_images = true});
-
-  if (!media.empty() && walk.files.empty() && walk.problems.empty())
-    report(media.front() + ": holds no video or image");
+  FruitlessFolders fruitless(media);
+  fruitless.note(walk);
+  fruitless.explain({.still_images = true});
 
   // Web video takes about this many bytes for each feature that is extracted from it.
   constexpr uint64_t kVideoBytesPerFeature = 500;

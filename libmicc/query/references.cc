@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <memory>
+#include <tuple>
 
 #include "libmicc/io/error.h"
 #include "libmicc/library/library.h"
@@ -14,17 +15,16 @@ namespace {
 // larger one, only the parts that a query reads are.
 constexpr uint64_t kPostingsCheckedWhole = 4'000'000;
 
-bool nameOneFile(const std::string& a, const std::string& b) {
-  const auto first = stampOf(a);
-  const auto second = stampOf(b);
-  return first && second ? *first == *second : a == b;
-}
-
-// An index has paths as they were typed, perhaps in another folder than this one.
-bool isQueryItself(const std::string& stored, const std::string& query) {
-  if (nameOneFile(stored, query)) return true;
-  const std::string relative = std::filesystem::path(stored).lexically_normal();
-  return !stampOf(stored) && libraryPath(query).ends_with('/' + relative);
+// An index has no hash of a file, so its facts stand in for its bytes. It has paths as they were typed,
+// perhaps in another folder than this one.
+bool isQueryItself(const VideoEntry& stored, const VideoEntry& query) {
+  const auto measures = [](const VideoFacts& facts) {
+    return std::tie(facts.duration, facts.width, facts.height, facts.codec, facts.bit_rate);
+  };
+  if (measures(stored.facts) != measures(query.facts)) return false;
+  const std::string path = libraryPath(query.path);
+  const std::string relative = std::filesystem::path(stored.path).lexically_normal();
+  return libraryPath(stored.path) == path || (!stampOf(stored.path) && path.ends_with('/' + relative));
 }
 
 }  // namespace
@@ -42,9 +42,9 @@ References openLibraryReferences(const std::string& folder) {
   std::vector<std::string> files;
   for (const Index& segment : library->segments()) files.push_back(segment.name());
   return {library->vocabulary(), library->settings(), library->segments(), files,
-          [library](VideoId video, const std::string& query_path) {
+          [library](VideoId video, const VideoEntry& query) {
             std::vector<std::string> paths;
-            for (LibraryFile& file : library->references(video, query_path))
+            for (LibraryFile& file : library->references(video, query.path))
               paths.push_back(std::move(file.path));
             return paths;
           }};
@@ -66,9 +66,9 @@ References openIndexReferences(const std::vector<std::string>& named, Vocabulary
     if ((postings += index.postingCount()) <= kPostingsCheckedWhole) index.check();
   }
   return {std::move(vocabulary), settings.features, indexes, paths,
-          [indexes](VideoId id, const std::string& query_path) {
-            const std::string path = indexes[id.index].video(id.video).entry.path;
-            return isQueryItself(path, query_path) ? std::vector<std::string>() : std::vector{path};
+          [indexes](VideoId id, const VideoEntry& query) {
+            const VideoEntry stored = indexes[id.index].video(id.video).entry;
+            return isQueryItself(stored, query) ? std::vector<std::string>() : std::vector{stored.path};
           }};
 }
 

@@ -16,8 +16,8 @@ struct References {
   FeatureSettings settings;
   std::vector<Index> indexes;
   std::vector<std::string> files;  // that hold the indexes, in order
-  // The paths to report when the file at `query_path` matches a video; none if it is that very file.
-  std::function<std::vector<std::string>(VideoId, const std::string& query_path)> paths;
+  // The paths to report when a query matches a video. They lack the query's own, if it has the same bytes.
+  std::function<std::vector<std::string>(VideoId, const VideoEntry& query)> paths;
 };
 
 // All the indexes that the files hold.

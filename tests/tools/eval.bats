@@ -72,6 +72,8 @@ END
   [ "$(figure micro_ap --truth plain.csv --places 5 matches.tsv)" = 0.45000 ]
   sed -i 's/0\.3/high/' matches.tsv
   fails_with 1 "matches.tsv: line 6: score is 'high'" micc-eval --truth truth.tsv -o out --plot out.svg matches.tsv
+  : >empty.csv
+  fails_with 1 "empty.csv: the file is empty" micc-eval --truth empty.csv matches.tsv
   fails_with 2 "must end with .svg" micc-eval --truth truth.tsv --plot matches.tsv
   [[ ! -e out && ! -e out.svg ]]
 }

@@ -112,6 +112,16 @@ bool fails(const char* call, Kind kind, const std::string& path) {
   return error != 0;
 }
 
+// A write that fails leaves half of its bytes behind.
+template <typename Write>
+ssize_t writeOrFail(int fd, size_t size, Write writePart) {
+  if (!fails("write", Kind::kNeedsRoom, pathOf(fd))) return writePart(size);
+  const int error = errno;
+  writePart(size / 2);
+  errno = error;
+  return -1;
+}
+
 int remounted(int result, const std::string& path, struct stat* status) {
   if (result == 0 && plan().mode == "device" && plan().covers(path)) status->st_dev += plan().number;
   return result;
@@ -140,13 +150,12 @@ ssize_t pread(int fd, void* bytes, size_t size, off_t offset) {
   return fails("read", Kind::kRead, pathOf(fd)) ? -1 : REAL(pread)(fd, bytes, size, offset);
 }
 
-// A write that fails leaves half of its bytes behind.
 ssize_t write(int fd, const void* bytes, size_t size) {
-  if (!fails("write", Kind::kNeedsRoom, pathOf(fd))) return REAL(write)(fd, bytes, size);
-  const int error = errno;
-  REAL(write)(fd, bytes, size / 2);
-  errno = error;
-  return -1;
+  return writeOrFail(fd, size, [&](size_t part) { return REAL(write)(fd, bytes, part); });
+}
+
+ssize_t pwrite(int fd, const void* bytes, size_t size, off_t offset) {
+  return writeOrFail(fd, size, [&](size_t part) { return REAL(pwrite)(fd, bytes, part, offset); });
 }
 
 void* mmap(void* address, size_t size, int protection, int flags, int fd, off_t offset) noexcept {

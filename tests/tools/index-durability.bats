@@ -31,7 +31,7 @@ prepare_runs() {
   micc-keyframes "$CLIPS"/*.mp4 | micc-sift >queries
   restore
   FAULT_LOG=$PWD/calls with_fault '' work/ micc-index -j1 work/v
-  wanted_files=$(micc-library list | cut -f1,2,4-)
+  wanted_files=$(micc-library list work/v | cut -f1,2,4-)
   wanted_matches=$(micc-query <queries)
   [[ $wanted_matches == *v/a.mp4* ]]
 }
@@ -57,7 +57,7 @@ survives() {
   [[ ! -e start || $(micc-library list --status indexed) == *v/a.mp4*v/b.mp4* ]] || wrong 'a lost commit'
 
   micc-index -j1 work/v || wrong 'a failed rerun'
-  [[ $(micc-library list | cut -f1,2,4-) == "$wanted_files" ]] || wrong 'other files'
+  [[ $(micc-library list work/v | cut -f1,2,4-) == "$wanted_files" ]] || wrong 'other files'
   local segments=(work/lib/segments/*) state
   [[ ${#segments[@]} == 1 && -z $(find work/lib -name '.*') ]] || wrong leftovers
   # A library with the same bytes as an earlier one need not be searched again.
@@ -114,7 +114,22 @@ calls_matching() { grep -nE "$1" calls | cut -d: -f1; }
   # f: a file is synced; d: its folder is; S, s, C: a segment, the spare, the catalogue is named; u: a removal.
   order=$(sed -nE 's/.* fsync .*\/(lib|segments)$/d/p; s/.* fsync .*/f/p; s/.* rename .*draft.*/S/p
     s/.* rename .*spare$/s/p; s/.* rename .*catalogue$/C/p; s/.* unlink .*/u/p' calls | tr -d '\n')
-  [[ $order =~ ^((fS)*dfsfCdu*){3}$ ]] || wrong "$order"
+  [[ $order =~ ^(((fS)+d)?fsfCdu*){3}$ ]] || wrong "$order"
+}
+
+@test "a large catalogue: each step of a commit fails in turn, the run is killed at each, and pages are synced first" {
+  add_many_names start
+  prepare_update
+  for n in $(calls_matching ' (write|fsync|rename) .*catalogue' | tail -6); do
+    survives "fail:$n" 1
+    ((ended == 1)) || wrong 'no error'
+    survives "kill:$n" 1
+    ((ended == 137)) || wrong 'no kill'
+  done
+  # w: a page file is written; f: it is synced; s, C: the spare, the catalogue is named.
+  order=$(sed -nE 's/.* write .*pages$/w/p; s/.* fsync .*pages$/f/p; s/.* rename .*spare$/s/p
+    s/.* rename .*catalogue$/C/p' calls | tr -d '\n')
+  [[ $order =~ ^(wwffsC){3}$ ]] || wrong "$order"
 }
 
 @test "the run is killed at 200 random moments" {

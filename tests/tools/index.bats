@@ -26,6 +26,43 @@ setup_file() { make_clips; }
   [[ -f .local/share/micc/library/catalogue ]]
 }
 
+@test "the default library is its owner's alone; others, and folders that exist, are as the umask has them" {
+  add_clips v a
+  umask 022
+  mkdir home
+  MICC_LIBRARY='' XDG_DATA_HOME='' HOME=$PWD/home micc-index v
+  micc-index -l shared/lib/ v
+  same_text "$(stat -c %a home home/.local{,/share{,/micc{,/library}}} shared{,/lib})" 755 700 700 700 700 755 755
+}
+
+@test "each folder that yields nothing gets a message that says why" {
+  add_clips v/deep a
+  add_clips skipped b
+  mkdir drive photos notes links
+  ln v/deep/a.mp4 links
+  touch photos/a.jpg notes/a.txt
+  micc-index -l other v
+  run micc-index --exclude b.mp4 v/ v/deep links drive notes/ other photos skipped
+  ((status == 0))
+  same_text "${output//micc-index: /}" \
+    'drive: the folder is empty; if it is a mount point, nothing is mounted there' \
+    'notes/: holds no video' \
+    'other: a library, not a folder of videos; a library goes with -l' \
+    'photos: holds no video, only still images, which are indexed only if they are named' \
+    'skipped: all its videos are excluded'
+}
+
+@test "a new file under an indexed name matches the old one, in a library and in an index" {
+  add_clips v a
+  micc-index v
+  micc-keyframes v/a.mp4 | micc-sift | micc-ifi >a.ifi
+  touch v/a.mp4
+  finds v/a.mp4
+  ff -i "$CLIPS/a.mp4" -preset ultrafast -crf 30 v/a.mp4
+  finds v/a.mp4 v/a.mp4
+  same_text "$(micc-query --index a.ifi v/a.mp4 | cut -f 2)" reference v/a.mp4
+}
+
 @test "wrong usage, and a folder that is no library, create nothing" {
   add_clips v a
   fails_with 2 'name a file' micc-index
@@ -107,8 +144,8 @@ setup_file() { make_clips; }
   ln -s b.mp4 v/a-soft.mp4
   ln -s . v/loop
   same_text "$(decoded_by v)" b.mp4
-  finds v/hard.mp4
-  finds v/a-soft.mp4
+  finds v/hard.mp4 v/b.mp4
+  finds v/a-soft.mp4 v/b.mp4
   finds "$CLIPS/b.mp4" v/b.mp4
   # Also when they are met in separate runs, with other device numbers.
   ln v/b.mp4 later.mp4
@@ -122,7 +159,7 @@ setup_file() { make_clips; }
   mv drive away
   fails_with 3 'drive: cannot open' micc-index drive
   mkdir drive
-  quietly micc-index drive
+  fails_with 0 'drive: the folder is empty' micc-index drive
   listed 'drive/a.mp4 offline' 'drive/b.mp4 offline'
   finds "$CLIPS/a.mp4" drive/a.mp4
 

@@ -25,6 +25,16 @@ add_clips() {
   for name in "${@:2}"; do cp "$CLIPS/$name.mp4" "$1"; done
 }
 
+# Usage: add_many_names LIBRARY; so many, and so long, that its catalogue needs page files.
+add_many_names() {
+  local folder
+  folder=many$(printf '/%0250d' {1..14})
+  mkdir -p "$folder"
+  (cd "$folder" && touch {1..700}.mp4)
+  micc-index -l "$1" many 2>/dev/null || (($? == 3))
+  compgen -G "$1/catalogue.*.pages" >/dev/null
+}
+
 # Usage: with_fault FAULT PATH_PART COMMAND...; see faults.cc.
 with_fault() {
   FAULT=$1 FAULT_PATH=$2 LD_PRELOAD=$FAULTS "${@:3}"

@@ -102,6 +102,25 @@ setup_file() { make_clips; }
   done
 }
 
+@test "either copy of a large catalogue is an error when damaged, and is mended from the other" {
+  add_clips v a
+  add_many_names sound
+  micc-index -l sound v
+  micc-library compact -l sound
+  for file in $(cd sound && echo catalogue*); do
+    for harm in "flip_byte lib/$file 60" "truncate -s -9 lib/$file" "rm lib/$file"; do
+      rm -rf lib && cp -r sound lib
+      $harm
+      [[ $file == *spare* ]] || fails_with 1 "lib/$file: " micc-query "$CLIPS/a.mp4"
+      fails_with 1 "lib/$file: " micc-library check
+      fails_with 0 repaired micc-library check --repair
+      quietly micc-library check
+    done
+    finds "$CLIPS/a.mp4" v/a.mp4
+  done
+  [[ $file == catalogue.spare.*.pages ]]
+}
+
 @test "only the videos of a damaged segment are indexed again" {
   mkdir v
   make_clip 9 60 v/long.mp4
@@ -147,4 +166,18 @@ setup_file() { make_clips; }
   quietly micc-library compact
   finds "$stored/query.mp4" /micc-stored/a.mp4
   finds "$CLIPS/c.mp4" v/c.mp4
+}
+
+@test "a library that release 0.1's micc-dups was run on is read without writing, and keeps its pairs" {
+  stored=$ROOT/tests/stored/0.1-dups
+  cp -r "$stored/library" lib
+  chmod -R a-w lib
+  quietly unprivileged micc-library check
+  same_text "$(unprivileged micc-library list && unprivileged micc-library list --ignored)" "$(<"$stored/listing.tsv")"
+  finds "$stored/query.mp4" /micc-stored/a-rough.mp4 /micc-stored/a.mp4
+  diff -r lib "$stored/library"
+  chmod -R u+w lib
+  same_text "$(micc-dups --format jsonl | jq -r .path | LC_ALL=C sort)" /micc-stored/a-rough.mp4 /micc-stored/a.mp4
+  quietly micc-library check
+  same_text "$(micc-library list && micc-library list --ignored)" "$(<"$stored/listing.tsv")"
 }

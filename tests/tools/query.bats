@@ -59,11 +59,20 @@ COPY=$'copy.mp4\t2.mp4\tduplicate'
   [[ $(pairs folder) == $'folder/shot.PNG\t3.mp4\texcerpt' ]]
 }
 
-@test "a file is not matched with itself, but is with its byte-identical copy" {
-  ln -s 1.mp4 link.mp4
+@test "a file is not matched with its own entry, but its links and its byte-identical copy are" {
+  ln -s 1.mp4 soft.mp4
+  ln 1.mp4 hard.mp4
   cp 1.mp4 twin.mp4
-  [[ $(pairs 1.mp4 link.mp4 twin.mp4) == $'twin.mp4\t1.mp4\tduplicate' ]]
-  [[ $(pairs --index all.ifi ./1.mp4 link.mp4 twin.mp4) == $'twin.mp4\t1.mp4\tduplicate' ]]
+  for name in soft.mp4 hard.mp4 twin.mp4; do
+    [[ $(pairs "$name") == "$name"$'\t1.mp4\tduplicate' ]]
+    [[ $(pairs --index all.ifi "$name") == "$name"$'\t1.mp4\tduplicate' ]]
+  done
+  [[ $(pairs "$BATS_FILE_TMPDIR/1.mp4" copy.mp4) == "$COPY" && $(pairs --index all.ifi ./1.mp4 copy.mp4) == "$COPY" ]]
+}
+
+@test "a library given as a query is named as such" {
+  micc-index -l named 1.mp4
+  fails_with 2 'named is a library, not a query' micc-query -l absent named copy.mp4
 }
 
 @test "a file is not matched with itself from another folder, nor twice through one index" {
@@ -71,7 +80,7 @@ COPY=$'copy.mp4\t2.mp4\tduplicate'
   [[ $(pairs --index all.ifi all.ifi copy.mp4) == "$COPY" ]]
   cd elsewhere
   [[ -z $(pairs --index ../all.ifi ../1.mp4) ]]
-  fails_with 0 ".: holds no video" micc-query .
+  fails_with 0 ".: the folder is empty" micc-query . ../copy.mp4
 }
 
 @test "--top ranks that many references, best first" {

@@ -9,7 +9,6 @@
 
 #include "libmicc/library/check.h"
 #include "libmicc/library/compact.h"
-#include "libmicc/library/database.h"
 #include "libmicc/library/edit.h"
 #include "libmicc/library/update.h"
 #include "tests/unit/support.h"
@@ -63,18 +62,26 @@ TEST_F(LibraryTest, IdsSurviveMergesAndAreNotUsedAgain) {
   EXPECT_EQ(library.segments()[0].video(video.video).entry.path, b);
 }
 
-TEST_F(LibraryTest, ACopyIsAReferenceButALinkIsNot) {
+TEST_F(LibraryTest, OnlyTheQuerysOwnNameIsNoReference) {
   const std::string a = add("a.y4m", 1);
   const std::string copy = add("copy.y4m", 1);
   const std::string linked = libraryPath(folder_ / "0.y4m");
   std::filesystem::create_symlink(a, linked);
   EXPECT_THAT(updateLibrary(library_, {linked}, {.list_names = true}).names, ElementsAre(linked));
   const Library library(library_);
-  const std::vector<LibraryFile> files = library.files(1);
-  ASSERT_THAT(files, SizeIs(2));
-  EXPECT_EQ(files[0].path, a);
+  const auto at = [](const std::string& path) { return ::testing::Field(&LibraryFile::path, path); };
+  const std::vector<LibraryFile> files = library.references({}, "");
+  ASSERT_THAT(files, ElementsAre(at(a), at(copy)));
   EXPECT_THAT(files[0].other_names, ElementsAre(linked));
-  EXPECT_THAT(library.references({}, linked), ElementsAre(::testing::Field(&LibraryFile::path, copy)));
+  EXPECT_THAT(library.references({}, linked), ElementsAre(at(a), at(copy)));
+  EXPECT_THAT(library.references({}, a), ElementsAre(at(linked), at(copy)));
+  EXPECT_THAT(library.references({}, copy), ElementsAre(at(a)));
+
+  // Other bytes with the same size and time.
+  const auto time = std::filesystem::last_write_time(copy);
+  writeClip(copy, 2);
+  std::filesystem::last_write_time(copy, time);
+  EXPECT_THAT(library.references({}, copy), ElementsAre(at(a), at(copy)));
 }
 
 TEST_F(LibraryTest, ASnapshotOutlastsLaterCommits) {
@@ -114,15 +121,6 @@ TEST_F(LibraryTest, WhatIsNotCommittedDoesNotCount) {
   const std::string a = add("a.y4m", 1);
   LibraryWriter(library_, IfLocked::kFail).catalogue().dropName(a);
   EXPECT_EQ(Library(library_).contentAt(a), 1);
-}
-
-TEST(Catalogue, EveryCutAndEveryChangedByteIsFound) {
-  const TestFolder folder;
-  Database database("small", "", Database::Access::kOwnCopy);
-  database.script("PRAGMA page_size = 512; CREATE TABLE one (number)");
-  writeCatalogue(database.image().bytes(), folder / "catalogue");
-  expectAllDamageRefused(folder / "catalogue",
-                         [](const std::string& path) { verifiedCatalogueImage(MappedFile(path)); });
 }
 
 }  // namespace
