@@ -165,6 +165,7 @@ std::shared_ptr<SidecarFile> SidecarFinder::fileAt(const std::string& path) {
 std::vector<Belonging> SidecarFinder::find(const std::string& name) {
   const std::string folded = foldName(name);
   const std::string stem(stemOf(folded));
+  const bool is_still = kindOfName(name) == NameKind::kStill;
   std::vector<Belonging> found;
   std::set<const ListedName*> taken;
   const auto take = [&](const FolderListing& folder, const ListedName& entry, const std::string& role) {
@@ -180,7 +181,9 @@ std::vector<Belonging> SidecarFinder::find(const std::string& name) {
   const auto takeFrom = [&](const FolderListing& folder) {
     for (const char separator : {'.', '-', '_'}) {
       for (const ListedName& entry : folder.startingWith(stem + separator)) {
-        if (isVideoName(entry.folded) || (&folder == &folder_ && entry.name == name)) continue;
+        if (&folder == &folder_ && entry.name == name) continue;
+        // The two halves of a Live Photo are each other's companions.
+        if (isVideoName(entry.folded) && !(is_still && stemOf(entry.folded) == stem)) continue;
         const size_t length = entry.folded.starts_with(folded) ? folded.size() : stem.size();
         if (belongsToLongerName(entry.folded, length)) continue;
         if (separator == '.' || !isFolder(folder.pathOf(entry.name)))

@@ -12,9 +12,10 @@ constexpr int64_t kSecondNs = 1'000'000'000;
 constexpr int64_t kHourNs = 3600 * kSecondNs;
 // FAT's times are even seconds.
 constexpr int64_t kCoarsestTickNs = 2 * kSecondNs;
-// FAT stores local time, which a reader can take to be that of any zone.
+// FAT and exFAT store local time, to 10 ms at best, and two readers can take it to be that of any two zones.
+constexpr int64_t kFinestFatTickNs = kSecondNs / 100;
 constexpr int64_t kZoneStepNs = kHourNs / 4;
-constexpr int64_t kLargestZoneShiftNs = 14 * kHourNs;
+constexpr int64_t kLargestZoneShiftNs = 26 * kHourNs;
 // Times before 3 January 1980 or after 2038 are clamped or wrapped by some formats.
 constexpr int64_t kEarliestSafeNs = 315'705'600 * kSecondNs;
 constexpr int64_t kLatestSafeNs = int64_t{INT32_MAX} * kSecondNs;
@@ -31,9 +32,11 @@ int64_t tickOf(int64_t time) {
 bool areTwoTimes(int64_t one, int64_t other) {
   if (std::min(one, other) < kEarliestSafeNs || std::max(one, other) > kLatestSafeNs) return false;
   const int64_t gap = std::abs(one - other);
+  const bool maybe_fat = one % kFinestFatTickNs == 0 && other % kFinestFatTickNs == 0;
   const int64_t zone_shift =
-      std::min((gap + kZoneStepNs / 2) / kZoneStepNs * kZoneStepNs, kLargestZoneShiftNs);
-  return std::abs(gap - zone_shift) >= std::max(tickOf(one), tickOf(other));
+      maybe_fat ? std::min((gap + kZoneStepNs / 2) / kZoneStepNs * kZoneStepNs, kLargestZoneShiftNs) : 0;
+  // One may have been rounded up and the other down.
+  return std::abs(gap - zone_shift) > std::max(tickOf(one), tickOf(other));
 }
 
 // Whole seconds betray a layer below that has no such time, and gives another in its place.

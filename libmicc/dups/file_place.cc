@@ -5,6 +5,7 @@
 #include <sys/sysmacros.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <filesystem>
 #include <unordered_map>
 
@@ -60,6 +61,7 @@ class PlaceReader::Survey {
     identity.path = targetOf(file.path);
     // Opening a file makes sshfs, NFS and SMB drop what they have cached of it.
     const FileHandle handle(open(identity.path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    if (handle.get() < 0 && errno != EACCES) return unsettledPlace("out of reach");
     struct statx status {};
     if (statx(AT_FDCWD, identity.path.c_str(), AT_STATX_FORCE_SYNC, STATX_BASIC_STATS | STATX_MNT_ID,
               &status) != 0)
@@ -124,7 +126,8 @@ class PlaceReader::Survey {
     PathSigns& mounted = known->second;
     if (is_new && volume.snapshot) mounted.addSnapshot();
 
-    if (is_new) mounted.addFolderNames(volume.origin + volume.root);
+    // openSUSE runs from a folder among its snapshots.
+    if (is_new && volume.mount_point != "/") mounted.addFolderNames(volume.origin + volume.root);
     // Being managed does not count: container engines mount ordinary volumes from their own folders.
     if (mounted.transient.empty()) return;
     if (signs.transient.empty()) signs.transient = mounted.transient;

@@ -45,7 +45,7 @@ constexpr PlaceKind kVersionStore = {
     .transient = "in a version store",
     .bound = "it is part of a version store",
     .folders =
-        "*.git|.hg|.svn|.bzr|.jj|.pijul|_darcs|.dvc|[.$#@_~]*versions|.history|files_versions|"
+        "*.git|.hg|.svn|.bzr|.jj|.pijul|_darcs|.dvc|[.$#@_~]versions|.history|files_versions|"
         ".documentrevisions-v*",
     .nested_folders = "annex/objects|lfs/objects|ostree/repo"};
 
@@ -53,7 +53,7 @@ constexpr PlaceKind kCache = {
     .transient = "in a cache",
     .bound = "",
     .folders =
-        "[.$#@_~]*cache*|[.$#@_~]*thumb*|[.$#@_~]*transcode*|[.$#@]tmp*|[.$#@]temp|.temporaryitems|@eadir|"
+        "[.$#@_~]*cache*|[.$#@_~]*thumb*|[.$#@_~]*transcode*|.temporaryitems|@eadir|"
         "thumbnails|thumbs|proxy|proxies|proxy?media|proxymedia|optimi[sz]ed?media|optimizedmedia|transcode|"
         "transcodes|transcoding-temp|transcoded media|render files|cacheclip|media cache*|"
         "adobe premiere pro * previews|*.prv|*.lrdata|plex versions|encoded-video|inetcache|"
@@ -102,7 +102,8 @@ constexpr std::array kPlaceKinds = {&kWastebasket, &kSnapshot, &kVersionStore, &
                                     &kDownload,    &kBundle,   &kDisc};
 
 constexpr std::string_view kScratchFolders =
-    "tmp|temp|temporary|scratch|cache|caches|cached|trash|recycle|wastebasket|rubbish|deleted|deleted items|"
+    "tmp|temp|[.$#@_]tmp*|[.$#@_]temp|temporary|scratch|cache|caches|cached|trash|recycle|wastebasket|"
+    "rubbish|deleted|deleted items|"
     "to?delete|papierkorb|corbeille|papelera|snapshot|snapshots";
 // More than the names in any likely path add up to.
 constexpr int kScratchLikeness = 100;

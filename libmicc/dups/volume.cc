@@ -65,6 +65,14 @@ std::string Volume::innerPath(const std::string& path) const {
   return (root == "/" ? "" : root) + path.substr(mount_point == "/" ? 0 : mount_point.size());
 }
 
+Volume localVolume() {
+  return {.true_inodes = true,
+          .own_storage = true,
+          .plain_names = true,
+          .fresh_times = true,
+          .change_times = true};
+}
+
 Volume volumeOfType(std::string_view type) {
   const auto isAmong = [&](std::initializer_list<std::string_view> types) {
     return std::ranges::count(types, type) > 0;
@@ -85,12 +93,7 @@ std::shared_ptr<const Volume> VolumeTable::find(const std::string& path, uint64_
   std::shared_ptr<const Volume>& known = known_[{mount_id, device}];
   if (known) return known;
   const MountEntry mount = findMount(path, mount_id);
-  Volume volume = hasTrueInodes(path) ? Volume{.true_inodes = true,
-                                               .own_storage = true,
-                                               .plain_names = true,
-                                               .fresh_times = true,
-                                               .change_times = true}
-                                      : volumeOfType(mount.type);
+  Volume volume = hasTrueInodes(path) ? localVolume() : volumeOfType(mount.type);
   volume.snapshot = isSnapshotMount(mount, path);
   volume.storage = storageOf(mount.type.empty() ? device : mount.device);
   volume.mount_point = mount.mount_point;

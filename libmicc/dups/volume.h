@@ -27,7 +27,9 @@ struct Volume {
   std::string innerPath(const std::string& path) const;
 };
 
-// Goes by a type as /proc/mounts gives it, for those that lack true inodes.
+// One with true inodes.
+Volume localVolume();
+// Any other, by its type as /proc/mounts gives it.
 Volume volumeOfType(std::string_view type);
 
 class VolumeTable {

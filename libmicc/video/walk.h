@@ -39,7 +39,8 @@ struct Walk {
 };
 
 // Every path that is not a folder is taken. Within folders the name decides, so a file that is found may
-// yet prove to be no video: readKeyframes() then throws NotVideoError.
+// yet prove to be no video: readKeyframes() then throws NotVideoError. Where inode numbers prove nothing, as
+// on a share, a file that the server shows under two names is found twice.
 Walk findVideos(const std::vector<std::string>& paths, const WalkOptions& options = {});
 
 // The same in parts of at most `most_files`, so that memory does not grow with the number of files. There is
