@@ -88,7 +88,8 @@ const Belonging* findLacking(const std::vector<Belonging>& own, const std::vecto
       return wanted.file && other.file ? wanted.file->hasSameBytes(*other.file)
                                        : wanted.file == other.file && wanted.value == other.value;
     };
-    if (std::ranges::none_of(std::ranges::equal_range(kept, wanted.role, {}, &Belonging::role), equalsIt))
+    if (std::none_of(std::ranges::lower_bound(kept, wanted.role, {}, &Belonging::role),
+                     std::ranges::upper_bound(kept, wanted.role, {}, &Belonging::role), equalsIt))
       return &wanted;
   }
   return nullptr;

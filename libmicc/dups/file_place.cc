@@ -14,6 +14,7 @@
 #include "libmicc/dups/open_files.h"
 #include "libmicc/dups/path_signs.h"
 #include "libmicc/io/file.h"
+#include "libmicc/io/file_system.h"
 
 namespace micc {
 
@@ -40,16 +41,17 @@ std::pair<std::string, std::string> folderAndName(const std::string& path) {
 }
 
 FileStamp stampOfExtended(const struct statx& status) {
-  const auto inNanoseconds = [](const statx_timestamp& time) {
-    return static_cast<int64_t>(time.tv_sec * uint64_t{1'000'000'000} + time.tv_nsec);
-  };
   return {makedev(status.stx_dev_major, status.stx_dev_minor), status.stx_ino,
-          static_cast<int64_t>(status.stx_size), inNanoseconds(status.stx_mtime),
-          inNanoseconds(status.stx_ctime)};
+          static_cast<int64_t>(status.stx_size), nanosecondsOf(status.stx_mtime),
+          nanosecondsOf(status.stx_ctime)};
 }
 
 // For a file that can neither go nor stand in for another.
-FilePlace unsettledPlace(const std::string& state) { return {state, "it is " + state}; }
+FilePlace unsettledPlace(const std::string& state, const FilePlace::Details& details = {}) {
+  FilePlace place{state, "it is " + state};
+  if (details.identity.volume) place.details = std::make_shared<const FilePlace::Details>(details);
+  return place;
+}
 
 }  // namespace
 
@@ -71,8 +73,9 @@ class PlaceReader::Survey {
     identity.volume = volumes_.find(identity.path, status.stx_mask & STATX_MNT_ID ? status.stx_mnt_id : 0,
                                     identity.stamp.device);
     identity.listed = isListed(identity);
-    if (writers_.isBeingWritten(identity, handle.get())) return unsettledPlace("open for writing");
-    if (!identity.stamp.sameSizeAndTime(file.stamp)) return unsettledPlace("no longer as it was indexed");
+    if (writers_.isBeingWritten(identity, handle.get())) return unsettledPlace("open for writing", details);
+    if (!identity.stamp.sameSizeAndTime(file.stamp))
+      return unsettledPlace("no longer as it was indexed", details);
 
     FilePlace place = readNames(file, details);
     if (const std::optional<std::vector<Belonging>> attributes = readAttributes(identity.path)) {
@@ -179,6 +182,10 @@ PlaceReader::PlaceReader() : survey_(std::make_unique<Survey>()) {}
 PlaceReader::~PlaceReader() = default;
 
 FilePlace PlaceReader::read(const LibraryFile& file) { return survey_->read(file); }
+
+bool mayBeOneFile(const FilePlace& one, const FilePlace& other) {
+  return one.details && other.details && !areTwoFiles(one.details->identity, other.details->identity, true);
+}
 
 std::string placeObstacle(const FilePlace& own, const FilePlace& kept, bool same_bytes) {
   if (!own.bound.empty()) return own.bound;

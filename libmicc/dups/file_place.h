@@ -40,6 +40,9 @@ class PlaceReader {
   std::unique_ptr<Survey> survey_;
 };
 
+// Whether, of two files with the same bytes, removing one might remove the other.
+bool mayBeOneFile(const FilePlace& one, const FilePlace& other);
+
 // Why `own` stays although `kept` holds all of its content, as a whole clause ("it has a sidecar,
 // film.en.srt", "the other copy is in a wastebasket"). Empty if nothing speaks for it. `same_bytes` says that
 // the two are one content. Reads the sidecars that both have, once. Not thread-safe.

@@ -9,6 +9,17 @@
 #include <memory>
 
 namespace micc {
+namespace {
+
+// Those whose first `length` bytes are `folded`.
+std::span<const ListedName> namesBeginning(std::span<const ListedName> names, std::string_view folded,
+                                           size_t length) {
+  const auto head = [&](const ListedName& one) { return std::string_view(one.folded).substr(0, length); };
+  return {std::ranges::lower_bound(names, folded, {}, head),
+          std::ranges::upper_bound(names, folded, {}, head)};
+}
+
+}  // namespace
 
 std::string foldName(std::string_view name) {
   std::string folded(name);
@@ -55,14 +66,11 @@ std::string FolderListing::pathOf(std::string_view name) const {
 }
 
 std::span<const ListedName> FolderListing::named(std::string_view folded) const {
-  return std::ranges::equal_range(names_, folded, {},
-                                  [](const ListedName& one) { return std::string_view(one.folded); });
+  return namesBeginning(names_, folded, std::string_view::npos);
 }
 
 std::span<const ListedName> FolderListing::startingWith(std::string_view folded) const {
-  return std::ranges::equal_range(names_, folded, {}, [&](const ListedName& one) {
-    return std::string_view(one.folded).substr(0, folded.size());
-  });
+  return namesBeginning(names_, folded, folded.size());
 }
 
 bool FolderListing::listsExactly(std::string_view name) const {

@@ -8,14 +8,13 @@
 #include <filesystem>
 
 #include "libmicc/io/error.h"
+#include "libmicc/io/file_system.h"
 
 namespace micc {
 namespace {
 
 constexpr std::array<std::string_view, 7> kStatusNames = {"indexed",   "partial", "no-picture", "failed",
                                                           "not-video", "offline", "changed"};
-
-int64_t nanoseconds(const timespec& time) { return time.tv_sec * uint64_t{1'000'000'000} + time.tv_nsec; }
 
 }  // namespace
 
@@ -28,8 +27,8 @@ Status statusNamed(std::string_view name) {
 }
 
 FileStamp stampOf(const struct stat& status) {
-  return {status.st_dev, status.st_ino, status.st_size, nanoseconds(status.st_mtim),
-          nanoseconds(status.st_ctim)};
+  return {status.st_dev, status.st_ino, status.st_size, nanosecondsOf(status.st_mtim),
+          nanosecondsOf(status.st_ctim)};
 }
 
 std::optional<FileStamp> stampOf(const std::string& path) {

@@ -44,8 +44,6 @@ struct Place {
   bool linked = false;     // reached through a symbolic link
 };
 
-int64_t nanosecondsOf(const timespec& time) { return time.tv_sec * uint64_t{1'000'000'000} + time.tv_nsec; }
-
 std::string withoutLinks(const std::string& path) {
   std::error_code error;
   const std::string resolved = std::filesystem::canonical(path, error);

@@ -205,6 +205,8 @@ TEST_F(Places, AFileThatIsOpenForWritingNeitherGoesNorStandsIn) {
   ASSERT_GE(writer.get(), 0);
   EXPECT_EQ(obstacle("a.ts", "b.ts"), "it is open for writing");
   EXPECT_EQ(obstacle("b.ts", "a.ts"), "the other copy is open for writing");
+  EXPECT_TRUE(mayBeOneFile(place("a.ts"), place("a.ts")));
+  EXPECT_FALSE(mayBeOneFile(place("a.ts"), place("b.ts")));
 }
 
 TEST_F(Places, WithoutALeaseTheProcessesShowTheWriter) {
