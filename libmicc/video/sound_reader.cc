@@ -14,6 +14,8 @@ namespace {
 
 // A recording that was cut out of a broadcast starts and ends within a packet.
 constexpr int kStrayPackets = 2;
+// A decoder that starts in the middle of a track needs the packets before.
+constexpr double kWarmUpSeconds = 1;
 // Containers round their timestamps to milliseconds, and muxers add errors of their own.
 constexpr double kTimestampSlackSeconds = 0.003;
 
@@ -72,8 +74,8 @@ class SoundReader::State {
 
   const std::string& path() const { return path_; }
 
-  std::optional<SoundBlock> next() {
-    while (blocks_.empty() && !ended_) advance();
+  std::optional<SoundBlock> next(double from) {
+    while (blocks_.empty() && !ended_) advance(from);
     if (blocks_.empty()) return std::nullopt;
     SoundBlock block = std::move(blocks_.front());
     blocks_.pop_front();
@@ -93,21 +95,23 @@ class SoundReader::State {
     std::unique_ptr<Decoder> decoder;
     bool unreadable = false;
     int refused = 0;
+    int64_t bytes = 0;             // since the last block
     std::optional<double> stated;  // the time of the last frame, by its packet
     std::optional<double> end;     // of the last block
   };
 
-  void advance() {
+  void advance(double from) {
     std::optional<TimedPacket> packet = packets_.next();
     ended_ = !packet;
     if (ended_ || packet->demuxer != demuxer_) closeDecoders();
     if (ended_) return;
     demuxer_ = packet->demuxer;
     AVPacket& coded = *packet->packet;
-    if (coded.size == 0) return;
+    if (coded.size == 0 || (packet->time && *packet->time < from - kWarmUpSeconds)) return;
     TrackState& track = tracks_[packet->track];
     if (!track.decoder && !track.unreadable) open(track, *packet->stream().codecpar);
     if (!track.decoder) return;
+    track.bytes += coded.size;
     coded.duration = ticksOf(coded.duration * av_q2d(packet->stream().time_base));
     track.refused += !track.decoder->decode(coded, packet->time, taker(packet->track));
   }
@@ -144,6 +148,7 @@ class SoundReader::State {
     block.time = moved ? *stated : track.end.value_or(0);
     block.rate = frame.sample_rate;
     block.bits = losslessBits(track.decoder->codec());
+    block.bytes = std::exchange(track.bytes, 0);
     block.layout = layoutOf(frame);
     for (int channel = 0; channel < frame.ch_layout.nb_channels; ++channel)
       block.channels.push_back(channelOf(frame, channel));
@@ -162,8 +167,8 @@ SoundReader::SoundReader(const std::string& path, const Heartbeat& heartbeat)
     : state_(withinMemory(path, [&] { return std::make_unique<State>(path, heartbeat); })) {}
 SoundReader::~SoundReader() = default;
 
-std::optional<SoundBlock> SoundReader::next() {
-  return withinMemory(state_->path(), [&] { return state_->next(); });
+std::optional<SoundBlock> SoundReader::next(double from) {
+  return withinMemory(state_->path(), [&] { return state_->next(from); });
 }
 
 std::vector<int> SoundReader::undecodableTracks() const { return state_->undecodableTracks(); }

@@ -1,6 +1,8 @@
 // Decoding every channel of every sound track, in one pass over the file.
 #pragma once
 
+#include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,6 +19,7 @@ struct SoundBlock {
   int bits = 0;        // of a sample, if the codec is lossless (PCM, FLAC, ALAC...); 0 if it is lossy
   std::string layout;  // such as "stereo" or "5.1(side)"
   std::vector<std::vector<float>> channels;  // none is mixed or dropped; full scale is 1
+  int64_t bytes = 0;                         // of the packets of its track since the block before
 };
 
 // Throws FileError. The file need have no picture.
@@ -28,7 +31,8 @@ class SoundReader {
   // In the order of the file, so the tracks come interleaved. Decoders are drained at the end. The samples
   // that prime a decoder are left out. A block starts exactly where the one before it in its track ended,
   // unless the file's timestamps put it more than a few milliseconds from there.
-  std::optional<SoundBlock> next();
+  // Sound that lies well before `from` is passed over without decoding.
+  std::optional<SoundBlock> next(double from = -std::numeric_limits<double>::infinity());
 
   // The tracks so far that have no decoder, or of which more than a stray packet was refused.
   std::vector<int> undecodableTracks() const;

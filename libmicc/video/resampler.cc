@@ -1,0 +1,37 @@
+#include "libmicc/video/resampler.h"
+
+#include <stdexcept>
+
+extern "C" {
+#include <libswresample/swresample.h>
+}
+
+#include "libmicc/video/libav.h"
+
+namespace micc {
+
+Resampler::Resampler(int from_rate, int to_rate)
+    : from_rate_(from_rate),
+      to_rate_(to_rate),
+      context_(nullptr, [](SwrContext* context) { swr_free(&context); }) {
+  AVChannelLayout mono{};
+  av_channel_layout_default(&mono, 1);
+  SwrContext* context = nullptr;
+  swr_alloc_set_opts2(&context, &mono, AV_SAMPLE_FMT_FLTP, to_rate, &mono, AV_SAMPLE_FMT_FLTP, from_rate, 0,
+                      nullptr);
+  context_.reset(allocated(context));
+}
+
+std::vector<float> Resampler::operator()(std::span<const float> samples) {
+  // This forgets the last call's samples, and keeps the filter.
+  if (withMemory(swr_init(context_.get())) < 0)
+    throw std::invalid_argument("cannot resample between these rates");
+  std::vector<float> result(samples.size() * to_rate_ / from_rate_);
+  const auto* from = reinterpret_cast<const uint8_t*>(samples.data());
+  auto* to = reinterpret_cast<uint8_t*>(result.data());
+  withMemory(swr_convert(context_.get(), &to, static_cast<int>(result.size()), &from,
+                         static_cast<int>(samples.size())));
+  return result;
+}
+
+}  // namespace micc
