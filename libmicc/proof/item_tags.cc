@@ -1,0 +1,116 @@
+// The part of Items that knows about tags: titles, dates and places.
+#include <algorithm>
+#include <cstdlib>
+#include <ctime>
+
+#include "libmicc/io/text.h"
+#include "libmicc/proof/items.h"
+
+namespace micc {
+namespace {
+
+// Patterns for "name=value".
+constexpr const char* kBoilerplateTags[] = {
+    "encoder=*", "encoder[-_]*", "software=*", "*.software=*", "com.android.version=*", "language=und",
+    "language=unk", "timecode=00:00:00?00", "title=Mono", "title=Stereo", "title=Surround",
+    "title=Surround ?.?", "comment=Cover (front)", "comment=Other",
+    // MP4. A handler's name can also be the title of its track.
+    "major_brand=*", "minor_version=*", "compatible_brands=*", "vendor_id=*", "iTunSMPB=*",
+    "Encoding Params=*", "handler_name=*Handle", "handler_name=*Handler", "handler_name=Core Media *",
+    "handler_name=*produced by Google*", "handler_name=*GPAC*", "handler_name=GoPro *",
+    "handler_name=?GoPro *", "handler_name=Ambarella *", "handler_name=Video", "handler_name=Audio",
+    "handler_name=Sound", "handler_name=Mono", "handler_name=Stereo", "handler_name=Surround",
+    "handler_name=Twitter*muxer", "handler_name=Gestionnaire d*",
+    // Matroska. The last two repeat what the track itself shows.
+    "duration=*", "duration-*", "bps=*", "bps-*", "number_of_frames*", "number_of_bytes*", "_statistics_*",
+    "mimetype=*", "filename=cover.*", "alpha_mode=*", "stereo_mode=mono",
+    // FLV
+    "metadatacreator=*", "has[kvamc]*=true", "has[kvamc]*=false", "canSeekToEnd=*", "datasize=*",
+    "videosize=*", "audiosize=*", "lasttimestamp=*", "lastkeyframe*",
+    // ASF, Ogg and transport streams
+    "WMFSDK*", "IsVBR=*", "DeviceConformanceTemplate=*", "WM/EncodingSettings=*", "source_oshash=*",
+    "service_name=Service0[0-9]", "service_provider=FFmpeg"};
+// A program's name and version are shorter.
+constexpr size_t kMostBoilerplateBytes = 160;
+
+constexpr const char* kDateTags[] = {"creation_time"};
+constexpr const char* kPositionTags[] = {"*location*"};
+constexpr const char* kLanguageTags[] = {"language"};
+constexpr const char* kTimeCodeTags[] = {"timecode"};
+
+// ISO 639-2 has two codes for each of these languages.
+constexpr std::string_view kLanguageTwins =
+    "alb=sqi arm=hye baq=eus bur=mya chi=zho cze=ces dut=nld fre=fra geo=kat ger=deu gre=ell ice=isl mac=mkd "
+    "mao=mri may=msa per=fas rum=ron slo=slk tib=bod wel=cym";
+
+// Unset clocks give 1904 or 1970. This is 1971.
+constexpr double kFirstRealDate = 365 * 86400;
+// MP4 drops parts of a second.
+constexpr double kDateRounding = 1;
+// MP4 may round a place to this many degrees, which is about 100 m.
+constexpr double kPositionRounding = 0.001;
+constexpr size_t kMostPositions = 16;
+constexpr size_t kMostQuotedBytes = 40;
+
+std::string quotedTag(std::string_view value) {
+  size_t length = std::min(value.size(), kMostQuotedBytes);
+  while (length > 0 && length < value.size() && (value[length] & 0xc0) == 0x80)
+    --length;  // within a character
+  return '"' + printable(value.substr(0, length)) + (length < value.size() ? "...\"" : "\"");
+}
+
+}  // namespace
+
+void Items::addTag(std::string_view name, std::string_view value) {
+  const std::string key(name);
+  std::string text(trimmed(value.substr(0, value.find_last_not_of('\0') + 1)));
+  if (text.empty()) return;
+  if (text.size() <= kMostBoilerplateBytes && matchesAny(key + "=" + text, kBoilerplateTags)) return;
+  if (matchesAny(key, kDateTags) && addDate(text)) return;
+  if (matchesAny(key, kPositionTags) && addPosition(text)) return;
+  std::string kind = matchesAny(key, kTimeCodeTags) ? "the time code " : "the tag ";
+  if (matchesAny(key, kLanguageTags)) {
+    kind = "the language label ";
+    const size_t twin = kLanguageTwins.find(text + "=");
+    if (text.size() == 3 && twin != std::string_view::npos) text = kLanguageTwins.substr(twin + 4, 3);
+  }
+  add(kind + quotedTag(text), text);
+}
+
+// "2015-06-01T10:00:00.5Z", or with a space for the T.
+bool Items::addDate(const std::string& text) {
+  std::tm date{};
+  const char* rest = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &date);
+  if (!rest) rest = strptime(text.c_str(), "%Y-%m-%d %H:%M:%S", &date);
+  if (!rest || text.find_first_not_of(".0123456789Z", rest - text.c_str()) != std::string::npos) return false;
+  const auto seconds = static_cast<double>(timegm(&date));
+  if (seconds >= kFirstRealDate) created_ = std::min(created_, seconds);
+  return true;
+}
+
+// As in ISO 6709, with or without a height, and perhaps with a name: "+48.8789+002.3376+048.9/Paris".
+bool Items::addPosition(const std::string& text) {
+  const size_t end = std::min(text.find_first_not_of("+-.0123456789"), text.size());
+  char* rest = nullptr;
+  const double north = std::strtod(text.c_str(), &rest);
+  if ((text[0] != '+' && text[0] != '-') || (*rest != '+' && *rest != '-')) return false;
+  if (positions_.size() == kMostPositions) return false;
+  positions_.push_back({north, std::strtod(rest, nullptr)});
+  addTag("place", std::string_view(text).substr(end + (text[end] == '/')));
+  return true;
+}
+
+void Items::compareTags(const Items& kept, Surplus& surplus) const {
+  // A recode is often stamped with the time at which it was made, so the earliest time is all that counts.
+  if (std::isfinite(created_) && kept.created_ - created_ > kDateRounding)
+    addPhrase(surplus, std::isfinite(kept.created_) ? "an earlier recording date" : "a recording date");
+  for (const Position own : positions_) {
+    const auto isNear = [&](Position other) {
+      return std::max(std::abs(other.north - own.north), std::abs(other.east - own.east)) <=
+             kPositionRounding;
+    };
+    if (std::ranges::none_of(kept.positions_, isNear)) addPhrase(surplus, "the place where it was recorded");
+  }
+}
+
+}  // namespace micc
