@@ -10,9 +10,7 @@
 #include "libmicc/library/fruitless_folders.h"
 #include "libmicc/query/node_lookups.h"
 #include "libmicc/query/node_queries.h"
-#include "libmicc/search/query_file.h"
 #include "libmicc/search/searcher.h"
-#include "libmicc/video/read_keyframes.h"
 #include "libmicc/video/walk.h"
 #include "libmicc/vocabulary/batches.h"
 
@@ -58,27 +56,16 @@ bool isFeaturesInput(const std::string& path) {
 // then costs little beside it, and what comes back from a node is some hundred megabytes at most.
 constexpr size_t kPostingsPerJob = 500'000;
 
-struct Question {
-  std::optional<Query> query;  // nullopt if it could not be read
-  std::string problem;
-};
-
-Question questionFrom(const FoundFile& file, const std::function<Query()>& decode) {
-  try {
-    Query query = decode();
-    std::string problem = query.entry.facts.damage.empty() ? "" : file.path + ": " + query.entry.facts.damage;
-    return {std::move(query), std::move(problem)};
-  } catch (const NotVideoError& error) {
-    return {std::nullopt, file.named ? error.what() : ""};
-  } catch (const FileError& error) {
-    return {std::nullopt, error.what()};
-  }
+// A folder may hold all sorts of files, so only a named one is at fault for being no video.
+DecodedQuery excused(DecodedQuery decoded, const FoundFile& file) {
+  if (decoded.not_video && !file.named) decoded.error.reset();
+  return decoded;
 }
 
 struct Answer {
   std::optional<VideoEntry> entry;  // nullopt if the query could not be read
   std::vector<Row> rows;
-  std::string problem;
+  std::optional<FileError> error;
 };
 
 class Answerer {
@@ -87,14 +74,12 @@ class Answerer {
   Answerer(const References& references, const Quantiser& quantiser, const SearchOptions& options,
            Cluster* cluster, TableWriter& table)
       : references_(references),
-        quantiser_(quantiser),
-        options_(options),
         searcher_(references.indexes, quantiser, options),
         cluster_(cluster),
         table_(table) {}
 
   void answerFiles(const Walk& walk, Device device) {
-    for (const FileError& problem : walk.problems) deliver({std::nullopt, {}, problem.what()});
+    for (const FileError& problem : walk.problems) deliver({std::nullopt, {}, problem});
     if (cluster_) return decodeOnNodes(walk.files, device);
     Progress progress("videos", static_cast<double>(walk.files.size()));
     pipelineOver(
@@ -107,33 +92,32 @@ class Answerer {
 
   void answerFeatures(FeatureReader& reader) {
     requireComparable(reader.name(), reader.settings(), references_.settings);
-    const auto next = [&]() -> std::optional<Question> {
+    const auto next = [&]() -> std::optional<DecodedQuery> {
       std::optional<std::string> path = reader.nextVideo();
       if (!path) return std::nullopt;
       requireComparable(reader.name(), reader.settings(), references_.settings);
       QueryBuilder builder(quantiser_, reader.settings().keyframes.interval, options_.coding());
       while (std::optional<FrameFeatures> frame = reader.nextFrame()) builder.add(std::move(*frame));
       // The stage that decoded the videos has reported any damage.
-      return Question{builder.finish(std::move(*path), reader.facts()), ""};
+      return DecodedQuery{builder.finish(std::move(*path), reader.facts())};
     };
     if (cluster_) {
-      while (std::optional<Question> question = next()) addToBatch(std::move(*question));
+      while (std::optional<DecodedQuery> decoded = next()) addToJob(std::move(*decoded));
       return;
     }
     pipeline(
-        next, [&](const Question& question) { return answerTo(question); },
+        next, [&](const DecodedQuery& decoded) { return answerTo(decoded); },
         [&](const Answer& answer) { deliver(answer); });
   }
 
   AnswerCounts finish() {
-    answerBatch();
+    answerJob();
     return counts_;
   }
 
  private:
-  Question decodeHere(const FoundFile& file) const {
-    return questionFrom(
-        file, [&] { return decodeQuery(file.path, references_.settings, quantiser_, options_.coding()); });
+  DecodedQuery decodeHere(const FoundFile& file) const {
+    return excused(decodeQuery(file.path, references_.settings, quantiser_, options_.coding()), file);
   }
 
   // What cannot be sent is tried here, where it fails with its true cause.
@@ -147,35 +131,35 @@ class Answerer {
     NodeQueries queries(*cluster_, std::move(paths), references_, options_, device);
     for (size_t number = 0; number < files.size(); ++number) {
       const FoundFile& file = files[number];
-      addToBatch(sent[number] ? questionFrom(file, [&] { return queries.next(); }) : decodeHere(file));
+      addToJob(sent[number] ? excused(queries.next(), file) : decodeHere(file));
     }
   }
 
-  void addToBatch(Question question) {
-    if (question.query)
-      batch_postings_ += question.query->postings.count() + question.query->entry.thumbnail_times.size();
-    batch_.push_back(std::move(question));
-    if (batch_postings_ >= kPostingsPerJob) answerBatch();
+  void addToJob(DecodedQuery decoded) {
+    if (decoded.query)
+      job_postings_ += decoded.query->postings.count() + decoded.query->entry.thumbnail_times.size();
+    job_.push_back(std::move(decoded));
+    if (job_postings_ >= kPostingsPerJob) answerJob();
   }
 
-  void answerBatch() {
-    if (batch_.empty()) return;
+  void answerJob() {
+    if (job_.empty()) return;
     std::vector<const Query*> queries;
-    for (const Question& question : batch_) {
-      if (question.query) queries.push_back(&*question.query);
+    for (const DecodedQuery& decoded : job_) {
+      if (decoded.query) queries.push_back(&*decoded.query);
     }
-    const NodeLookups lookups(*cluster_, queries, references_, quantiser_, options_);
+    const NodeLookups lookups(*cluster_, queries, searcher_.context(), references_.files);
     pipelineOver(
-        batch_, [&](const Question& question) { return answerTo(question, &lookups); },
+        job_, [&](const DecodedQuery& decoded) { return answerTo(decoded, &lookups); },
         [&](const Answer& answer) { deliver(answer); });
-    batch_.clear();
-    batch_postings_ = 0;
+    job_.clear();
+    job_postings_ = 0;
   }
 
-  Answer answerTo(const Question& question, const NodeLookups* lookups = nullptr) const {
-    if (!question.query) return {std::nullopt, {}, question.problem};
-    const NeighbourhoodSource source = lookups ? lookups->sourceFor(*question.query) : nullptr;
-    return {question.query->entry, rowsFor(*question.query, source), question.problem};
+  Answer answerTo(const DecodedQuery& decoded, const NodeLookups* lookups = nullptr) const {
+    if (!decoded.query) return {std::nullopt, {}, decoded.error};
+    const NeighbourhoodSource source = lookups ? lookups->sourceFor(*decoded.query) : nullptr;
+    return {decoded.query->entry, rowsFor(*decoded.query, source), decoded.error};
   }
 
   std::vector<Row> rowsFor(const Query& query, const NeighbourhoodSource& source) const {
@@ -199,8 +183,8 @@ class Answerer {
   }
 
   void deliver(const Answer& answer) {
-    if (!answer.problem.empty()) {
-      report(answer.problem);
+    if (answer.error) {
+      report(answer.error->what());
       ++counts_.unreadable;
     }
     if (!answer.entry) return;
@@ -211,12 +195,12 @@ class Answerer {
   }
 
   const References& references_;
-  const Quantiser& quantiser_;
-  const SearchOptions& options_;
   Searcher searcher_;
+  const Quantiser& quantiser_ = searcher_.context().quantiser;
+  const SearchOptions& options_ = searcher_.context().options;
   Cluster* cluster_;
-  std::vector<Question> batch_;
-  size_t batch_postings_ = 0;
+  std::vector<DecodedQuery> job_;
+  size_t job_postings_ = 0;
   TableWriter& table_;
   AnswerCounts counts_;
 };
@@ -240,9 +224,9 @@ AnswerCounts answerQueries(const std::vector<std::string>& paths, const Referenc
   for (const FoundFile& file : walk.files) descriptors += file.size / kVideoBytesPerFeature;
   const Quantiser quantiser(references.vocabulary, device, descriptors);
 
-  for (const std::string& shard : references.files) {
-    if (nodes.hasNodes() && (shard == "-" || !canBeInput(shard)))
-      throw FileError(shard, "with --nodes, an index must be a regular file");
+  for (const std::string& file : references.files) {
+    if (nodes.hasNodes() && (file == "-" || !canBeInput(file)))
+      throw FileError(file, "with --nodes, an index must be a regular file");
   }
   const auto cluster = nodes.hasNodes() ? std::make_unique<Cluster>(nodes) : nullptr;
   TableWriter table(output, format, kMatchColumns);

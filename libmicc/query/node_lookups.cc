@@ -4,37 +4,32 @@
 
 #include "libmicc/io/error.h"
 #include "libmicc/io/parallel.h"
+#include "libmicc/query/references.h"
 #include "libmicc/query/task_messages.h"
 
 namespace micc {
 
 NodeLookups::NodeLookups(Cluster& cluster, std::span<const Query* const> queries,
-                         const References& references, const Quantiser& quantiser,
-                         const SearchOptions& options)
-    : options_(options) {
-  const Collection collection(references.indexes);
+                         const SearchContext& context, const std::vector<std::string>& files)
+    : options_(context.options) {
   const std::string probes = cluster.work().newPath();
   writeWorkFile(probes, [&](Output& output) {
-    RecordWriter writer(output, proto::KIND_CLUSTER, searchSettings(options));
+    RecordWriter writer(output, proto::KIND_CLUSTER, searchSettings(options_));
+    proto::ProbeList message;
     for (const Query* query : queries) {
       first_batches_.emplace(query, batches_);
-      for (const QueryBatch& batch : batchesOf(*query, options)) {
+      visitProbes(context, *query, [&](std::span<const Probe> batch) {
         ++batches_;
-        proto::ProbeList list;
-        for (const Probe& probe : probesOf(collection, quantiser, *query, batch, options)) {
-          list.add_words(probe.word);
-          list.add_signatures(probe.signature);
-          list.add_longest_lists(probe.longest);
-        }
-        writer.write(list);
-      }
+        message.mutable_probes()->assign(asBytes(batch));
+        writer.write(message);
+      });
     }
     writer.finish();
   });
   // Every task answers every probe, so there are as few as keep the nodes busy.
   runJob(cluster,
          {.command = R"(exec micc-task lookup --settings "$MICC_STATIC_1" -- "$@")",
-          .inputs = references.files,
+          .inputs = files,
           .passing_files = {probes},
           .cores_per_task = std::numeric_limits<int>::max(),
           .splits = static_cast<int>(cluster.size()),
@@ -44,8 +39,7 @@ NodeLookups::NodeLookups(Cluster& cluster, std::span<const Query* const> queries
          });
   std::filesystem::remove(probes);
 
-  uint64_t missing = 0;
-  for (const Index& index : references.indexes) missing += index.keyframeCount();
+  uint64_t missing = context.collection.keyframeCount();
   for (const auto& [first, answers] : answers_) missing -= answers.keyframes;
   if (missing != 0) throw std::runtime_error("the index has changed since the search began");
 }
@@ -65,9 +59,7 @@ NodeLookups::ShardAnswers NodeLookups::openAnswers(const std::string& path) cons
 }
 
 NeighbourhoodSource NodeLookups::sourceFor(const Query& query) const {
-  return [this, first = first_batches_.at(&query)](const QueryBatch& batch) {
-    return answer(first + batch.number);
-  };
+  return [this, next = first_batches_.at(&query)](std::span<const Probe>) mutable { return answer(next++); };
 }
 
 Neighbourhood NodeLookups::answer(size_t batch) const {
@@ -86,26 +78,23 @@ Neighbourhood NodeLookups::answer(size_t batch) const {
   return joinNeighbourhoods(parts, options_);
 }
 
-void runLookupTask(const std::string& probes, const std::vector<std::string>& shards, Output& output) {
+void runLookupTask(const std::string& probes, const std::vector<std::string>& files, Output& output) {
   RecordReader reader(probes, proto::KIND_CLUSTER);
   auto settings = reader.settings<proto::TaskSettings>();
-  const Collection collection(openIndexes(shards));
-  settings.set_keyframes(collection.keyframeCount());
+  const Collection shard(openIndexes(files));
+  settings.set_keyframes(shard.keyframeCount());
   RecordWriter writer(output, proto::KIND_CLUSTER, settings);
   std::optional<uint64_t> first;
   pipeline(
       [&]() -> std::optional<std::vector<Probe>> {
-        proto::ProbeList list;
-        if (!reader.next(list)) return std::nullopt;
-        if (list.words_size() != list.signatures_size() || list.words_size() != list.longest_lists_size())
-          reader.fail("corrupt: a list of probes is malformed");
-        std::vector<Probe> codes(list.words_size());
-        for (int probe = 0; probe < list.words_size(); ++probe)
-          codes[probe] = {list.signatures(probe), list.words(probe), list.longest_lists(probe)};
-        return codes;
+        proto::ProbeList message;
+        if (!reader.next(message)) return std::nullopt;
+        std::vector<Probe> batch;
+        appendValues(message.probes(), batch);
+        return batch;
       },
-      [&](const std::vector<Probe>& codes) {
-        return findNeighbourhood(collection, codes, searchOptions(settings));
+      [&](const std::vector<Probe>& batch) {
+        return findNeighbourhood(shard, batch, searchOptions(settings));
       },
       [&](const Neighbourhood& found) {
         proto::ProbeAnswers message;

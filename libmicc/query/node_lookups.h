@@ -1,4 +1,4 @@
-// Looking a batch of queries up in shards that are on other machines.
+// Finding the neighbours of some queries' features on other machines, each of which searches a shard.
 #pragma once
 
 #include <map>
@@ -8,23 +8,21 @@
 
 #include "libmicc/cluster/job.h"
 #include "libmicc/io/records.h"
-#include "libmicc/query/references.h"
-#include "libmicc/search/hits.h"
-#include "libmicc/search/query.h"
+#include "libmicc/search/lookup.h"
 
 namespace micc {
 
 class NodeLookups {
  public:
-  // Runs the job, and keeps its outputs on disk. The queries must outlive this.
-  NodeLookups(Cluster& cluster, std::span<const Query* const> queries, const References& references,
-              const Quantiser& quantiser, const SearchOptions& options);
+  // Runs the job, and keeps its outputs on disk. `files` hold the context's indexes, in order.
+  NodeLookups(Cluster& cluster, std::span<const Query* const> queries, const SearchContext& context,
+              const std::vector<std::string>& files);
 
-  // For one of those queries. Thread-safe, and must not outlive this.
+  // For one search for one of those queries. Thread-safe. The source must not outlive this.
   NeighbourhoodSource sourceFor(const Query& query) const;
 
  private:
-  // What one task has found in some consecutive shards.
+  // What one task has found in its shard.
   struct ShardAnswers {
     SeekableStream stream;
     std::vector<uint64_t> offsets;  // for each batch of each query
@@ -37,10 +35,10 @@ class NodeLookups {
   SearchOptions options_;
   size_t batches_ = 0;
   std::map<const Query*, size_t> first_batches_;
-  std::map<size_t, ShardAnswers> answers_;  // by the number of the first shard
+  std::map<size_t, ShardAnswers> answers_;  // by the number of the shard's first file
 };
 
 // The node's side: `micc-task lookup`. The caller then commits the output.
-void runLookupTask(const std::string& probes, const std::vector<std::string>& shards, Output& output);
+void runLookupTask(const std::string& probes, const std::vector<std::string>& files, Output& output);
 
 }  // namespace micc

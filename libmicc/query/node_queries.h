@@ -7,10 +7,8 @@
 #include <vector>
 
 #include "libmicc/cluster/job.h"
-#include "libmicc/io/records.h"
+#include "libmicc/query/decode.h"
 #include "libmicc/query/references.h"
-#include "libmicc/search/options.h"
-#include "libmicc/search/query.h"
 
 namespace micc {
 
@@ -20,8 +18,8 @@ class NodeQueries {
   NodeQueries(Cluster& cluster, std::vector<std::string> paths, const References& references,
               const SearchOptions& options, Device device);
 
-  // What decodeQuery() gives, or throws, for the next of the paths.
-  Query next();
+  // What decodeQuery() gives for the next of the paths.
+  DecodedQuery next();
 
  private:
   std::vector<std::string> paths_;

@@ -1,9 +1,5 @@
-// What the messages of decoding queries and of looking them up have in common.
+// Telling a task on a node which stages of the search are to run.
 #pragma once
-
-#include <cstring>
-#include <string_view>
-#include <vector>
 
 #include "libmicc/cluster/task_settings.h"
 #include "libmicc/search/options.h"

@@ -1,6 +1,7 @@
-// Several indexes seen as one, with keyframes numbered through them all.
+// All the indexes that a search covers, seen as one, with keyframes numbered through them all.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "libmicc/index/index.h"
@@ -15,6 +16,13 @@ class Collection {
   const std::vector<Index>& indexes() const { return indexes_; }
   uint64_t firstKeyframe(size_t index) const { return first_keyframes_[index]; }
   uint64_t keyframeCount() const { return first_keyframes_.back(); }
+
+  // Reads it from its index.
+  VideoEntry entry(VideoId id) const { return indexes_[id.index].video(id.video).entry; }
+  // Seconds between the video's keyframes, and at least 1.
+  double interval(VideoId id) const {
+    return std::max(1.0, indexes_[id.index].settings().features.keyframes.interval);
+  }
 
   struct Location {
     VideoId video;

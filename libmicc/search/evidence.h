@@ -1,58 +1,32 @@
-// What two aligned pictures, and the changes in them, say about being the same footage.
+// The second part of a search: all that the features and the pictures show about one seed of a candidate.
 #pragma once
 
-#include <vector>
+#include <optional>
 
-#include "libmicc/search/grid.h"
+#include "libmicc/search/candidates.h"
+#include "libmicc/search/trace.h"
 
 namespace micc {
 
-struct Appearance {
-  // Share of the blocks with detail that look the same, 0 to 1.
-  double likeness = 0;
-  // The same by a strict measure, which tells one line of text from another.
-  double sameness = 0;
-  // Neither picture has enough detail to judge, as in the depth of a fade.
-  bool featureless = false;
-  // The query's contrast over the reference's.
-  float gain = 1;
-  std::vector<BlockSums> blocks;
+// Features must agree in about this many places before pictures are compared.
+constexpr double kLeastSupport = 10;
+
+// Measurements only: judge() says what they amount to.
+struct Evidence {
+  Stretch stretch = {};  // where the footage lies in both videos; it has no score or likeness yet
+  double cosine = 0;     // for the paper's variants: the mean score of the frame pairs along the time line
+  double support = 0;    // see Geometry
+  // The rest is there only if the pictures were compared and some were alike. In the trace, "query" means
+  // whichever video has thumbnails more often.
+  std::optional<Trace> trace = {};
+  bool covers_a_video = false;  // the stretch is all of one video or of both
+  bool scene_goes_on = false;   // either video shows the same scene just before or after the stretch
 };
 
-// Neither detail may be empty.
-Appearance compareAppearance(const Grid& grid, const Detail& reference, const Detail& query);
-
-// For each block, the mean square of the change between two pictures.
-std::vector<float> blockChanges(const Grid& grid, const Detail& before, const Detail& after, float gain);
-
-struct Motion {
-  // About the number of blocks in which either video changed.
-  double amount = 0;
-  // How many of those changed in the same way.
-  double shared = 0;
-  // How many of them look the same afterwards.
-  double alike = 0;
-
-  double agreement() const { return amount > 0 ? shared / amount : 0; }
-};
-
-// How the two videos changed from one aligned pair of frames to another. A background, a logo and a
-// template all cancel out; what is left is the same only at the same moment.
-struct DetailPair {
-  const Detail& reference;
-  const Detail& query;
-  const Appearance& appearance;
-  // For each block, the mean square of the query's change to its next frame.
-  const std::vector<float>& haste;
-};
-Motion compareMotion(const Grid& grid, const DetailPair& before, const DetailPair& after, float looseness);
-
-// For a lone frame of the reference: where the query changes on its way to `neighbour`, and how much of
-// that looks the same in the pair. Nothing is shared.
-Motion motionAround(const Grid& grid, const DetailPair& pair, const Detail& neighbour, float looseness);
-
-// How far from the same instant two frames may be, for a query with this spacing: 0 for a frame or two,
-// and 1 for half a second.
-float loosenessOf(double spacing);
+// Fits a transform to the seed's features, lays the two videos on each other, and follows them both ways for
+// as long as they agree, beyond the window if need be. Of several attempts, it gives the one that is judged
+// best. With `try_whole_picture`, one attempt takes the pictures as they are, for footage with few features.
+Evidence gatherEvidence(const Candidate& candidate, const Seed& seed, const Filmstrip& reference,
+                        const Filmstrip& query, bool try_whole_picture, const SearchOptions& options);
 
 }  // namespace micc

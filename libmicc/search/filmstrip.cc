@@ -21,9 +21,10 @@ PictureSource picturesInChunks(std::function<std::vector<Image>(size_t)> chunkAt
   };
 }
 
-Filmstrip::Filmstrip(const Index& index, const Index::Video& video)
-    : Filmstrip(video.entry, picturesInChunks([&](size_t chunk) { return index.thumbnails(video, chunk); })) {
-}
+// The picture source keeps the video, and so its entry, alive.
+Filmstrip::Filmstrip(const Index& index, const std::shared_ptr<const Index::Video>& video)
+    : Filmstrip(video->entry,
+                picturesInChunks([index, video](size_t chunk) { return index.thumbnails(*video, chunk); })) {}
 
 Filmstrip::Filmstrip(const Filmstrip& whole, std::shared_ptr<const Selection> selection)
     : entry_(whole.entry_),

@@ -11,8 +11,8 @@
 
 namespace micc {
 
-// Gives a thumbnail by its number, empty if it is blank, which lasts until the next call. Each copy of a
-// source has a cache of its own.
+// Gives a thumbnail by its number, or an empty image if it is blank. The image lasts until the next call. A
+// source is not thread-safe, but each copy of it has a cache of its own.
 using PictureSource = std::function<const Image&(int)>;
 
 // `chunkAt` gives kThumbnailsPerChunk thumbnails at a time.
@@ -20,9 +20,11 @@ PictureSource picturesInChunks(std::function<std::vector<Image>(size_t)> chunkAt
 
 class Filmstrip {
  public:
-  // What the arguments refer to must outlive it.
-  Filmstrip(const VideoEntry& entry, PictureSource pictures) : entry_(entry), picture_(std::move(pictures)) {}
-  Filmstrip(const Index& index, const Index::Video& video);
+  // The entry must outlive it. Without pictures, it answers only about times.
+  explicit Filmstrip(const VideoEntry& entry, PictureSource pictures = {})
+      : entry_(entry), picture_(std::move(pictures)) {}
+  Filmstrip(const Index& index, uint32_t video)
+      : Filmstrip(index, std::make_shared<const Index::Video>(index.video(video))) {}
 
   const VideoEntry& entry() const { return entry_; }
   int size() const { return static_cast<int>(times_.size()); }
@@ -34,8 +36,9 @@ class Filmstrip {
   // Width over height.
   double aspect() const;
 
+  // The number of the thumbnail nearest to a time.
   int nearest(double seconds) const;
-  // The same, and quicker if it is within a few of `guess`.
+  // The same, and quicker if the answer is within a few of `guess`.
   int nearest(double seconds, int guess) const {
     while (guess < size() && time(guess) < seconds) ++guess;
     while (guess > 0 && time(guess - 1) >= seconds) --guess;
@@ -56,6 +59,7 @@ class Filmstrip {
     std::vector<double> times;
   };
 
+  Filmstrip(const Index& index, const std::shared_ptr<const Index::Video>& video);
   Filmstrip(const Filmstrip& whole, std::shared_ptr<const Selection> selection);
   // `after` is the first that is not before the time.
   int nearerOf(int after, double seconds) const {

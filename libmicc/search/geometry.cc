@@ -18,7 +18,8 @@ constexpr std::array kRefitTolerances = {0.08, 0.045, 0.03};
 constexpr int kAngleTolerance = 3;  // in Place's units
 constexpr int kScaleTolerance = 3;
 
-// A correspondence in centred coordinates, in which the picture has square pixels and an area of 1.
+// A tie point: a correspondence in centred coordinates, in which the picture has square pixels and an area
+// of 1.
 struct Tie {
   Point from;
   Point to;
@@ -26,7 +27,7 @@ struct Tie {
   int growth;
   int cell;  // of a coarse grid over the reference
   float weight;
-  const Vote* vote;
+  uint32_t pair;  // its number in the seed
 };
 
 constexpr int kGridSide = 24;
@@ -36,19 +37,20 @@ Homography centring(double aspect) {
   return Homography::scaling(width, 1 / width, -width / 2, -0.5 / width);
 }
 
-Homography mirroring(const Seed& seed) {
-  return seed.votes.front().pair->mirrored ? Homography::scaling(-1, 1, 1, 0) : Homography();
+Homography mirroring(const Candidate& candidate) {
+  return candidate.mirrored ? Homography::scaling(-1, 1, 1, 0) : Homography();
 }
 
-std::vector<Tie> strongestTies(const Seed& seed, const Homography& to_query, const Homography& to_reference) {
+std::vector<Tie> strongestTies(const Candidate& candidate, const Seed& seed, const Homography& to_query,
+                               const Homography& to_reference) {
   std::vector<Tie> ties;
-  for (const Vote& vote : seed.votes) {
-    for (const auto& [query, reference, weight] : vote.pair->correspondences) {
+  for (uint32_t pair = 0; pair < seed.pairs.size(); ++pair) {
+    for (const auto& [query, reference, weight] : candidate.pairs[seed.pairs[pair]].correspondences) {
       const int cell = static_cast<int>(reference.y() * kGridSide) * kGridSide +
                        static_cast<int>(reference.x() * kGridSide);
       ties.push_back({to_reference({reference.x(), reference.y()}), to_query({query.x(), query.y()}),
                       query.angle() - reference.angle(), query.scale() - reference.scale(), cell, weight,
-                      &vote});
+                      pair});
     }
   }
   std::stable_sort(ties.begin(), ties.end(), [](const Tie& a, const Tie& b) { return a.weight > b.weight; });
@@ -126,8 +128,10 @@ Model growModel(const Tie& origin, const std::vector<Tie>& ties) {
 
 }  // namespace
 
-Geometry fitGeometry(const Seed& seed, double query_aspect, double reference_aspect) {
-  const std::vector<Tie> ties = strongestTies(seed, centring(query_aspect), centring(reference_aspect));
+Geometry fitGeometry(const Candidate& candidate, const Seed& seed, double query_aspect,
+                     double reference_aspect) {
+  const std::vector<Tie> ties =
+      strongestTies(candidate, seed, centring(query_aspect), centring(reference_aspect));
   Model best;
   std::vector<bool> explained(ties.size());
   int tried = 0;
@@ -140,15 +144,15 @@ Geometry fitGeometry(const Seed& seed, double query_aspect, double reference_asp
     if (model.support > best.support) best = std::move(model);
   }
 
-  std::vector<double> agreement(seed.votes.size());
-  for (const Tie* tie : best.inliers) agreement[tie->vote - seed.votes.data()] += tie->weight;
-  return {mirroring(seed) * centring(query_aspect).inverse() * best.map * centring(reference_aspect),
-          best.support, seed.votes[std::max_element(agreement.begin(), agreement.end()) - agreement.begin()]};
+  std::vector<double> agreement(seed.pairs.size());
+  for (const Tie* tie : best.inliers) agreement[tie->pair] += tie->weight;
+  return {mirroring(candidate) * centring(query_aspect).inverse() * best.map * centring(reference_aspect),
+          best.support, seed.pairs[std::ranges::max_element(agreement) - agreement.begin()]};
 }
 
-Geometry wholePictureGeometry(const Seed& seed) {
-  const auto weaker = [](const Vote& a, const Vote& b) { return a.pair->score < b.pair->score; };
-  return {mirroring(seed), 0, *std::max_element(seed.votes.begin(), seed.votes.end(), weaker)};
+Geometry wholePictureGeometry(const Candidate& candidate, const Seed& seed) {
+  return {mirroring(candidate), 0,
+          std::ranges::max(seed.pairs, {}, [&](uint32_t pair) { return candidate.pairs[pair].score; })};
 }
 
 }  // namespace micc

@@ -2,10 +2,8 @@
 // seed's keyframes are pooled.
 #pragma once
 
-#include <vector>
-
+#include "libmicc/search/candidates.h"
 #include "libmicc/search/homography.h"
-#include "libmicc/search/hough.h"
 
 namespace micc {
 
@@ -13,13 +11,14 @@ struct Geometry {
   Homography transform;  // from the reference's picture to the query's, both as the unit square
   // Grows with the number of different places whose features agree, so a logo counts once, not once a frame.
   double support = 0;
-  Vote anchor;  // the pair of keyframes with the most agreement
+  uint32_t anchor = 0;  // the number of the frame pair with the most agreement
 };
 
 // The aspects are widths over heights.
-Geometry fitGeometry(const Seed& seed, double query_aspect, double reference_aspect);
+Geometry fitGeometry(const Candidate& candidate, const Seed& seed, double query_aspect,
+                     double reference_aspect);
 
 // For a copy that fills the picture as its original does, when features are too few to say so.
-Geometry wholePictureGeometry(const Seed& seed);
+Geometry wholePictureGeometry(const Candidate& candidate, const Seed& seed);
 
 }  // namespace micc

@@ -7,26 +7,27 @@
 namespace micc {
 namespace {
 
-// All in keyframe intervals. Windows overlap by half.
-constexpr double kWindowStep = 4;
+// All in keyframe intervals: from one slot to the next, and how far from its offset a frame pair votes and
+// belongs to a seed.
+constexpr double kSlotStep = 4;
 constexpr double kVoteReach = 1.5;
 constexpr double kSeedReach = 2.5;
 
-// Lesser peaks of a window are tried too, for footage that the reference repeats.
+// Lesser peaks of a slot are tried too, for footage that the reference repeats.
 constexpr double kLeastShareOfBestPeak = 0.25;
-constexpr size_t kPeaksPerWindow = 24;
-// Where a still scene makes all offsets alike, the one that suits the whole query comes first.
-constexpr double kWholeQueryBonus = 0.25;
+constexpr size_t kPeaksPerSlot = 24;
+// Where a still scene makes all offsets alike, the one that suits the whole window comes first.
+constexpr double kWholeWindowBonus = 0.25;
 
 using OffsetBins = std::map<int64_t, double>;
 
-OffsetBins accumulateVotes(std::span<const Vote> votes, double interval) {
+OffsetBins accumulateVotes(std::span<const FramePair> pairs, double interval) {
   OffsetBins bins;
-  for (const Vote& vote : votes) {
-    const double offset = vote.offset() / interval;
+  for (const FramePair& pair : pairs) {
+    const double offset = pair.offset() / interval;
     for (auto bin = static_cast<int64_t>(std::ceil(offset - kVoteReach));
          static_cast<double>(bin) < offset + kVoteReach; ++bin) {
-      bins[bin] += vote.pair->score * (1 - std::pow((static_cast<double>(bin) - offset) / kVoteReach, 2));
+      bins[bin] += pair.score * (1 - std::pow((static_cast<double>(bin) - offset) / kVoteReach, 2));
     }
   }
   return bins;
@@ -42,54 +43,54 @@ double binValue(const OffsetBins& bins, int64_t bin) {
   return found == bins.end() ? 0 : found->second;
 }
 
-void gatherVotes(Seed& seed, std::span<const Vote> votes, double reach) {
-  std::copy_if(votes.begin(), votes.end(), std::back_inserter(seed.votes),
-               [&](const Vote& vote) { return std::abs(vote.offset() - seed.offset) <= reach; });
+// Adds to the seed those of `pairs`, which are some of the candidate's, that lie near its offset.
+void gatherPairs(Seed& seed, const Candidate& candidate, std::span<const FramePair> pairs, double reach) {
+  for (const FramePair& pair : pairs) {
+    if (std::abs(pair.offset() - seed.offset) <= reach * candidate.interval)
+      seed.pairs.push_back(&pair - candidate.pairs.data());
+  }
 }
 
 }  // namespace
 
-std::vector<Seed> findSeeds(std::span<const Vote> votes, double interval) {
-  const OffsetBins whole = accumulateVotes(votes, interval);
-  const double best_of_whole = highestBin(whole).second;
-  const auto stepOf = [&](const Vote& vote) {
-    return static_cast<int>(vote.query_time / (kWindowStep * interval));
-  };
-
+std::vector<Seed> findSeeds(const Candidate& candidate, Span window, const SearchOptions& options) {
+  const std::vector<FramePair>& pairs = candidate.pairs;
+  const double interval = candidate.interval;
+  const OffsetBins whole = accumulateVotes(pairs, interval);
+  const auto [best_bin, best_of_whole] = highestBin(whole);
   std::vector<Seed> seeds;
-  // Window w holds steps w and w + 1.
-  for (auto begin = votes.begin(); begin != votes.end();) {
-    const int window = stepOf(*begin);
-    const auto reaching = [&](int step) {
-      return std::partition_point(begin, votes.end(), [&](const Vote& vote) { return stepOf(vote) < step; });
-    };
-    const std::span<const Vote> inside(begin, reaching(window + 2));
-    begin = reaching(window + 1);
+  if (!options.runs(Stage::kGeometry)) {
+    seeds.push_back({best_of_whole, 0, static_cast<double>(best_bin) * interval, {}});
+    gatherPairs(seeds.back(), candidate, pairs, kVoteReach);
+    return seeds;
+  }
+
+  const auto stepOf = [&](const FramePair& pair) {
+    return static_cast<int>(pair.query_time / (kSlotStep * interval));
+  };
+  // Slot s holds steps s and s + 1.
+  for (auto begin = pairs.begin(); begin != pairs.end();) {
+    const int slot = stepOf(*begin);
+    const std::span<const FramePair> inside(
+        begin, std::ranges::lower_bound(begin, pairs.end(), slot + 2, {}, stepOf));
+    begin = std::ranges::lower_bound(begin, pairs.end(), slot + 1, {}, stepOf);
 
     const OffsetBins bins = accumulateVotes(inside, interval);
     const double least = kLeastShareOfBestPeak * highestBin(bins).second;
     std::vector<Seed> peaks;
     for (const auto& [bin, sum] : bins) {
       if (sum < least || sum <= binValue(bins, bin - 1) || sum < binValue(bins, bin + 1)) continue;
-      const double bonus = 1 + kWholeQueryBonus * binValue(whole, bin) / best_of_whole;
-      peaks.push_back({sum * bonus, window, static_cast<double>(bin) * interval, {}});
+      const double bonus = 1 + kWholeWindowBonus * binValue(whole, bin) / best_of_whole;
+      peaks.push_back({sum * bonus, slot, static_cast<double>(bin) * interval, {}});
     }
-    std::stable_sort(peaks.begin(), peaks.end(),
-                     [](const Seed& a, const Seed& b) { return a.score > b.score; });
-    peaks.resize(std::min(peaks.size(), kPeaksPerWindow));
+    std::ranges::stable_sort(peaks, std::greater(), &Seed::score);
+    peaks.resize(std::min(peaks.size(), kPeaksPerSlot));
     for (Seed& peak : peaks) {
-      gatherVotes(peak, inside, kSeedReach * interval);
-      seeds.push_back(std::move(peak));
+      gatherPairs(peak, candidate, inside, kSeedReach);
+      if (window.holds(pairs[peak.pairs.at(0)].query_time)) seeds.push_back(std::move(peak));
     }
   }
   return seeds;
-}
-
-Seed strongestOffset(std::span<const Vote> votes, double interval) {
-  const auto [bin, sum] = highestBin(accumulateVotes(votes, interval));
-  Seed seed{sum, 0, static_cast<double>(bin) * interval, {}};
-  gatherVotes(seed, votes, kVoteReach * interval);
-  return seed;
 }
 
 }  // namespace micc

@@ -1,34 +1,13 @@
-// Temporal Hough voting: pairs of keyframes vote for the offset between the two videos' clocks.
+// Temporal Hough voting: frame pairs vote for the offset between the two videos' clocks. They vote in slots
+// of eight keyframe intervals, which overlap by half, so that a recut or a change of speed still makes peaks.
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "libmicc/search/frame_pairs.h"
+#include "libmicc/search/candidates.h"
 
 namespace micc {
 
-struct Vote {
-  double query_time = 0;
-  double reference_time = 0;
-  const FramePair* pair = nullptr;
-
-  double offset() const { return reference_time - query_time; }
-};
-
-// A place where a copy may be: a peak of the votes from one window of the query.
-struct Seed {
-  double score = 0;
-  int window = 0;
-  double offset = 0;
-  std::vector<Vote> votes;  // those near the peak
-};
-
-// `votes` are for one video and one mirroring, in order of query time. `interval` is the time between
-// keyframes. Windows are short, so that a recut or a change of speed still makes peaks.
-std::vector<Seed> findSeeds(std::span<const Vote> votes, double interval);
-
-// The paper's form: the one peak of all the votes.
-Seed strongestOffset(std::span<const Vote> votes, double interval);
+// The peaks of each slot, as far as their first pair lies in `window`. The paper's variants, which end here,
+// take the one peak of all the pairs.
+std::vector<Seed> findSeeds(const Candidate& candidate, Span window, const SearchOptions& options);
 
 }  // namespace micc

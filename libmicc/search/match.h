@@ -23,6 +23,7 @@ struct Span {
   double end = 0;
 
   double length() const { return end - start; }
+  bool holds(double time) const { return time >= start && time < end; }
 };
 
 // What was done to the reference's picture to get the query's.

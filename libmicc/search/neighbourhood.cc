@@ -17,7 +17,7 @@ constexpr int kMostBitsApart = 24;
 
 // In a large library chance alone puts hundreds of postings within kMostBitsApart of any feature. Only the
 // nearest few are worth a vote, but near ones are let in generously, since a video may have many copies.
-// Returns the distance at which it cut, which is `most` at most. More postings can only lower it.
+// Returns the distance at which it cut, which is no more than `most`. More postings can only lower it.
 template <typename Near>
 int keepNearest(std::vector<Near>& near, int most) {
   constexpr size_t kFarthestAllowance = 8;
@@ -43,7 +43,7 @@ ProbeResult passedOver(uint32_t longest) { return {.list_size = longest + 1, .lo
 // The lists of some words in all the indexes, one word after another.
 class WordLists {
  public:
-  // Has the disk start on those that may be short enough for one of the probes.
+  // Asks the disk ahead of time for the lists that may be short enough for one of the probes.
   WordLists(const Collection& collection, std::span<const Probe> probes, const SearchOptions& options)
       : collection_(collection), options_(options) {
     std::vector<int64_t> room;
@@ -85,7 +85,7 @@ class WordLists {
     }
     for (const auto& [slice, number, distance] : near_) {
       found.push_back({first_keyframes_[slice] + slices_[slice].keyframe(number),
-                       slices_[slice].place(number), distance});
+                       slices_[slice].place(number).bits(), distance});
     }
     return {size_, probe.longest, static_cast<uint32_t>(near_.size()), static_cast<uint32_t>(limit)};
   }
@@ -136,17 +136,17 @@ class WordLists {
 
 }  // namespace
 
-Neighbourhood findNeighbourhood(const Collection& collection, std::span<const Probe> probes,
+Neighbourhood findNeighbourhood(const Collection& shard, std::span<const Probe> probes,
                                 const SearchOptions& options) {
   // Enough to keep a disk's queue full, and few enough that one screenshot is shared among the cores.
   constexpr size_t kProbesPerTask = 512;
   std::vector<Neighbourhood> parts((probes.size() + kProbesPerTask - 1) / kProbesPerTask);
   parallelFor(probes.size(), kProbesPerTask, [&](size_t begin, size_t end) {
-    const std::span<const Probe> own = probes.subspan(begin, end - begin);
+    const std::span<const Probe> some = probes.subspan(begin, end - begin);
     Neighbourhood& part = parts[begin / kProbesPerTask];
-    part.results.reserve(own.size());
-    WordLists lists(collection, own, options);
-    for (const Probe& probe : own) part.results.push_back(lists.answer(probe, part.near));
+    part.results.reserve(some.size());
+    WordLists lists(shard, some, options);
+    for (const Probe& probe : some) part.results.push_back(lists.answer(probe, part.near));
   });
   Neighbourhood found;
   found.results.reserve(probes.size());
@@ -171,12 +171,12 @@ Neighbourhood joinNeighbourhoods(std::span<const Neighbourhood> parts, const Sea
     uint64_t list_size = 0;
     near.clear();
     for (size_t part = 0; part < parts.size(); ++part) {
-      const ProbeResult& own = parts[part].results.at(probe);
+      const ProbeResult& partial = parts[part].results.at(probe);
       const auto first = parts[part].near.begin() + static_cast<ptrdiff_t>(taken[part]);
-      near.insert(near.end(), first, first + own.near);
-      taken[part] += own.near;
-      list_size += own.list_size;
-      result.limit = std::min(result.limit, own.limit);
+      near.insert(near.end(), first, first + partial.near);
+      taken[part] += partial.near;
+      list_size += partial.list_size;
+      result.limit = std::min(result.limit, partial.limit);
     }
     if (list_size > result.longest) {
       whole.results.push_back(passedOver(result.longest));

@@ -1,4 +1,5 @@
-// Finding the postings near some signatures: the part of a search that can be done shard by shard.
+// Finding the stored features near those of a query. This is the step that reads the inverted file, and it
+// can be done shard by shard: a shard is a run of a collection's indexes that one task searches.
 #pragma once
 
 #include <span>
@@ -13,30 +14,34 @@ namespace micc {
 struct Probe {
   uint64_t signature = 0;
   uint32_t word = kNoWord;
-  uint32_t longest = UINT32_MAX;  // A word with more postings than this is not worth reading.
+  uint32_t longest = UINT32_MAX;  // a word with more postings than this is not worth reading
 };
 
 struct ProbeResult {
   uint32_t list_size = 0;  // postings of the probe's word, or `longest` + 1 if there are more
   uint32_t longest = 0;    // the probe's
   uint32_t near = 0;       // how many of Neighbourhood::near are this probe's
-  uint32_t limit = 0;      // the distance beyond which postings were left out
+  uint32_t limit = 0;      // the Hamming distance beyond which postings were left out
 };
+
+// A posting of a probe's word with a signature near the probe's. In a still scene each probe has hundreds,
+// which then take most of a search's memory, so they are packed.
 struct NearFeature {
-  uint64_t keyframe = 0;  // in the collection
-  Place place;
-  uint32_t distance = 0;
+  uint64_t keyframe : 33;  // in the collection; enough for two million hours
+  uint64_t place : 24;     // Place::bits()
+  uint64_t distance : 7;
 };
+
 struct Neighbourhood {
   std::vector<ProbeResult> results;  // for each probe
   std::vector<NearFeature> near;     // in order of probe
 };
 
 // `probes` are in order of word.
-Neighbourhood findNeighbourhood(const Collection& collection, std::span<const Probe> probes,
+Neighbourhood findNeighbourhood(const Collection& shard, std::span<const Probe> probes,
                                 const SearchOptions& options);
 
-// Exactly what findNeighbourhood() gives for a collection, from what it gave for consecutive parts of it.
+// Exactly what findNeighbourhood() gives for a whole collection, from what it gave for each shard in order.
 // Their keyframes must have been renumbered through the whole.
 Neighbourhood joinNeighbourhoods(std::span<const Neighbourhood> parts, const SearchOptions& options);
 

@@ -18,6 +18,8 @@ struct SearchOptions {
   Stage last_stage = Stage::kMotion;
   bool similar = false;  // also give matches of MatchKind::kSimilar
   int top = 0;           // if not 0, give this many references, copies or not
+  // Long enough for most clips to be searched whole, and for the margins to add under 3% to the look-ups.
+  int window_seconds = 300;
 
   bool runs(Stage stage) const { return method == Method::kFull && stage <= last_stage; }
   bool usesSignatures() const { return method != Method::kBaseline && method != Method::kWgc; }

@@ -1,31 +1,17 @@
 #include "libmicc/search/query.h"
 
-#include <algorithm>
+#include <cmath>
+#include <cstring>
 
 #include "libmicc/index/thumbnails.h"
 #include "libmicc/io/error.h"
 
 namespace micc {
 
-void PictureSpool::add(const Image& picture) {
-  sizes_.push_back({picture.width, picture.height});
-  pixels_.append(asBytes(picture.pixels));
-}
-
-PictureSource PictureSpool::finish() {
-  return [all = std::make_shared<const PictureSpool>(std::move(*this)),
-          picture = Image()](int number) mutable -> const Image& {
-    picture.width = all->sizes_.at(number).width;
-    picture.height = all->sizes_.at(number).height;
-    picture.pixels.clear();
-    appendValues(all->pixels_.at(number), picture.pixels);
-    return picture;
-  };
-}
-
 void QueryBuilder::addThumbnail(double time, const Image& empty_if_blank) {
   query_.entry.addThumbnail(time, empty_if_blank);
-  thumbnails_.add(empty_if_blank);
+  const std::array size = {empty_if_blank.width, empty_if_blank.height};
+  query_.thumbnails.append(std::string(asBytes(size)).append(asBytes(empty_if_blank.pixels)));
 }
 
 void QueryBuilder::fillUntil(double time) {
@@ -49,18 +35,45 @@ Query QueryBuilder::finish(std::string path, const VideoFacts& facts) {
   video.entry.blank = std::move(query_.entry.blank);
   query_.entry = std::move(video.entry);
   query_.postings = std::move(video.postings);
-  query_.thumbnails = thumbnails_.finish();
   return std::move(query_);
 }
 
 Query storedQuery(CodedVideo video) {
-  const auto chunkAt = [chunks = std::make_shared<const Spool>(std::move(video.thumbnail_chunks)),
-                        path = video.entry.path](size_t chunk) {
-    std::optional<std::vector<Image>> pictures = decodeThumbnails(chunks->at(chunk));
-    if (!pictures) throw FileError(path, "its stored thumbnails are corrupt");
+  return {std::move(video.entry), std::move(video.postings), 1, std::move(video.thumbnail_chunks), true};
+}
+
+Filmstrip filmstripOf(const Query& query) {
+  const auto chunkAt = [&query](size_t chunk) {
+    std::optional<std::vector<Image>> pictures = decodeThumbnails(query.thumbnails.at(chunk));
+    if (!pictures) throw FileError(query.entry.path, "its stored thumbnails are corrupt");
     return std::move(*pictures);
   };
-  return {std::move(video.entry), picturesInChunks(chunkAt), std::move(video.postings), 1};
+  const auto pictureAt = [&query, picture = Image()](int number) mutable -> const Image& {
+    const std::string record = query.thumbnails.at(number);
+    std::array<int, 2> size;
+    std::memcpy(size.data(), record.data(), sizeof size);
+    picture.width = size[0];
+    picture.height = size[1];
+    picture.pixels.clear();
+    appendValues(std::string_view(record).substr(sizeof size), picture.pixels);
+    return picture;
+  };
+  return Filmstrip(query.entry, query.stored ? picturesInChunks(chunkAt) : pictureAt);
+}
+
+Span windowAt(double time, const SearchOptions& options) {
+  // The paper's variants score a query by one vote over all of it.
+  if (!options.runs(Stage::kGeometry)) return {0, INFINITY};
+  const double start = std::floor(time / options.window_seconds) * options.window_seconds;
+  return {start, start + options.window_seconds};
+}
+
+std::vector<Span> windowsOf(const Query& query, const SearchOptions& options) {
+  std::vector<Span> windows;
+  for (const double time : query.entry.keyframe_times) {
+    if (windows.empty() || time >= windows.back().end) windows.push_back(windowAt(time, options));
+  }
+  return windows;
 }
 
 }  // namespace micc

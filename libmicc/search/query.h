@@ -1,4 +1,4 @@
-// A video in the form that is searched for.
+// A video in the form that is searched for, and the windows that it is searched in.
 #pragma once
 
 #include <string>
@@ -6,36 +6,29 @@
 
 #include "libmicc/index/video_coder.h"
 #include "libmicc/search/filmstrip.h"
+#include "libmicc/search/options.h"
 
 namespace micc {
 
-// A query keeps this much of its thumbnails in memory, and as much of its postings: about five minutes.
-constexpr size_t kQueryMemory = size_t{24} << 20;
+// A decoded query keeps about one window of each in memory, and the rest in scratch files.
+constexpr size_t kQueryPostingsMemory = size_t{12} << 20;
+constexpr size_t kQueryThumbnailsMemory = size_t{24} << 20;
 
 struct Query {
   VideoEntry entry;
-  PictureSource thumbnails;                 // for each of entry.thumbnail_times
-  KeyframePostings postings{kQueryMemory};  // with `words_per_feature` consecutive ones for each feature
-  size_t words_per_feature = 1;
-};
-
-// Collects a query's thumbnails.
-class PictureSpool {
- public:
-  void add(const Image& picture);
-  PictureSource finish();
-
- private:
-  std::vector<Size> sizes_;
-  Spool pixels_{kQueryMemory};
+  KeyframePostings postings{kQueryPostingsMemory};
+  size_t words_per_feature = 1;  // each feature has this many consecutive postings, nearest word first
+  // A record for each thumbnail or, if the query is a stored video, for each of the index's coded chunks.
+  Spool thumbnails{kQueryThumbnailsMemory};
+  bool stored = false;
 };
 
 // Give it one video's frames in order. A frame may have a thumbnail and no features.
 class QueryBuilder {
  public:
-  // `interval` is that of the frames, not counting glimpses.
+  // `interval` is the time between the frames, not counting glimpses.
   QueryBuilder(const Quantiser& quantiser, double interval, const CodingOptions& options)
-      : frames_(quantiser, options, kQueryMemory), held_(interval) {
+      : frames_(quantiser, options, kQueryPostingsMemory), held_(interval) {
     query_.words_per_feature = options.words_per_feature;
   }
 
@@ -44,16 +37,28 @@ class QueryBuilder {
 
  private:
   void addThumbnail(double time, const Image& empty_if_blank);
-
   void fillUntil(double time);
 
   FrameCoder frames_;
   HeldFrames held_;
-  PictureSpool thumbnails_;
   Query query_;
 };
 
 // A stored video as a query, from Index::readVideos(). Its file is not opened.
 Query storedQuery(CodedVideo video);
+
+// The query must outlive it.
+Filmstrip filmstripOf(const Query& query);
+
+// A query is searched one window after another, and nothing but verdicts is kept from one to the next. The
+// keyframes of this many seconds on either side of a window vote too, so that no slot of the Hough voting is
+// cut short.
+constexpr double kWindowMargin = 4;
+
+// The window that a time of the query falls in.
+Span windowAt(double time, const SearchOptions& options);
+
+// The windows that have a keyframe, in order.
+std::vector<Span> windowsOf(const Query& query, const SearchOptions& options);
 
 }  // namespace micc

@@ -49,9 +49,9 @@ void addBlockShifts(const Grid& grid, const Detail& base, const Detail& laid, do
 
 }  // namespace
 
-Homography refineTransform(Overlay& overlay, Homography start, std::span<const FrameNumbers> pairs,
+Homography refineTransform(AlignedVideos& videos, Homography start, std::span<const FrameNumbers> pairs,
                            int rounds) {
-  const Grid& grid = overlay.grid();
+  const Grid& grid = videos.grid();
   const double unit = std::sqrt(grid.width() * grid.height()) / 2;
   const double across = grid.width() / unit;
   const double down = grid.height() / unit;
@@ -59,8 +59,8 @@ Homography refineTransform(Overlay& overlay, Homography start, std::span<const F
   for (int round = 0; round < rounds; ++round) {
     ShiftFit fit;
     for (const FrameNumbers& pair : pairs) {
-      const Detail& base = overlay.referenceDetail(pair.reference);
-      const Detail laid = overlay.queryDetail(pair.query, start);
+      const Detail& base = videos.referenceDetail(pair.reference);
+      const Detail laid = videos.queryDetail(pair.query, start);
       if (!base.empty() && !laid.empty()) addBlockShifts(grid, base, laid, unit, fit);
     }
     start = start * centring.inverse() * fit.solve(kLinearDamping, kPerspectiveDamping) * centring;

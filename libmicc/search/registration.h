@@ -3,13 +3,13 @@
 
 #include <span>
 
-#include "libmicc/search/overlay.h"
+#include "libmicc/search/aligned_videos.h"
 
 namespace micc {
 
 // `rounds` of Gauss-Newton from `start`, over all of `pairs` at once. Blocks that do not look alike, such as
 // those under a caption, have no say.
-Homography refineTransform(Overlay& overlay, Homography start, std::span<const FrameNumbers> pairs,
+Homography refineTransform(AlignedVideos& videos, Homography start, std::span<const FrameNumbers> pairs,
                            int rounds);
 
 }  // namespace micc

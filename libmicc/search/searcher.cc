@@ -1,9 +1,10 @@
 #include "libmicc/search/searcher.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
-#include "libmicc/search/pursuit.h"
+#include "libmicc/search/hough.h"
 
 namespace micc {
 namespace {
@@ -17,62 +18,151 @@ bool leavesDoubt(const Match& match) {
   return match.kind != MatchKind::kDuplicate || match.stretches.front().likeness < kPlainLikeness;
 }
 
-// Whether the search for `video` counts first. That must not depend on which of the two is the query.
-bool leads(const VideoEntry& video, const VideoEntry& other) {
-  return std::tie(video.facts.duration, video.facts.bit_rate) >
-         std::tie(other.facts.duration, other.facts.bit_rate);
+// Whether the search for `first` counts first. That must not depend on which of the two is the query.
+bool takesPrecedence(const VideoFacts& first, const VideoFacts& second) {
+  return std::tie(first.duration, first.bit_rate) > std::tie(second.duration, second.bit_rate);
+}
+
+// Keeps the frame pairs of a stored query's candidates with the two videos exchanged, so that the backward
+// searches need no look-up of their own. The pairs of a long video go to a scratch file.
+class BackwardCandidates {
+ public:
+  BackwardCandidates(VideoId query, const SearchOptions& options) : query_(query), options_(options) {}
+
+  void add(const Candidate& forward, Span window) {
+    std::map<double, Pairs> by_window;
+    for (const auto& [query_time, reference_time, score, correspondences] : forward.pairs) {
+      if (!window.holds(query_time)) continue;
+      for (Span backward = windowAt(std::max(0.0, reference_time - kWindowMargin), options_);
+           backward.start <= reference_time + kWindowMargin; backward = windowAt(backward.end, options_)) {
+        Pairs& pairs = by_window[backward.start];
+        pairs.heads.push_back(
+            {reference_time, query_time, score, static_cast<uint32_t>(correspondences.size())});
+        for (const auto& [query, reference, weight] : correspondences) {
+          pairs.correspondences.push_back(forward.mirrored
+                                              ? Correspondence{reference.mirrored(), query.mirrored(), weight}
+                                              : Correspondence{reference, query, weight});
+        }
+      }
+    }
+    for (const auto& [start, pairs] : by_window) {
+      records_[forward.reference][start][forward.mirrored].push_back(spool_.size());
+      spool_.append(asBytes(pairs.heads));
+      spool_.append(asBytes(pairs.correspondences));
+    }
+  }
+
+  // Gives the verifier the candidates of each window of `reference`, which is now the query.
+  void verify(VideoId reference, double interval, Verifier& verifier) {
+    for (const auto& [start, records] : records_[reference]) {
+      const Span window = windowAt(start, options_);
+      std::vector<Candidate> candidates;
+      for (const auto& [mirrored, numbers] : records) {
+        Candidate& candidate =
+            candidates.emplace_back(Candidate{query_, mirrored, interval, 1, read(numbers)});
+        candidate.seeds = findSeeds(candidate, window, options_);
+      }
+      verifier.verify(candidates, window);
+    }
+  }
+
+ private:
+  // A FramePair with the count of its correspondences in place of them.
+  struct Head {
+    double query_time;
+    double reference_time;
+    float score;
+    uint32_t count;
+  };
+  struct Pairs {
+    std::vector<Head> heads;
+    std::vector<Correspondence> correspondences;
+  };
+
+  std::vector<FramePair> read(const std::vector<size_t>& records) const {
+    Pairs all;
+    for (const size_t record : records) {
+      appendValues(spool_.at(record), all.heads);
+      appendValues(spool_.at(record + 1), all.correspondences);
+    }
+    std::vector<FramePair> pairs;
+    auto next = all.correspondences.begin();
+    for (const auto& [query_time, reference_time, score, count] : all.heads) {
+      pairs.push_back({query_time, reference_time, score, {next, next + count}});
+      next += count;
+    }
+    std::ranges::stable_sort(pairs, {}, &FramePair::query_time);
+    return pairs;
+  }
+
+  VideoId query_;
+  const SearchOptions& options_;
+  Spool spool_{kQueryPostingsMemory};
+  // Where in the spool the pairs are, by reference, the start of its window, and mirroring.
+  std::map<VideoId, std::map<double, std::map<bool, std::vector<size_t>>>> records_;
+};
+
+// Cuts a ranking to its length, or makes that up with videos that nothing points to.
+void fillRanking(std::vector<Match>& ranking, size_t length, const Collection& collection,
+                 const ReferenceFilter& wanted) {
+  ranking.resize(std::min(ranking.size(), length));
+  std::set<VideoId> ranked;
+  for (const Match& match : ranking) ranked.insert(match.reference);
+  for (uint32_t index = 0; index < collection.indexes().size(); ++index) {
+    const uint32_t videos = collection.indexes()[index].videoCount();
+    for (VideoId id{index, 0}; id.video < videos && ranking.size() < length; ++id.video) {
+      if (!ranked.contains(id) && wanted(id)) ranking.push_back({.reference = id, .stretches = {Stretch()}});
+    }
+  }
 }
 
 }  // namespace
 
-struct Searcher::State {
-  Collection collection;
-  const Quantiser& quantiser;
-  SearchOptions options;
-  std::vector<float> norms;  // only where votes are the last word
-};
-
 Searcher::Searcher(std::vector<Index> indexes, const Quantiser& quantiser, const SearchOptions& options)
-    : state_(std::make_unique<State>(State{Collection(std::move(indexes)), quantiser, options, {}})) {
-  if (!options.runs(Stage::kGeometry)) state_->norms = state_->collection.keyframeNorms();
+    : context_{Collection(std::move(indexes)), quantiser, options} {
+  if (!options.runs(Stage::kGeometry)) context_.norms = context_.collection.keyframeNorms();
 }
 
-Searcher::~Searcher() = default;
-
-std::vector<Match> Searcher::search(const Query& query, const std::function<bool(VideoId)>& wanted,
+std::vector<Match> Searcher::search(const Query& query, const ReferenceFilter& wanted,
                                     const NeighbourhoodSource& source) const {
   if (!query.entry.hasUsablePicture()) return {};
-  const auto& [collection, quantiser, options, norms] = *state_;
-  std::vector<Match> matches =
-      pursuePairs({collection, options, {query.entry, query.thumbnails}, query.words_per_feature, wanted},
-                  findFramePairs(collection, quantiser, query, options, norms, source));
-  std::erase_if(matches, [&, top = options.top, similar = options.similar](const Match& match) {
-    return top == 0 && !isCopy(match.kind) && !(similar && match.kind == MatchKind::kSimilar);
-  });
-  return matches;
+  const SearchOptions& options = context_.options;
+  Verifier verifier(context_, filmstripOf(query), wanted);
+  for (const Span window : windowsOf(query, options))
+    verifier.verify(findCandidates(context_, query, window, source), window);
+  if (options.top == 0)
+    return verifier.matches(options.similar && options.runs(Stage::kPictures) ? kSimilarScore : kCopyScore);
+  std::vector<Match> ranking = verifier.matches(0);
+  fillRanking(ranking, options.top, context_.collection, wanted);
+  return ranking;
 }
 
-std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId own, const Query& query,
-                                                         const std::function<bool(VideoId)>& wanted) const {
-  if (!query.entry.hasUsablePicture()) return {};
-  const auto& [collection, quantiser, options, norms] = *state_;
-  const std::vector<FramePair> pairs = findFramePairs(collection, quantiser, query, options, norms, {});
-  std::vector<BothWays> found;
-  for (const Match& forth :
-       pursuePairs({collection, options, {query.entry, query.thumbnails}, 1, wanted}, pairs)) {
-    if (forth.score() < leastComparedScore()) break;
-    BothWays both{forth.reference, isCopy(forth.kind) ? std::optional(forth) : std::nullopt, {}};
-    const Index& index = collection.indexes()[both.other.index];
-    const Index::Video other = index.video(both.other.video);
-    const bool other_leads = leads(other.entry, query.entry);
-    if (other_leads || leavesDoubt(forth)) {
-      const std::vector<Match> back =
-          pursuePairs({collection, options, {index, other}, 1, [](VideoId) { return true; }},
-                      turnedRound(pairs, both.other, own));
-      if (!back.empty() && isCopy(back[0].kind)) both.back = back[0];
-      if (other_leads && both.back && !leavesDoubt(*both.back)) both.forth.reset();
+std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId id, const Query& query,
+                                                         const ReferenceFilter& wanted) const {
+  // From this score on, a reference had enough features in common for its pictures to be compared.
+  const double least_score = judge({.support = kLeastSupport}).stretch.score;
+  Verifier forward(context_, filmstripOf(query), wanted);
+  BackwardCandidates backward_candidates(id, context_.options);
+  for (const Span window : windowsOf(query, context_.options)) {
+    const std::vector<Candidate> candidates = findCandidates(context_, query, window, {});
+    forward.verify(candidates, window);
+    for (const Candidate& candidate : candidates) {
+      if (forward.bestScore(candidate.reference) >= least_score) backward_candidates.add(candidate, window);
     }
-    if (both.forth || both.back) found.push_back(std::move(both));
+  }
+
+  std::vector<BothWays> found;
+  for (const Match& match : forward.matches(least_score)) {
+    BothWays both{match.reference, isCopy(match.kind) ? std::optional(match) : std::nullopt, {}};
+    const Filmstrip reference(context_.collection.indexes()[match.reference.index], match.reference.video);
+    const bool backward_first = takesPrecedence(reference.entry().facts, query.entry.facts);
+    if (backward_first || leavesDoubt(match)) {
+      Verifier backward(context_, reference, [](VideoId) { return true; });
+      backward_candidates.verify(match.reference, context_.collection.interval(id), backward);
+      for (Match& copy : backward.matches(kCopyScore)) both.backward = std::move(copy);
+      if (backward_first && both.backward && !leavesDoubt(*both.backward)) both.forward.reset();
+    }
+    if (both.forward || both.backward) found.push_back(std::move(both));
   }
   return found;
 }

@@ -1,16 +1,17 @@
-// Finding the copies of a query among indexed videos. docs/search.md describes the stages.
+// Finding the copies of a query among indexed videos. For each window of the query, a search has three
+// parts, with plain values between them:
+//
+//   candidates.h        postings -> Candidate   which references share features with it, and at what offsets
+//   evidence.h          Candidate -> Evidence   what the features and the pictures show about one offset
+//   verdict.h, rows.h   Evidence -> Verdict -> Match
+//
+// verifier.h chooses the offsets that are worth evidence, and docs/search.md describes the method.
 #pragma once
 
-#include <functional>
-#include <memory>
 #include <optional>
 #include <vector>
 
-#include "libmicc/index/index.h"
-#include "libmicc/search/hits.h"
-#include "libmicc/search/match.h"
-#include "libmicc/search/options.h"
-#include "libmicc/search/query.h"
+#include "libmicc/search/verifier.h"
 
 namespace micc {
 
@@ -19,28 +20,25 @@ class Searcher {
  public:
   // The indexes were all made with the vocabulary of `quantiser`, which must outlive the searcher.
   Searcher(std::vector<Index> indexes, const Quantiser& quantiser, const SearchOptions& options = {});
-  ~Searcher();
 
-  // Best first. Videos for which `wanted` returns false, such as the query's own file, are passed over. It
-  // is asked once about each video that comes into question. With `source`, the indexes' postings are not
-  // read.
-  std::vector<Match> search(const Query& query, const std::function<bool(VideoId)>& wanted,
+  const SearchContext& context() const { return context_; }
+
+  // Best first. With `source`, the indexes' postings are not read.
+  std::vector<Match> search(const Query& query, const ReferenceFilter& wanted,
                             const NeighbourhoodSource& source = {}) const;
 
-  // What a search for the stored video `own` finds, and what a search for each of those videos would find in
-  // it: the check of the pictures is not symmetric. Only copies are given, and only the search for the longer
-  // video if that leaves no doubt. `query` is its storedQuery().
+  // The copies between a stored video and one reference. Comparing pictures is not symmetric, so either
+  // video may play the query. If the longer one's search leaves no doubt, only its match is given.
   struct BothWays {
-    VideoId other;
-    std::optional<Match> forth;
-    std::optional<Match> back;
+    VideoId reference;
+    std::optional<Match> forward;   // with the stored video as the query
+    std::optional<Match> backward;  // with the reference as the query
   };
-  std::vector<BothWays> searchBothWays(VideoId own, const Query& query,
-                                       const std::function<bool(VideoId)>& wanted) const;
+  // `query` is the storedQuery() of the video `id`.
+  std::vector<BothWays> searchBothWays(VideoId id, const Query& query, const ReferenceFilter& wanted) const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  SearchContext context_;
 };
 
 }  // namespace micc

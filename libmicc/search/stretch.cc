@@ -16,18 +16,18 @@ double within(double time, const Filmstrip& video) {
 }
 
 // The query's time of a cut between `from`, which is inside the stretch, and `to`.
-std::optional<double> findCut(Overlay& overlay, int from, double to) {
+std::optional<double> findCut(AlignedVideos& videos, int from, double to) {
   // Frames across a cut keep less than this share of the correlation that frames within the shot have.
   constexpr float kCutCorrelation = 0.4F;
   constexpr float kMostAtCut = 0.35F;
-  const Filmstrip& query = overlay.query();
+  const Filmstrip& query = videos.query();
   const int last = query.nearest(to);
   const int direction = last > from ? 1 : -1;
   const auto likenessOfNext = [&](int frame) {
     if (std::min(frame, frame + direction) < 0 || std::max(frame, frame + direction) >= query.size())
       return 1.0F;
     if (query.blank(frame) && query.blank(frame + direction)) return 1.0F;
-    return correlation(overlay.queryDetail(frame), overlay.queryDetail(frame + direction));
+    return correlation(videos.queryDetail(frame), videos.queryDetail(frame + direction));
   };
   std::optional<double> cut;
   float at_cut = kMostAtCut;
@@ -44,9 +44,9 @@ std::optional<double> findCut(Overlay& overlay, int from, double to) {
 }
 
 // The query's time at which the stretch ends, going in `direction` from its outermost sample.
-double findEnd(Overlay& overlay, const TimeLine& line, const Sample& outermost, int direction) {
-  const Filmstrip& reference = overlay.reference();
-  const Filmstrip& query = overlay.query();
+double findEnd(AlignedVideos& videos, const TimeLine& line, const Sample& outermost, int direction) {
+  const Filmstrip& reference = videos.reference();
+  const Filmstrip& query = videos.query();
   const double inside = line.toQuery(reference.time(outermost.frames.reference));
   const double videos_end = direction < 0 ? std::max(0.0, line.toQuery(0))
                                           : std::min(query.duration(), line.toQuery(reference.duration()));
@@ -54,7 +54,7 @@ double findEnd(Overlay& overlay, const TimeLine& line, const Sample& outermost, 
   const double outside =
       next >= 0 && next < reference.size() ? line.toQuery(reference.time(next)) : videos_end;
   const bool runs_to_the_end = (outside - videos_end) * direction >= -2 * kLineError;
-  if (const auto cut = findCut(overlay, outermost.frames.query,
+  if (const auto cut = findCut(videos, outermost.frames.query,
                                runs_to_the_end ? videos_end : outside + direction * kLineError))
     return *cut;
   return runs_to_the_end ? videos_end : (inside + outside) / 2;
@@ -76,7 +76,7 @@ Edits editsOf(const Homography& transform, double reference_aspect, double query
           .inset = shareInside(query, transform.inverse(), {}) < kNearlyAll * kNearlyAll};
 }
 
-bool sceneGoesOn(Overlay& overlay, const Stretch& stretch) {
+bool sceneGoesOn(AlignedVideos& videos, const Stretch& stretch) {
   constexpr double kBeyond = 1.5;  // seconds
   constexpr float kSameScene = 0.7F;
   const auto goesOn = [&](const Filmstrip& video, const Span& span, const auto& detailOf) {
@@ -87,15 +87,15 @@ bool sceneGoesOn(Overlay& overlay, const Stretch& stretch) {
     };
     return alike(span.start + inward, span.start - kBeyond) || alike(span.end - inward, span.end + kBeyond);
   };
-  return goesOn(overlay.query(), stretch.query,
-                [&](int frame) -> const Detail& { return overlay.queryDetail(frame); }) ||
-         goesOn(overlay.reference(), stretch.reference,
-                [&](int frame) -> const Detail& { return overlay.referenceDetail(frame); });
+  return goesOn(videos.query(), stretch.query,
+                [&](int frame) -> const Detail& { return videos.queryDetail(frame); }) ||
+         goesOn(videos.reference(), stretch.reference,
+                [&](int frame) -> const Detail& { return videos.referenceDetail(frame); });
 }
 
-Stretch describeStretch(Overlay& overlay, const Trace& trace) {
-  const Filmstrip& reference = overlay.reference();
-  const Filmstrip& query = overlay.query();
+Stretch describeStretch(AlignedVideos& videos, const Trace& trace) {
+  const Filmstrip& reference = videos.reference();
+  const Filmstrip& query = videos.query();
   const std::span<const Sample> samples = trace.stretch();
   const double first = reference.time(samples.front().frames.reference);
   const double last = reference.time(samples.back().frames.reference);
@@ -108,12 +108,12 @@ Stretch describeStretch(Overlay& overlay, const Trace& trace) {
   }
 
   Stretch stretch;
-  const double start = findEnd(overlay, line, samples.front(), -1);
-  const double end = std::max(start, findEnd(overlay, line, samples.back(), 1));
+  const double start = findEnd(videos, line, samples.front(), -1);
+  const double end = std::max(start, findEnd(videos, line, samples.back(), 1));
   stretch.query = {within(start, query), within(end, query)};
   stretch.reference = {within(line.toReference(start), reference), within(line.toReference(end), reference)};
   stretch.speed = 1 / line.slope;
-  stretch.transform = overlay.transform().m;
+  stretch.transform = videos.transform().m;
 
   return stretch;
 }

@@ -6,10 +6,10 @@
 namespace micc {
 
 // Its times and its transform. The trace's stretch must not be empty.
-Stretch describeStretch(Overlay& overlay, const Trace& trace);
+Stretch describeStretch(AlignedVideos& videos, const Trace& trace);
 
 // Whether either video shows the same scene just before or after the stretch.
-bool sceneGoesOn(Overlay& overlay, const Stretch& stretch);
+bool sceneGoesOn(AlignedVideos& videos, const Stretch& stretch);
 
 // The edits that `transform` amounts to, for pictures whose content is inside the given parts.
 Edits editsOf(const Homography& transform, double reference_aspect, double query_aspect,

@@ -36,23 +36,24 @@ bool isWithinQuery(const Filmstrip& query, double time) {
   return time >= -kSlack && time <= query.duration() + kSlack;
 }
 
-// Scores lines from the dot products between frames, each of which is computed once.
+// Scores time lines from a table of dot products, each computed once. Its rows are the reference's frames
+// around the guess, and its columns are frames of the query.
 class LineScorer {
  public:
-  LineScorer(Overlay& overlay, const TimeLine& guess) : overlay_(overlay), guess_(guess) {
-    middle_ = overlay.reference().nearest(guess.reference);
+  LineScorer(AlignedVideos& videos, const TimeLine& guess) : videos_(videos), guess_(guess) {
+    middle_ = videos.reference().nearest(guess.reference);
     first_ = std::max(0, middle_ - kFramesEachWay);
-    count_ = std::min(overlay.reference().size(), middle_ + kFramesEachWay + 1) - first_;
-    last_frames_.assign(count_, overlay.query().nearest(guess.query));
+    count_ = std::min(videos.reference().size(), middle_ + kFramesEachWay + 1) - first_;
+    last_frames_.assign(count_, videos.query().nearest(guess.query));
     for (int row = 0; row < count_; ++row) {
-      const Detail& detail = overlay.referenceDetail(first_ + row);
+      const Detail& detail = videos.referenceDetail(first_ + row);
       energies_.push_back(dot(detail, detail));
       weights_.push_back(
           1 /
-          (1 + std::pow((overlay.reference().time(first_ + row) - guess.reference) / kHalfWeightReach, 2)));
+          (1 + std::pow((videos.reference().time(first_ + row) - guess.reference) / kHalfWeightReach, 2)));
       steps_.push_back(row == 0 ? 0
                                 : energies_[row] + energies_[row - 1] -
-                                      2 * dot(detail, overlay.referenceDetail(first_ + row - 1)));
+                                      2 * dot(detail, videos.referenceDetail(first_ + row - 1)));
     }
     last_terms_.resize(count_);
     anchor_likeness_ = likenessAt(middle_ - first_, guess.query);
@@ -71,7 +72,7 @@ class LineScorer {
     double steps = 0;
     Column* previous = nullptr;
     for (int row = 0; row < count_; ++row) {
-      Column* column = columnAt(row, line.toQuery(overlay_.reference().time(first_ + row)));
+      Column* column = columnAt(row, line.toQuery(videos_.reference().time(first_ + row)));
       const Terms& terms = termsOf(row, std::exchange(previous, column), column);
       appearance += terms.appearance;
       motion += terms.motion;
@@ -87,7 +88,7 @@ class LineScorer {
     constexpr double kAboutAsAlike = 0.75;
     const double least = kAboutAsAlike * anchor_likeness_;
     return likenessAt(middle_ - first_, line.toQuery(guess_.reference)) >= least ||
-           likenessAt(overlay_.reference().nearest(line.toReference(guess_.query), middle_) - first_,
+           likenessAt(videos_.reference().nearest(line.toReference(guess_.query), middle_) - first_,
                       guess_.query) >= least;
   }
 
@@ -137,8 +138,8 @@ class LineScorer {
 
   // Null outside the query.
   Column* columnAt(int row, double time) {
-    if (!isWithinQuery(overlay_.query(), time)) return nullptr;
-    return &columnOf(last_frames_[row] = overlay_.query().nearest(time, last_frames_[row]));
+    if (!isWithinQuery(videos_.query(), time)) return nullptr;
+    return &columnOf(last_frames_[row] = videos_.query().nearest(time, last_frames_[row]));
   }
 
   Column& columnOf(int frame) {
@@ -147,11 +148,11 @@ class LineScorer {
     const auto [place, is_new] = columns_.try_emplace(frame);
     Column& column = *(recent = &place->second);
     if (is_new) {
-      const Detail& detail = overlay_.queryDetail(frame);
+      const Detail& detail = videos_.queryDetail(frame);
       column.frame = frame;
       column.energy = dot(detail, detail);
       for (int row = 0; row < count_; ++row)
-        column.dots.push_back(dot(detail, overlay_.referenceDetail(first_ + row)));
+        column.dots.push_back(dot(detail, videos_.referenceDetail(first_ + row)));
     }
     return column;
   }
@@ -160,13 +161,13 @@ class LineScorer {
     const size_t gap = after.frame - before.frame;
     if (after.changes.size() <= gap) after.changes.resize(gap + 1, -1);
     if (after.changes[gap] < 0) {
-      const float both = dot(overlay_.queryDetail(before.frame), overlay_.queryDetail(after.frame));
+      const float both = dot(videos_.queryDetail(before.frame), videos_.queryDetail(after.frame));
       after.changes[gap] = std::max(0.0F, before.energy + after.energy - 2 * both);
     }
     return after.changes[gap];
   }
 
-  Overlay& overlay_;
+  AlignedVideos& videos_;
   TimeLine guess_;
   int middle_;
   int first_;
@@ -189,11 +190,11 @@ std::optional<int> queryFrameAt(const Filmstrip& query, double time) {
   return query.nearest(time);
 }
 
-TimeLine fitTimeLine(Overlay& overlay, const TimeLine& guess) {
+TimeLine fitTimeLine(AlignedVideos& videos, const TimeLine& guess) {
   // Seconds of offset cost this much, which decides only among equals.
   constexpr double kStrayCostPerFrame = 0.0005;
   constexpr double kNearGuess = 0.5;
-  LineScorer scorer(overlay, guess);
+  LineScorer scorer(videos, guess);
   TimeLine best = guess;
   LineScorer::Score best_score = scorer.score(guess);
   double far_factor = 1;

@@ -1,7 +1,7 @@
-// Which moment of the query shows each moment of the reference.
+// Fitting a time line: which moment of the query shows each moment of the reference.
 #pragma once
 
-#include "libmicc/search/overlay.h"
+#include "libmicc/search/aligned_videos.h"
 
 namespace micc {
 
@@ -10,7 +10,7 @@ std::optional<int> queryFrameAt(const Filmstrip& query, double time);
 
 // The line, near `guess`, along which the pictures and their changes are most alike. In a still scene that
 // may be many seconds from the guess, since features cannot tell one moment from the next.
-TimeLine fitTimeLine(Overlay& overlay, const TimeLine& guess);
+TimeLine fitTimeLine(AlignedVideos& videos, const TimeLine& guess);
 
 // Follows a line through a long stretch, by weighted least squares on the frames that prove to correspond.
 class TimeLineTracker {

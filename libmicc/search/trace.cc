@@ -26,21 +26,21 @@ constexpr double kLikenessKept = 0.45;
 constexpr double kFrameReach = 0.2;
 constexpr int kFramesBetweenForgetting = 32;
 
-double worthOf(const Sample& sample, bool heed_motion) {
+double worthOf(const Sample& sample, bool use_motion) {
   if (sample.look == Sample::Look::kBlurred)
     return sample.likeness >= kLeastLikeness ? kBlankWorth : -kBlurCost;
   if (sample.look != Sample::Look::kAlike)
     return sample.look == Sample::Look::kBlank ? kBlankWorth : -kDifferenceCost;
-  if (!heed_motion) return kSharedMotionWorth;
+  if (!use_motion) return kSharedMotionWorth;
   if (sample.motion.amount < kLeastMotion) return kStillWorth;
-  if (sample.motion.agreement() >= kLeastAgreement * (1 - sample.looseness)) return kSharedMotionWorth;
+  if (sample.motion.agreement() >= kLeastAgreement * (1 - sample.timing_error)) return kSharedMotionWorth;
   return -kConflictCost * std::min(1.0, sample.motion.amount / kClearMotion);
 }
 
 class Walker {
  public:
-  Walker(Overlay& overlay, const TimeLine& line, bool heed_motion)
-      : overlay_(overlay), tracker_(line), heed_motion_(heed_motion) {}
+  Walker(AlignedVideos& videos, const TimeLine& line, bool use_motion)
+      : videos_(videos), tracker_(line), use_motion_(use_motion) {}
 
   TimeLine line() const { return tracker_.line(); }
 
@@ -59,14 +59,14 @@ class Walker {
   }
 
   Motion aroundOrigin() {
-    const Filmstrip& query = overlay_.query();
+    const Filmstrip& query = videos_.query();
     const int frame = origin_.sample.frames.query;
     Motion most;
     for (const double lead : {-0.75, 0.75}) {
-      const Detail& neighbour = overlay_.queryDetail(query.nearest(query.time(frame) + lead));
+      const Detail& neighbour = videos_.queryDetail(query.nearest(query.time(frame) + lead));
       if (neighbour.empty()) continue;
       const Motion motion =
-          motionAround(overlay_.grid(), detailsOf(origin_), neighbour, origin_.sample.looseness);
+          motionAround(videos_.grid(), detailsOf(origin_), neighbour, origin_.sample.timing_error);
       if (motion.amount > most.amount) most = motion;
     }
     return most;
@@ -82,19 +82,19 @@ class Walker {
     size_t kept = 0;
     for (int number = origin_.sample.frames.reference + direction; total > best - kGiveUp;
          number += direction) {
-      if (number % kFramesBetweenForgetting == 0) overlay_.forget();
+      if (number % kFramesBetweenForgetting == 0) videos_.forget();
       std::optional<Step> step = stepAt(number, std::max(kLeastLikeness, kLikenessKept * usual_likeness));
       if (!step) break;
       Sample& sample = samples.emplace_back(step->sample);
       if (sample.look == Sample::Look::kAlike) {
         sample.motion =
-            compareMotion(overlay_.grid(), detailsOf(previous), detailsOf(*step), sample.looseness);
-        if (isMovedBySteadying(previous, *step)) sample.motion = {.amount = sample.motion.amount};
+            compareMotion(videos_.grid(), detailsOf(previous), detailsOf(*step), sample.timing_error);
+        if (isMovedByStabilising(previous, *step)) sample.motion = {.amount = sample.motion.amount};
         usual_likeness += (sample.likeness - usual_likeness) / 4;
-        if (worthOf(sample, heed_motion_) == kSharedMotionWorth) observe(*step);
+        if (worthOf(sample, use_motion_) == kSharedMotionWorth) observe(*step);
         previous = std::move(*step);
       }
-      total += worthOf(sample, heed_motion_);
+      total += worthOf(sample, use_motion_);
       if (total > best) std::tie(best, kept) = std::tuple(total, samples.size());
     }
     return {std::move(samples), kept};
@@ -105,46 +105,47 @@ class Walker {
     Sample sample;
     Detail laid = {};  // the query at the instant of the reference's frame
     Appearance appearance;
-    std::vector<float> haste = {};
+    std::vector<float> frame_change = {};
     double sharpness = 0;  // 0 to 1: how clearly the query's frame beat its neighbours
   };
 
   DetailPair detailsOf(const Step& step) {
-    return {overlay_.referenceDetail(step.sample.frames.reference), step.laid, step.appearance, step.haste};
+    return {videos_.referenceDetail(step.sample.frames.reference), step.laid, step.appearance,
+            step.frame_change};
   }
 
   void observe(const Step& step) {
-    tracker_.observe(overlay_.reference().time(step.sample.frames.reference),
-                     overlay_.query().time(step.sample.frames.query), step.sharpness);
+    tracker_.observe(videos_.reference().time(step.sample.frames.reference),
+                     videos_.query().time(step.sample.frames.query), step.sharpness);
   }
 
   // Shifting each frame can make a picture that stands still follow a pan.
-  bool isMovedBySteadying(const Step& before, const Step& after) {
+  bool isMovedByStabilising(const Step& before, const Step& after) {
     constexpr float kUnchanged = 0.97F;
     constexpr float kChanged = 0.85F;
-    const auto unsteadied = [&](const Step& step) {
-      return overlay_.queryDetail(step.sample.frames.query, overlay_.transform());
+    const auto unstabilised = [&](const Step& step) {
+      return videos_.queryDetail(step.sample.frames.query, videos_.transform());
     };
-    return overlay_.isSteadied() && correlation(before.laid, after.laid) < kChanged &&
-           correlation(unsteadied(before), unsteadied(after)) > kUnchanged;
+    return videos_.isStabilised() && correlation(before.laid, after.laid) < kChanged &&
+           correlation(unstabilised(before), unstabilised(after)) > kUnchanged;
   }
 
   std::vector<int> neighbours(int frame) const {
     std::vector<int> frames;
     for (const int other : {frame - 1, frame + 1}) {
-      if (other >= 0 && other < overlay_.query().size() && !overlay_.queryDetail(other).empty())
+      if (other >= 0 && other < videos_.query().size() && !videos_.queryDetail(other).empty())
         frames.push_back(other);
     }
     return frames;
   }
 
   // The lesser of the changes to either neighbour, since one of them may lie across a cut.
-  std::vector<float> hasteAt(int frame, float gain) {
-    std::vector<float> least(overlay_.grid().blocks().size());
+  std::vector<float> frameChangeAt(int frame, float gain) {
+    std::vector<float> least(videos_.grid().blocks().size());
     bool first = true;
     for (const int other : neighbours(frame)) {
       const std::vector<float> changes =
-          blockChanges(overlay_.grid(), overlay_.queryDetail(frame), overlay_.queryDetail(other), gain);
+          blockChanges(videos_.grid(), videos_.queryDetail(frame), videos_.queryDetail(other), gain);
       for (size_t block = 0; block < least.size(); ++block)
         least[block] = first ? changes[block] : std::min(least[block], changes[block]);
       first = false;
@@ -153,20 +154,20 @@ class Walker {
   }
 
   // As in a whip pan, the query's frame is unlike even its own neighbours.
-  bool isRushing(int frame) {
+  bool isMotionBlurred(int frame) {
     constexpr float kUnlike = 0.6F;
     return std::ranges::all_of(neighbours(frame), [&](int other) {
-      return correlation(overlay_.queryDetail(frame), overlay_.queryDetail(other)) < kUnlike;
+      return correlation(videos_.queryDetail(frame), videos_.queryDetail(other)) < kUnlike;
     });
   }
 
   // The mixture of the query's `frame` and a neighbour that is most like `base`, whose instant lies between.
   Detail betweenFrames(const Detail& base, int frame) {
-    const Detail& nearest = overlay_.queryDetail(frame);
+    const Detail& nearest = videos_.queryDetail(frame);
     Detail best = nearest;
     float best_correlation = correlation(base, nearest);
     for (const int other : neighbours(frame)) {
-      Detail mixture = bestMixture(base, nearest, overlay_.queryDetail(other));
+      Detail mixture = bestMixture(base, nearest, videos_.queryDetail(other));
       const float value = correlation(base, mixture);
       if (value > best_correlation) std::tie(best, best_correlation) = std::tuple(std::move(mixture), value);
     }
@@ -175,60 +176,60 @@ class Walker {
 
   // nullopt beyond the end of either video.
   std::optional<Step> stepAt(int number, double least_likeness) {
-    const Filmstrip& query = overlay_.query();
-    if (number < 0 || number >= overlay_.reference().size()) return std::nullopt;
-    const double time = line().toQuery(overlay_.reference().time(number));
+    const Filmstrip& query = videos_.query();
+    if (number < 0 || number >= videos_.reference().size()) return std::nullopt;
+    const double time = line().toQuery(videos_.reference().time(number));
     const std::optional<int> expected = queryFrameAt(query, time);
     if (!expected) return std::nullopt;
 
     Step step;
     step.sample.frames = {number, *expected};
-    const Detail& base = overlay_.referenceDetail(number);
+    const Detail& base = videos_.referenceDetail(number);
     // A frame only displaces the expected one by being clearly better.
     constexpr double kClearlyBetter = 0.9;
-    double least_error = kClearlyBetter * (1 - correlation(base, overlay_.queryDetail(*expected)));
+    double least_error = kClearlyBetter * (1 - correlation(base, videos_.queryDetail(*expected)));
     double most_error = 0;
     bool any_blank = false;
     const double spacing = query.spacingAt(*expected);
-    step.sample.looseness = loosenessOf(spacing);
+    step.sample.timing_error = timingErrorOf(spacing);
     const double reach = std::clamp(spacing * 0.6, kFrameReach, 1.0);
     for (int frame = query.nearest(time - reach); frame <= query.nearest(time + reach); ++frame) {
-      const double error = 1 - correlation(base, overlay_.queryDetail(frame));
+      const double error = 1 - correlation(base, videos_.queryDetail(frame));
       any_blank |= query.blank(frame);
       most_error = std::max(most_error, error);
       if (error < least_error) std::tie(least_error, step.sample.frames.query) = std::tuple(error, frame);
     }
-    if (base.empty() || overlay_.queryDetail(step.sample.frames.query).empty()) {
+    if (base.empty() || videos_.queryDetail(step.sample.frames.query).empty()) {
       if (base.empty() && any_blank) step.sample.look = Sample::Look::kBlank;
       return step;
     }
     step.sharpness = most_error > least_error ? 1 - std::max(0.0, least_error) / most_error : 0;
     step.laid = betweenFrames(base, step.sample.frames.query);
-    step.appearance = compareAppearance(overlay_.grid(), base, step.laid);
-    step.haste = hasteAt(step.sample.frames.query, step.appearance.gain);
+    step.appearance = compareAppearance(videos_.grid(), base, step.laid);
+    step.frame_change = frameChangeAt(step.sample.frames.query, step.appearance.gain);
     step.sample.likeness = step.appearance.likeness;
     step.sample.sameness = step.appearance.sameness;
     if (step.sample.likeness >= least_likeness) {
       step.sample.look = Sample::Look::kAlike;
     } else if (step.appearance.featureless) {
       step.sample.look = Sample::Look::kBlank;
-    } else if (step.sample.looseness < 1 && isRushing(step.sample.frames.query)) {
+    } else if (step.sample.timing_error < 1 && isMotionBlurred(step.sample.frames.query)) {
       step.sample.look = Sample::Look::kBlurred;
     }
     return step;
   }
 
-  Overlay& overlay_;
+  AlignedVideos& videos_;
   TimeLineTracker tracker_;
-  bool heed_motion_;
+  bool use_motion_;
   Step origin_;
 };
 
 }  // namespace
 
-Trace traceLine(Overlay& overlay, const TimeLine& line, bool heed_motion) {
-  Walker walker(overlay, line, heed_motion);
-  const std::optional<Sample> origin = walker.start(overlay.reference().nearest(line.reference));
+Trace traceLine(AlignedVideos& videos, const TimeLine& line, bool use_motion) {
+  Walker walker(videos, line, use_motion);
+  const std::optional<Sample> origin = walker.start(videos.reference().nearest(line.reference));
   if (!origin) return {line, {}, 0, 0};
   const auto [later, later_kept] = walker.walk(1);
   const auto [earlier, earlier_kept] = walker.walk(-1);
@@ -236,7 +237,7 @@ Trace traceLine(Overlay& overlay, const TimeLine& line, bool heed_motion) {
               {earlier.rbegin(), earlier.rend()},
               earlier.size() - earlier_kept,
               earlier.size() + 1 + later_kept};
-  trace.steadied = overlay.isSteadied();
+  trace.stabilised = videos.isStabilised();
   trace.around_origin = walker.aroundOrigin();
   trace.samples.push_back(*origin);
   trace.samples.insert(trace.samples.end(), later.begin(), later.end());

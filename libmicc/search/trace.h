@@ -1,34 +1,35 @@
-// Walking along a time line, both ways, for as long as the two videos go on agreeing.
+// Walking along a time line, both ways, for as long as the two videos go on agreeing. The trace is the record
+// of that walk.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "libmicc/search/evidence.h"
+#include "libmicc/search/comparison.h"
 #include "libmicc/search/time_line.h"
 
 namespace micc {
 
 // One thumbnail of the reference beside the query's frame for it.
 struct Sample {
-  // kBlank if both are; kBlurred if the picture changes too fast for frames to be compared.
+  // kBlank if both are blank; kBlurred if the picture changes too fast for frames to be compared.
   enum class Look { kBlank, kBlurred, kAlike, kDifferent };
 
   FrameNumbers frames;
   Look look = Look::kDifferent;
-  double likeness = 0;
+  double likeness = 0;  // see Appearance
   double sameness = 0;
-  float looseness = 0;  // see loosenessOf()
-  Motion motion;        // between this and its neighbour on the side where the walk began
+  float timing_error = 0;  // see timingErrorOf()
+  Motion motion;           // between this and its neighbour on the side where the walk began
 };
 
 struct Trace {
   TimeLine line;
   // In order of time. They go on a little beyond the stretch, as far as it took to be sure of its ends.
   std::vector<Sample> samples;
-  size_t begin = 0;
+  size_t begin = 0;  // the stretch is the samples from `begin` up to `end`
   size_t end = 0;
-  bool steadied = false;      // see Overlay::steady()
+  bool stabilised = false;    // see AlignedVideos::stabilise()
   Motion around_origin = {};  // motionAround() the sample where the walk began
 
   std::span<const Sample> stretch() const { return std::span(samples).subspan(begin, end - begin); }
@@ -37,8 +38,8 @@ struct Trace {
 // Less likeness than this is chance, or a logo.
 constexpr double kLeastLikeness = 0.25;
 
-// The stretch is empty if no frames near `line.reference` are alike. Without `heed_motion`, only the
+// The stretch is empty if no frames near `line.reference` are alike. Without `use_motion`, only the
 // appearance of the frames decides.
-Trace traceLine(Overlay& overlay, const TimeLine& line, bool heed_motion);
+Trace traceLine(AlignedVideos& videos, const TimeLine& line, bool use_motion);
 
 }  // namespace micc

@@ -8,7 +8,8 @@
 namespace micc {
 namespace {
 
-// A step in which this many blocks change counts in full, so that one cut cannot outvote the rest.
+// A step is the change from one sample of a trace to the next. One in which this many blocks change counts in
+// full, so that one cut cannot outvote the rest.
 constexpr double kFullStep = 4;
 // A codec's flicker passes for slight motion now and then, and must not add up over a long still scene.
 constexpr double kSlightStep = 2;
@@ -18,8 +19,8 @@ constexpr double kDoubtedSteps = 0.5;
 
 // What it takes to be the same moment. Each lies between the copies and the other moments of real footage.
 constexpr double kAgreement = 0.38;
-constexpr double kSteadiedAgreement = 0.45;  // shifted frames agree more easily: a later part of a pan does
-constexpr double kLooseAgreement = 0.12;     // frames half a second apart hardly can
+constexpr double kStabilisedAgreement = 0.45;  // shifted frames agree more easily: a later part of a pan does
+constexpr double kLooseAgreement = 0.12;       // frames half a second apart hardly can
 constexpr double kLooseMovingLikeness = 0.3;
 constexpr double kIdenticalLook = 0.88;
 constexpr double kStillSameness = 0.75;
@@ -30,18 +31,24 @@ constexpr double kFastInstantLikeness = 0.85;
 constexpr double kSceneShare = 0.3;
 constexpr double kCopyMoment = (kCopyScore - kSceneShare) / (1 - kSceneShare);
 
-// Means over the samples that are alike; the last two over their steps with motion.
+// Support from which features alone make a copy, where pictures are not compared.
+constexpr double kCopySupport = 20;
+
+// Means over the samples that are alike. The last two are means over `steps`, which counts those with motion.
 struct Totals {
   int count = 0;
   double likeness = 0;
   double sameness = 0;
-  double looseness = 0;
+  double timing_error = 0;
   double steps = 0;
   double agreement = 0;
   double moving_likeness = 0;
 };
 
 double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
+
+// Takes 0 to 0, `middle` to a half, and everything below 1.
+double squash(double value, double middle) { return value / (value + middle); }
 
 // A measure that is kCopyMoment at `threshold`, and 1 from `certain`.
 double measure(double value, double threshold, double certain) {
@@ -57,7 +64,7 @@ Totals totalsOf(std::span<const Sample> samples) {
     ++totals.count;
     totals.likeness += sample.likeness;
     totals.sameness += sample.sameness;
-    totals.looseness += sample.looseness;
+    totals.timing_error += sample.timing_error;
     const Motion& motion = sample.motion;
     const double weight =
         (motion.amount < kSlightStep ? slight_damping : 1) * std::min(1.0, motion.amount / kFullStep);
@@ -65,22 +72,22 @@ Totals totalsOf(std::span<const Sample> samples) {
     totals.agreement += weight * motion.agreement();
     totals.moving_likeness += weight * ratio(motion.alike, motion.amount);
   }
-  for (double* sum : {&totals.likeness, &totals.sameness, &totals.looseness})
+  for (double* sum : {&totals.likeness, &totals.sameness, &totals.timing_error})
     *sum = ratio(*sum, totals.count);
   totals.agreement = ratio(totals.agreement, totals.steps + kDoubtedSteps * std::min(1.0, totals.steps));
   totals.moving_likeness = ratio(totals.moving_likeness, totals.steps);
   return totals;
 }
 
-double momentByMotion(const Totals& motion, double likeness, bool steadied) {
+double momentByMotion(const Totals& motion, double likeness, bool stabilised) {
   // What a caption hides cannot agree.
   const double agreement = motion.agreement / std::sqrt(std::max(likeness, 0.4));
-  const double by_change =
-      measure(agreement,
-              std::lerp(steadied ? kSteadiedAgreement : kAgreement, kLooseAgreement, motion.looseness), 0.8);
+  const double by_change = measure(
+      agreement,
+      std::lerp(stabilised ? kStabilisedAgreement : kAgreement, kLooseAgreement, motion.timing_error), 0.8);
   // Loosely timed changes agree a little by chance, so what moves must also look the same.
   const double by_look =
-      measure(motion.moving_likeness, kLooseMovingLikeness * motion.looseness, 2 * kLooseMovingLikeness);
+      measure(motion.moving_likeness, kLooseMovingLikeness * motion.timing_error, 2 * kLooseMovingLikeness);
   // Slight changes drown in noise. It is enough if everything, moving or not, looks just the same.
   const double by_identity = measure(std::min(motion.moving_likeness, motion.sameness), kIdenticalLook, 1);
   return std::max(std::min(by_change, by_look), by_identity);
@@ -91,7 +98,7 @@ struct Moment {
   double moving = 0;  // 0 if nothing moves, and 1 if enough does to go by
 };
 
-Moment judgeMoment(const Trace& trace, const Totals& inside, bool lone_frame, bool whole) {
+Moment judgeMoment(const Trace& trace, const Totals& inside, bool lone_frame, bool covers_a_video) {
   const double by_stillness = measure(inside.sameness, kStillSameness, 1);
   const Motion& around = trace.around_origin;
   const double around_likeness = ratio(around.alike, around.amount);
@@ -104,12 +111,12 @@ Moment judgeMoment(const Trace& trace, const Totals& inside, bool lone_frame, bo
   const Totals motion = self_evident ? inside : totalsOf(trace.samples);
   const double moving = ramp(motion.steps, 0.1, 0.8);
   const double same =
-      std::lerp(by_stillness, momentByMotion(motion, inside.likeness, trace.steadied), moving);
+      std::lerp(by_stillness, momentByMotion(motion, inside.likeness, trace.stabilised), moving);
   // Any two frames of a moving scene can be made to fit, given the freedom of another speed.
   const bool one_good_step = inside.steps >= 1 && std::abs(std::log2(trace.line.slope)) < 0.5;
-  if (whole || inside.count >= 3 || one_good_step) return {same, moving};
+  if (covers_a_video || inside.count >= 3 || one_good_step) return {same, moving};
   // An instant in common is no stretch, unless fast motion and sparse thumbnails hide the rest.
-  const bool fast = inside.looseness > 0.5 && around.amount >= 5 * kFullStep;
+  const bool fast = inside.timing_error > 0.5 && around.amount >= 5 * kFullStep;
   return {fast ? measure(around_likeness, kFastInstantLikeness, 1) : std::min(same, kCopyMoment / 2), moving};
 }
 
@@ -123,18 +130,31 @@ double judgeScene(const Totals& inside, double support, bool lone_frame) {
   return ramp(inside.likeness + 0.4 * backing, 0.3, 0.75);
 }
 
+double scoreWithoutPictures(const Evidence& evidence, const SearchOptions& options) {
+  if (!options.runs(Stage::kGeometry)) return squash(evidence.cosine, options.copyCosine());
+  // What the pictures do not bear out can still be ranked, below all that they do.
+  return (options.runs(Stage::kPictures) ? kSimilarScore : 1) * squash(evidence.support, kCopySupport);
+}
+
 }  // namespace
 
-Verdict judgeTrace(const Trace& trace, double support, bool whole, bool heed_motion) {
-  const Totals inside = totalsOf(trace.stretch());
-  const bool lone_frame = whole && totalsOf(trace.samples).count == 1;
-  const Moment moment = judgeMoment(trace, inside, lone_frame, whole);
-  const double score =
-      judgeScene(inside, support, lone_frame) * std::lerp(kSceneShare, 1, heed_motion ? moment.same : 1);
+Verdict judge(const Evidence& evidence, const SearchOptions& options) {
+  Verdict verdict{.stretch = evidence.stretch, .scene_goes_on = evidence.scene_goes_on};
+  if (!evidence.trace) {
+    verdict.stretch.score = scoreWithoutPictures(evidence, options);
+    return verdict;
+  }
+  const Totals inside = totalsOf(evidence.trace->stretch());
+  const bool lone_frame = evidence.covers_a_video && totalsOf(evidence.trace->samples).count == 1;
+  const Moment moment = judgeMoment(*evidence.trace, inside, lone_frame, evidence.covers_a_video);
+  const double score = judgeScene(inside, evidence.support, lone_frame) *
+                       std::lerp(kSceneShare, 1, options.runs(Stage::kMotion) ? moment.same : 1);
   // Among copies, the less altered come first.
-  const double ranked =
+  verdict.stretch.score =
       score < kCopyScore ? score : std::lerp(kCopyScore, score, 0.6 + 0.4 * inside.likeness);
-  return {ranked, inside.likeness, moment.moving < 0.5};
+  verdict.stretch.likeness = inside.likeness;
+  verdict.still = moment.moving < 0.5;
+  return verdict;
 }
 
 }  // namespace micc

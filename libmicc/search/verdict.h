@@ -1,7 +1,7 @@
-// Weighing a trace's evidence into one score.
+// Weighing evidence into one score. With rows.h, this is the third part of a search.
 #pragma once
 
-#include "libmicc/search/trace.h"
+#include "libmicc/search/evidence.h"
 
 namespace micc {
 
@@ -9,13 +9,12 @@ namespace micc {
 constexpr double kSimilarScore = 0.25;
 
 struct Verdict {
-  double score = 0;
-  double likeness = 0;
-  // Nothing moves, so the stretch would fit anywhere else in the scene as well.
-  bool still = false;
+  Stretch stretch;             // the evidence's, with its score and likeness
+  bool still = false;          // nothing moves, so the stretch would fit anywhere else in the scene as well
+  bool scene_goes_on = false;  // the evidence's
 };
 
-// `support` is that of the features (see Geometry). `whole` says that the stretch is all of one video.
-Verdict judgeTrace(const Trace& trace, double support, bool whole, bool heed_motion);
+// A pure function: it reads nothing but its arguments.
+Verdict judge(const Evidence& evidence, const SearchOptions& options = {});
 
 }  // namespace micc

@@ -110,9 +110,9 @@ TEST_F(SearchOfPaintings, TheSearchBackFindsTheSameStretchFromTheOtherSide) {
       Searcher({indexOf("x", {coded(1, 1), coded(2, 2), newer})}, quantiser_)
           .searchBothWays({0, 2}, storedQuery(newer), [](VideoId video) { return video.video < 2; });
   ASSERT_EQ(found.size(), 1);
-  EXPECT_EQ(found[0].other, (VideoId{0, 1}));
-  const Match forth = found[0].forth.value_or(Match());
-  const Match back = found[0].back.value_or(Match());
+  EXPECT_EQ(found[0].reference, (VideoId{0, 1}));
+  const Match forth = found[0].forward.value_or(Match());
+  const Match back = found[0].backward.value_or(Match());
   EXPECT_EQ(back.reference, (VideoId{0, 2}));
   EXPECT_EQ(editNames(back.stretches.at(0).edits), "mirrored");
   EXPECT_NEAR(forth.stretches.at(0).reference.start, 2.25, 0.25);
@@ -127,8 +127,8 @@ TEST_F(SearchOfPaintings, APlainDuplicateIsGivenFromTheSameSideWhicheverIsTheQue
     const auto found = searcher.searchBothWays({0, own}, storedQuery(videos[own]),
                                                [&](VideoId video) { return video.video != own; });
     ASSERT_EQ(found.size(), 1);
-    EXPECT_EQ(found[0].forth.has_value(), own == 0);
-    EXPECT_EQ(found[0].back.has_value(), own == 1);
+    EXPECT_EQ(found[0].forward.has_value(), own == 0);
+    EXPECT_EQ(found[0].backward.has_value(), own == 1);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "libmicc/search/frame_pairs.h"
+#include "libmicc/search/candidates.h"
 
 #include <algorithm>
 #include <array>
@@ -8,11 +8,12 @@
 #include "libmicc/io/cpu.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/radix_sort.h"
+#include "libmicc/search/hough.h"
 
 namespace micc {
 namespace {
 
-// For each keyframe of the query this many pairs go on, and then any that chance cannot explain.
+// For each keyframe of the query this many frame pairs are kept, and also any with too many hits for chance.
 constexpr size_t kPairsKept = 64;
 constexpr size_t kHitsBeyondChance = 8;
 // One video's slow or repeated scene must leave room for others.
@@ -51,19 +52,22 @@ struct ScoredRun {
   float score;
 };
 
-// Works on one keyframe of a batch after another.
+// A FramePair whose keyframes are known by number.
+struct ScoredPair {
+  Collection::Location reference;
+  bool mirrored;
+  uint32_t query_keyframe;
+  float score;
+  std::vector<Correspondence> correspondences;
+};
+
+// Finds the best frame pairs for one keyframe of a batch after another.
 class PairScorer {
  public:
-  PairScorer(const Collection& collection, const Lookup& lookup, size_t words_per_feature,
-             const SearchOptions& options, const std::vector<float>& norms)
-      : collection_(collection),
-        lookup_(lookup),
-        postings_(lookup.postings()),
-        words_per_feature_(words_per_feature),
-        options_(options),
-        norms_(norms) {}
+  PairScorer(const SearchContext& context, const Lookup& lookup, size_t words_per_feature)
+      : context_(context), lookup_(lookup), words_per_feature_(words_per_feature) {}
 
-  void score(uint32_t keyframe, std::vector<FramePair>& pairs) {
+  void score(uint32_t keyframe, std::vector<ScoredPair>& pairs) {
     const auto firstOf = [&](uint32_t number) -> uint32_t {
       return std::ranges::lower_bound(postings_, number, {}, &Posting::keyframe) - postings_.begin();
     };
@@ -73,9 +77,9 @@ class PairScorer {
     for (uint32_t feature = begin; feature < end; feature += words_per_feature_) {
       const size_t first = hits_.size();
       for (uint32_t rank = 0; rank < words_per_feature_; ++rank) lookup_.appendHits(feature + rank, hits_);
-      if (options_.runs(Stage::kBurstiness)) dampCommonFeature(std::span(hits_).subspan(first));
+      if (context_.options.runs(Stage::kBurstiness)) dampCommonFeature(std::span(hits_).subspan(first));
     }
-    scoreRuns(norms_.empty() ? 0 : queryNorm(begin, end));
+    scoreRuns(context_.norms.empty() ? 0 : queryNorm(begin, end));
     keepBest(keyframe, pairs);
   }
 
@@ -117,7 +121,7 @@ class PairScorer {
   float pairScore(std::span<const Hit> hits) const {
     float total = 0;
     for (const Hit& hit : hits) total += hit.weight;
-    if (hits.size() == 1 || !options_.usesAngleAndScale()) return total;
+    if (hits.size() == 1 || !context_.options.usesAngleAndScale()) return total;
     Histogram<Place::kAngles> angles;
     Histogram<2 * Place::kScales> scales;
     for (const Hit& hit : hits) {
@@ -130,31 +134,32 @@ class PairScorer {
   // The sort is stable, so that a pair's hits stay in order of feature.
   void scoreRuns(float query_norm) {
     const auto pairOf = [](const Hit& hit) { return hit.keyframe * 2 + hit.mirrored; };
-    radixSort(hits_, std::bit_width(2 * collection_.keyframeCount()), pairOf, spare_hits_);
+    radixSort(hits_, std::bit_width(2 * context_.collection.keyframeCount()), pairOf, spare_hits_);
     runs_.clear();
     for (auto begin = hits_.begin(), end = begin; begin != hits_.end(); begin = end) {
       end =
           std::find_if(begin + 1, hits_.end(), [&](const Hit& hit) { return pairOf(hit) != pairOf(*begin); });
       const std::span<Hit> run(begin, end);
-      if (run.size() > 1 && options_.runs(Stage::kBurstiness)) dampRepeats(run);
-      runs_.push_back({run, pairScore(run) / (norms_.empty() ? 1 : query_norm * norms_[begin->keyframe])});
+      if (run.size() > 1 && context_.options.runs(Stage::kBurstiness)) dampRepeats(run);
+      runs_.push_back({run, pairScore(run) /
+                                (context_.norms.empty() ? 1 : query_norm * context_.norms[begin->keyframe])});
     }
   }
 
-  void keepBest(uint32_t query_keyframe, std::vector<FramePair>& pairs) {
+  void keepBest(uint32_t query_keyframe, std::vector<ScoredPair>& pairs) {
     const auto better = [](const ScoredRun& a, const ScoredRun& b) {
       return a.score != b.score ? a.score > b.score : a.hits.data() < b.hits.data();
     };
-    const size_t quota = kPairsKept + static_cast<size_t>(options_.top);
+    const size_t quota = kPairsKept + static_cast<size_t>(context_.options.top);
     std::map<VideoId, size_t> kept_by_video;
     size_t kept = 0;
     const auto consider = [&](const ScoredRun& run) {
       if (kept >= quota && run.hits.size() < kHitsBeyondChance) return;
-      const auto [video, keyframe] = collection_.locate(run.hits[0].keyframe);
-      if (++kept_by_video[video] > kPairsPerVideo) return;
+      const Collection::Location reference = context_.collection.locate(run.hits[0].keyframe);
+      if (++kept_by_video[reference.video] > kPairsPerVideo) return;
       ++kept;
       pairs.push_back(
-          {video, run.hits[0].mirrored, query_keyframe, keyframe, run.score, correspondences(run.hits)});
+          {reference, run.hits[0].mirrored, query_keyframe, run.score, correspondences(run.hits)});
     };
     // In a large library nearly all are strays, so they are put in order only as far as need be.
     auto rest = runs_.begin();
@@ -170,7 +175,7 @@ class PairScorer {
   }
 
   std::vector<Correspondence> correspondences(std::span<const Hit> hits) const {
-    if (!options_.runs(Stage::kGeometry)) return {};
+    if (!context_.options.runs(Stage::kGeometry)) return {};
     std::vector<Correspondence> all;
     all.reserve(hits.size());
     for (const Hit& hit : hits) all.push_back({queryPlace(hit), hit.place, hit.weight});
@@ -180,12 +185,10 @@ class PairScorer {
     return {all.begin(), end};
   }
 
-  const Collection& collection_;
+  const SearchContext& context_;
   const Lookup& lookup_;
-  std::span<const Posting> postings_;
+  const std::vector<Posting>& postings_ = lookup_.postings();
   size_t words_per_feature_;
-  const SearchOptions& options_;
-  const std::vector<float>& norms_;
   std::vector<Hit> hits_;
   std::vector<Hit> spare_hits_;
   std::vector<ScoredRun> runs_;
@@ -193,40 +196,36 @@ class PairScorer {
 
 }  // namespace
 
-std::vector<FramePair> findFramePairs(const Collection& collection, const Quantiser& quantiser,
-                                      const Query& query, const SearchOptions& options,
-                                      const std::vector<float>& norms, const NeighbourhoodSource& source) {
-  std::vector<FramePair> pairs;
-  for (const QueryBatch& batch : batchesOf(query, options)) {
+std::vector<Candidate> findCandidates(const SearchContext& context, const Query& query, Span window,
+                                      const NeighbourhoodSource& source) {
+  std::vector<ScoredPair> pairs;
+  for (const QueryBatch batch : batchesOf(query, window, context.options)) {
     constexpr size_t kKeyframesPerTask = 8;
-    const Lookup lookup(collection, quantiser, query, batch, options, source);
-    std::vector<std::vector<FramePair>> found(batch.end - batch.begin);
+    const Lookup lookup(context, query, batch, source);
+    std::vector<std::vector<ScoredPair>> found(batch.end - batch.begin);
     parallelFor(found.size(), kKeyframesPerTask, [&](size_t begin, size_t end) {
-      PairScorer scorer(collection, lookup, query.words_per_feature, options, norms);
+      PairScorer scorer(context, lookup, query.words_per_feature);
       for (size_t number = begin; number < end; ++number) scorer.score(batch.begin + number, found[number]);
     });
-    for (std::vector<FramePair>& some : found) std::ranges::move(some, std::back_inserter(pairs));
-  }
-  std::stable_sort(pairs.begin(), pairs.end(), [](const FramePair& a, const FramePair& b) {
-    return std::tie(a.video, a.mirrored) < std::tie(b.video, b.mirrored);
-  });
-  return pairs;
-}
-
-std::vector<FramePair> turnedRound(std::span<const FramePair> pairs, VideoId video, VideoId query) {
-  std::vector<FramePair> turned(std::ranges::lower_bound(pairs, video, {}, &FramePair::video),
-                                std::ranges::upper_bound(pairs, video, {}, &FramePair::video));
-  for (FramePair& pair : turned) {
-    pair.video = query;
-    std::swap(pair.query_keyframe, pair.keyframe);
-    for (Correspondence& one : pair.correspondences) {
-      std::swap(one.query, one.reference);
-      if (pair.mirrored) one = {one.query.mirrored(), one.reference.mirrored(), one.weight};
-    }
+    for (std::vector<ScoredPair>& some : found) std::ranges::move(some, std::back_inserter(pairs));
   }
   std::ranges::stable_sort(
-      turned, {}, [](const FramePair& pair) { return std::pair(pair.mirrored, pair.query_keyframe); });
-  return turned;
+      pairs, {}, [](const ScoredPair& pair) { return std::pair(pair.reference.video, pair.mirrored); });
+
+  std::vector<Candidate> candidates;
+  std::vector<double> reference_times;
+  for (auto& [reference, mirrored, query_keyframe, score, correspondences] : pairs) {
+    const VideoId id = reference.video;
+    const bool is_new = candidates.empty() || candidates.back().reference != id;
+    if (is_new) reference_times = context.collection.entry(id).keyframe_times;
+    if (is_new || candidates.back().mirrored != mirrored)
+      candidates.push_back({id, mirrored, context.collection.interval(id), query.words_per_feature});
+    candidates.back().pairs.push_back({query.entry.keyframe_times[query_keyframe],
+                                       reference_times[reference.keyframe], score,
+                                       std::move(correspondences)});
+  }
+  for (Candidate& candidate : candidates) candidate.seeds = findSeeds(candidate, window, context.options);
+  return candidates;
 }
 
 }  // namespace micc

@@ -1,4 +1,4 @@
-#include "libmicc/search/hits.h"
+#include "libmicc/search/lookup.h"
 
 #include <algorithm>
 #include <bit>
@@ -12,16 +12,17 @@ namespace {
 // Jegou, Douze and Schmid's weighting for 64 bits: exp(-h^2 / 16^2).
 constexpr float kHammingWidth = 16;
 
-// About a minute of a query, which takes 40 MB to look up. The paper's variants keep every hit.
+// About a minute of a query, which takes 40 MB to look up. The paper's variants keep every hit,
+// and so need smaller batches.
 constexpr size_t kPostingsPerBatch = 100'000;
 constexpr size_t kPostingsPerPaperBatch = 1'000;
 
 // Words are used so unevenly that the few longest lists would take most of the time, and they say the least.
 // So a feature's nearest word is read up to this length, and its other words up to a half, a third and so on.
-double longestList(const Collection& collection, const Query& query, const SearchOptions& options) {
-  if (!options.runs(Stage::kGeometry)) return INFINITY;
-  // Half as many lose 0.5% of the copies at 2M keyframes. A stored video must be compared for less than it
-  // cost to index, so it does with half.
+double longestList(const SearchContext& context, const Query& query) {
+  if (!context.options.runs(Stage::kGeometry)) return INFINITY;
+  // With half of 8,000, 0.5% of the copies are lost at 2M keyframes. A stored video, which has one word for
+  // each feature, accepts that, so that comparing it costs less than indexing it did.
   const double postings_per_feature = query.words_per_feature > 1 ? 8000 : 4000;
   constexpr double kUsualFeatures = 300;
   // Beyond the paper's size, the limit must grow with the lists.
@@ -30,31 +31,33 @@ double longestList(const Collection& collection, const Query& query, const Searc
   constexpr double kSpareKeyframes = 8;
   const auto keyframes = static_cast<double>(query.entry.keyframe_times.size());
   const double features = static_cast<double>(query.postings.count()) / query.words_per_feature;
-  const auto stored = static_cast<double>(collection.keyframeCount());
+  const auto stored = static_cast<double>(context.collection.keyframeCount());
   return postings_per_feature * std::max(1.0, kUsualFeatures * (keyframes + kSpareKeyframes) / features) *
          std::max(1.0, stored / kLargeCollection);
 }
 
 struct SortedProbes {
   std::vector<Probe> probes;
-  std::vector<uint32_t> origins;  // twice the number of the posting, and one more for its mirror image
+  std::vector<uint32_t> origins;  // for each probe: twice its posting's number, plus 1 for a mirror image
 };
 
-SortedProbes sortedProbes(const Collection& collection, const Quantiser& quantiser, const Query& query,
-                          std::span<const Posting> postings, const SearchOptions& options) {
+SortedProbes sortedProbes(const SearchContext& context, const Query& query,
+                          std::span<const Posting> postings) {
+  const Quantiser& quantiser = context.quantiser;
   const auto codeOf = [&](uint32_t origin) {
     const Code code{postings[origin / 2].signature, postings[origin / 2].word};
     return origin % 2 == 0 ? code : quantiser.mirror(code);
   };
-  std::vector<uint64_t> order;  // an origin above a word
+  std::vector<uint64_t> order;  // each has an origin in its high half, and a word in its low
   order.reserve(2 * postings.size());
-  for (uint32_t origin = 0; origin < 2 * postings.size(); origin += options.runs(Stage::kMirror) ? 1 : 2) {
+  for (uint32_t origin = 0; origin < 2 * postings.size();
+       origin += context.options.runs(Stage::kMirror) ? 1 : 2) {
     if (postings[origin / 2].word != kNoWord) order.push_back(uint64_t{origin} << 32 | codeOf(origin).word);
   }
   radixSort(order, std::bit_width(quantiser.wordCount() - 1),
             [](uint64_t one) { return static_cast<uint32_t>(one); });
 
-  const double longest_of_nearest = longestList(collection, query, options);
+  const double longest_of_nearest = longestList(context, query);
   std::vector<uint32_t> longest;
   for (size_t rank = 1; rank <= query.words_per_feature; ++rank)
     longest.push_back(static_cast<uint32_t>(std::min<double>(longest_of_nearest / rank, UINT32_MAX)));
@@ -71,29 +74,35 @@ SortedProbes sortedProbes(const Collection& collection, const Quantiser& quantis
 
 }  // namespace
 
-std::vector<QueryBatch> batchesOf(const Query& query, const SearchOptions& options) {
+std::vector<QueryBatch> batchesOf(const Query& query, Span window, const SearchOptions& options) {
+  const std::vector<double>& times = query.entry.keyframe_times;
+  const size_t first = std::ranges::lower_bound(times, window.start - kWindowMargin) - times.begin();
+  const size_t keyframes =
+      std::ranges::lower_bound(times, window.end + kWindowMargin) - times.begin() - first;
   const size_t postings = options.method == Method::kFull ? kPostingsPerBatch : kPostingsPerPaperBatch;
-  const size_t keyframes = query.postings.keyframes();
-  const size_t count = std::min(keyframes, query.postings.count() / postings + 1);
+  const size_t count = std::min(keyframes, query.postings.count() * keyframes / times.size() / postings + 1);
   std::vector<QueryBatch> batches;
   for (size_t number = 0; number < count; ++number)
-    batches.push_back({number, keyframes * number / count, keyframes * (number + 1) / count});
+    batches.push_back({first + keyframes * number / count, first + keyframes * (number + 1) / count});
   return batches;
 }
 
-std::vector<Probe> probesOf(const Collection& collection, const Quantiser& quantiser, const Query& query,
-                            const QueryBatch& batch, const SearchOptions& options) {
-  return sortedProbes(collection, quantiser, query, query.postings.read(batch.begin, batch.end), options)
-      .probes;
+void visitProbes(const SearchContext& context, const Query& query,
+                 const std::function<void(std::span<const Probe>)>& visit) {
+  for (const Span window : windowsOf(query, context.options)) {
+    for (const auto [begin, end] : batchesOf(query, window, context.options))
+      visit(sortedProbes(context, query, query.postings.read(begin, end)).probes);
+  }
 }
 
-Lookup::Lookup(const Collection& collection, const Quantiser& quantiser, const Query& query,
-               const QueryBatch& batch, const SearchOptions& options, const NeighbourhoodSource& source)
+Lookup::Lookup(const SearchContext& context, const Query& query, QueryBatch batch,
+               const NeighbourhoodSource& source)
     : postings_(query.postings.read(batch.begin, batch.end)), outcomes_(2 * postings_.size()) {
+  const auto& [collection, quantiser, options, norms] = context;
   for (size_t bits = 0; bits < weights_.size(); ++bits)
     weights_[bits] = options.usesSignatures() ? std::exp(-std::pow(bits / kHammingWidth, 2.0F)) : 1;
-  const auto [probes, origins] = sortedProbes(collection, quantiser, query, postings_, options);
-  Neighbourhood found = source ? source(batch) : findNeighbourhood(collection, probes, options);
+  const auto [probes, origins] = sortedProbes(context, query, postings_);
+  Neighbourhood found = source ? source(probes) : findNeighbourhood(collection, probes, options);
   near_ = std::move(found.near);
   ProbeOutcome outcome;
   for (size_t number = 0; number < origins.size(); ++number) {
@@ -109,8 +118,8 @@ void Lookup::appendHits(uint32_t posting, std::vector<Hit>& hits) const {
   for (const bool mirrored : {false, true}) {
     const ProbeOutcome& outcome = outcomes_[2 * size_t{posting} + mirrored];
     for (const NearFeature& near : std::span(near_).subspan(outcome.first, outcome.count))
-      hits.push_back(
-          {near.keyframe, posting, near.place, outcome.idf_squared * weights_[near.distance], mirrored});
+      hits.push_back({near.keyframe, posting, Place(near.place),
+                      outcome.idf_squared * weights_[near.distance], mirrored});
   }
 }
 

@@ -1,4 +1,4 @@
-#include "libmicc/search/overlay.h"
+#include "libmicc/search/aligned_videos.h"
 
 #include <algorithm>
 #include <cmath>
@@ -78,8 +78,8 @@ Rectangle insideBars(const Image& picture) {
   return {across, down, 1 - across, 1 - down};
 }
 
-std::optional<Overlay> Overlay::make(const Filmstrip& reference, const Filmstrip& query,
-                                     const Homography& transform, FrameNumbers anchor) {
+std::optional<AlignedVideos> AlignedVideos::make(const Filmstrip& reference, const Filmstrip& query,
+                                                 const Homography& transform, FrameNumbers anchor) {
   const Image& base = reference.picture(anchor.reference);
   const Image& laid = query.picture(anchor.query);
   // The share of the query's picture that the whole reference would fill.
@@ -109,18 +109,18 @@ std::optional<Overlay> Overlay::make(const Filmstrip& reference, const Filmstrip
   Grid grid(width, height, mask);
   if (grid.blocks().size() < kLeastBlocks) return std::nullopt;
   const double query_area = std::min<double>(kQueryOversampling * width * height / area_scale, INT32_MAX);
-  return Overlay(reference, query, transform, std::move(grid), static_cast<int>(query_area));
+  return AlignedVideos(reference, query, transform, std::move(grid), static_cast<int>(query_area));
 }
 
-Overlay::Overlay(const Filmstrip& reference, const Filmstrip& query, const Homography& transform, Grid grid,
-                 int query_area)
+AlignedVideos::AlignedVideos(const Filmstrip& reference, const Filmstrip& query, const Homography& transform,
+                             Grid grid, int query_area)
     : reference_(&reference),
       query_(&query),
       transform_(transform),
       grid_(std::move(grid)),
       query_area_(query_area) {}
 
-const Detail& Overlay::referenceDetail(int number) {
+const Detail& AlignedVideos::referenceDetail(int number) {
   const auto [place, is_new] = reference_details_.try_emplace(number);
   if (is_new && !reference_->blank(number)) {
     const auto area = static_cast<int>(kQueryOversampling * grid_.width() * grid_.height());
@@ -129,24 +129,24 @@ const Detail& Overlay::referenceDetail(int number) {
   return place->second;
 }
 
-const Detail& Overlay::queryDetail(int number) {
+const Detail& AlignedVideos::queryDetail(int number) {
   const auto [place, is_new] = query_details_.try_emplace(number);
   if (!is_new) return place->second;
   Homography transform = transform_;
-  if (steady_line_)
-    transform =
-        shifted({reference_->nearest(steady_line_->toReference(query_->time(number))), number}, transform);
+  if (stabilised_line_)
+    transform = shifted({reference_->nearest(stabilised_line_->toReference(query_->time(number))), number},
+                        transform);
   return place->second = queryDetail(number, transform);
 }
 
-Detail Overlay::queryDetail(int number, const Homography& transform) {
+Detail AlignedVideos::queryDetail(int number, const Homography& transform) {
   if (query_->blank(number)) return {};
   const auto [place, is_new] = reduced_queries_.try_emplace(number);
   if (is_new) place->second = shrink(query_->picture(number), query_area_);
   return grid_.detail(place->second, transform);
 }
 
-Homography Overlay::shifted(FrameNumbers frames, const Homography& transform) {
+Homography AlignedVideos::shifted(FrameNumbers frames, const Homography& transform) {
   const Detail& base = referenceDetail(frames.reference);
   const Detail laid = queryDetail(frames.query, transform);
   if (base.empty() || laid.empty()) return transform;
@@ -154,12 +154,12 @@ Homography Overlay::shifted(FrameNumbers frames, const Homography& transform) {
   return transform * Homography::scaling(1, 1, shift.x / grid_.width(), shift.y / grid_.height());
 }
 
-void Overlay::steady(const TimeLine& line) {
-  steady_line_ = line;
+void AlignedVideos::stabilise(const TimeLine& line) {
+  stabilised_line_ = line;
   query_details_.clear();
 }
 
-void Overlay::forget() {
+void AlignedVideos::forget() {
   reduced_queries_.clear();
   reference_details_.clear();
   query_details_.clear();

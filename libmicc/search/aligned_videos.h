@@ -18,6 +18,7 @@ struct FrameNumbers {
   int query = 0;
 };
 
+// A straight map between the clocks of the two videos.
 struct TimeLine {
   double reference = 0;  // two times that correspond
   double query = 0;
@@ -43,18 +44,18 @@ double shareInside(const Rectangle& part, const Homography& map, const Rectangle
 // What is left of a picture without the black bars around it.
 Rectangle insideBars(const Image& picture);
 
-class Overlay {
+class AlignedVideos {
  public:
   // The pictures of `anchor` decide the grid. nullopt if too little of them is in common.
-  static std::optional<Overlay> make(const Filmstrip& reference, const Filmstrip& query,
-                                     const Homography& transform, FrameNumbers anchor);
+  static std::optional<AlignedVideos> make(const Filmstrip& reference, const Filmstrip& query,
+                                           const Homography& transform, FrameNumbers anchor);
 
   const Filmstrip& reference() const { return *reference_; }
   const Filmstrip& query() const { return *query_; }
   const Homography& transform() const { return transform_; }
   const Grid& grid() const { return grid_; }
 
-  // These are kept, and stay valid, until forget().
+  // A thumbnail's detail on the common grid. It is cached, and stays valid until forget().
   const Detail& referenceDetail(int number);
   const Detail& queryDetail(int number);
   void forget();
@@ -67,12 +68,12 @@ class Overlay {
 
   // Follows a shaking camera: from now on each frame of the query is shifted onto the frame of the
   // reference that `line` puts nearest.
-  void steady(const TimeLine& line);
-  bool isSteadied() const { return steady_line_.has_value(); }
+  void stabilise(const TimeLine& line);
+  bool isStabilised() const { return stabilised_line_.has_value(); }
 
  private:
-  Overlay(const Filmstrip& reference, const Filmstrip& query, const Homography& transform, Grid grid,
-          int query_area);
+  AlignedVideos(const Filmstrip& reference, const Filmstrip& query, const Homography& transform, Grid grid,
+                int query_area);
 
   const Filmstrip* reference_;
   const Filmstrip* query_;
@@ -82,7 +83,7 @@ class Overlay {
   std::map<int, Image> reduced_queries_;
   std::map<int, Detail> reference_details_;
   std::map<int, Detail> query_details_;
-  std::optional<TimeLine> steady_line_;
+  std::optional<TimeLine> stabilised_line_;
 };
 
 }  // namespace micc

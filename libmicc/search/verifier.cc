@@ -1,0 +1,209 @@
+#include "libmicc/search/verifier.h"
+
+#include <algorithm>
+#include <atomic>
+#include <list>
+#include <set>
+
+#include "libmicc/io/parallel.h"
+#include "libmicc/search/extend.h"
+
+namespace micc {
+namespace {
+
+// For each slot of the query: how many seeds may prove to be nothing, for one reference and in all, before
+// the weaker ones are left untried. Seeds that look alike but are no copy use up the second far more
+// slowly, so that a copy is still found among many recordings of one scene.
+constexpr int kFailuresPerReference = 3;
+constexpr double kFailuresPerSlot = 12;
+constexpr double kSimilarFailure = 0.05;
+// A long scene that only resembles a reference could be followed from every slot, in quadratic time. So
+// failures of over kLongFailure seconds may add up to only a few passes over the query.
+constexpr double kLongFailure = 15;
+constexpr double kWastedPasses = 3;
+constexpr double kWastedSeconds = 120;
+// Until a slot has had this many failures, its seeds are also tried as whole pictures.
+constexpr double kWholePictureTries = 1;
+
+// The seed without the frame pairs that the copies account for; nullopt if little is left.
+std::optional<Seed> unexplained(const Candidate& candidate, const Seed& seed,
+                                std::span<const Verdict> copies) {
+  // A few stray pairs beyond a stretch's end do not call for another look.
+  constexpr double kUnexplainedShare = 0.15;
+  Seed rest{seed.score, seed.slot, seed.offset, {}};
+  double left = 0;
+  double total = 0;
+  for (const uint32_t number : seed.pairs) {
+    const FramePair& pair = candidate.pairs[number];
+    bool query_covered = false;
+    bool reference_covered = false;
+    for (const Verdict& copy : copies) {
+      query_covered |= nearlyCovers(copy.stretch.query, pair.query_time);
+      reference_covered |= nearlyCovers(copy.stretch.reference, pair.reference_time);
+    }
+    total += pair.score;
+    if (query_covered && reference_covered) continue;
+    left += pair.score;
+    rest.pairs.push_back(number);
+  }
+  return left > kUnexplainedShare * total ? std::optional(rest) : std::nullopt;
+}
+
+}  // namespace
+
+// The work on one window.
+class Verifier::Round {
+ public:
+  Round(Verifier& verifier, std::span<const Candidate> candidates) : verifier_(verifier) {
+    for (const Candidate& candidate : candidates) {
+      for (const Seed& seed : candidate.seeds) queue_.emplace_back(&candidate, &seed);
+      // A copy that was found from an earlier window may end in this one.
+      if (verifier.bestScore(candidate.reference) < kCopyScore) continue;
+      const double duration = filmstripOf(candidate.reference).duration();
+      for (Verdict& copy : recordOf(candidate.reference).verdicts.copies)
+        extendByFramePairs(copy, candidate, duration, verifier.query_.duration());
+    }
+    queue_.sort([](const auto& a, const auto& b) { return a.second->score > b.second->score; });
+  }
+
+  void run() {
+    while (!queue_.empty()) {
+      std::vector<Trial> trials = nextTrials();
+      judgeAll(trials);
+      for (const Trial& trial : trials) conclude(trial);
+    }
+  }
+
+ private:
+  struct Trial {
+    const Candidate& candidate;
+    Seed seed;
+    bool try_whole_picture;
+    const Filmstrip& reference;
+    Verdict verdict = {};
+  };
+
+  Record& recordOf(VideoId reference) {
+    const auto [place, is_new] = verifier_.records_.try_emplace(reference);
+    if (is_new) place->second.wanted = verifier_.wanted_(reference);
+    return place->second;
+  }
+
+  const Filmstrip& filmstripOf(VideoId id) {
+    return references_.try_emplace(id, verifier_.context_.collection.indexes()[id.index], id.video)
+        .first->second;
+  }
+
+  // The result must be that of trying the seeds one by one. So this takes from the queue some seeds that no
+  // stronger one can have a bearing on, which can be tried side by side, and drops those not worth trying.
+  std::vector<Trial> nextTrials() {
+    constexpr size_t kMostTrials = 64;
+    constexpr size_t kMostDeferred = 1024;
+    if (references_.size() > kMostTrials) references_.clear();
+    const SearchOptions& options = verifier_.context_.options;
+    const double most_failures = options.runs(Stage::kGeometry) ? kFailuresPerSlot + options.top : INFINITY;
+    std::vector<Trial> trials;
+    std::set<VideoId> busy_references;
+    std::map<int, int> open_in_slot;
+    size_t deferred = 0;
+    for (auto next = queue_.begin();
+         next != queue_.end() && trials.size() < kMostTrials && deferred < kMostDeferred;) {
+      const Candidate& candidate = *next->first;
+      const Seed& seed = *next->second;
+      const double failures = slot_failures_[seed.slot];
+      if (failures >= most_failures || hasFailedEnough(candidate.reference, seed)) {
+        next = queue_.erase(next);
+        continue;
+      }
+      int& open = open_in_slot[seed.slot];
+      const bool try_whole_picture = failures < kWholePictureTries;
+      if (busy_references.contains(candidate.reference) || failures + open >= most_failures ||
+          (try_whole_picture && open > 0)) {
+        busy_references.insert(candidate.reference);
+        ++open;
+        ++deferred;
+        ++next;
+        continue;
+      }
+      const Record& record = recordOf(candidate.reference);
+      if (auto rest = record.wanted ? unexplained(candidate, seed, record.verdicts.copies) : std::nullopt) {
+        trials.push_back({candidate, std::move(*rest), try_whole_picture, filmstripOf(candidate.reference)});
+        busy_references.insert(candidate.reference);
+        ++open;
+      }
+      next = queue_.erase(next);
+    }
+    return trials;
+  }
+
+  bool hasFailedEnough(VideoId reference, const Seed& seed) const {
+    const auto record = verifier_.records_.find(reference);
+    if (record == verifier_.records_.end()) return false;
+    const auto failures = reference_failures_.find({reference, seed.slot});
+    if (failures != reference_failures_.end() && failures->second >= kFailuresPerReference) return true;
+    // The weaker seeds of earlier windows must not stand in the way of a strong one.
+    double wasted = 0;
+    for (const auto& [score, seconds] : record->second.long_failures)
+      wasted += score >= seed.score ? seconds : 0;
+    return wasted > kWastedPasses * verifier_.query_.duration() + kWastedSeconds;
+  }
+
+  // A filmstrip keeps the pictures that it has read, so each thread needs its own copy of the query's.
+  void judgeAll(std::vector<Trial>& trials) {
+    const SearchOptions& options = verifier_.context_.options;
+    const size_t threads = std::min<size_t>(threadCount(), trials.size());
+    while (queries_.size() < threads) queries_.push_back(verifier_.query_);
+    std::atomic<size_t> next = 0;
+    parallelFor(threads, 1, [&](size_t thread, size_t) {
+      const Filmstrip& query = queries_[thread];
+      for (size_t number = next++; number < trials.size(); number = next++) {
+        auto& [candidate, seed, try_whole_picture, reference, verdict] = trials[number];
+        verdict =
+            judge(gatherEvidence(candidate, seed, reference, query, try_whole_picture, options), options);
+        extendByFramePairs(verdict, candidate, reference.duration(), query.duration());
+      }
+    });
+  }
+
+  void conclude(const Trial& trial) {
+    Record& record = recordOf(trial.candidate.reference);
+    if (record.verdicts.add(trial.verdict)) return;
+    const Stretch& stretch = trial.verdict.stretch;
+    if (stretch.query.length() > kLongFailure)
+      record.long_failures.push_back({trial.seed.score, stretch.query.length()});
+    ++reference_failures_[{trial.candidate.reference, trial.seed.slot}];
+    slot_failures_[trial.seed.slot] += stretch.score >= kSimilarScore ? kSimilarFailure : 1;
+  }
+
+  Verifier& verifier_;
+  std::list<std::pair<const Candidate*, const Seed*>> queue_;  // the strongest first
+  std::map<int, double> slot_failures_;
+  std::map<std::pair<VideoId, int>, int> reference_failures_;  // in each slot
+  std::map<VideoId, Filmstrip> references_;                    // those tried lately
+  std::vector<Filmstrip> queries_;
+};
+
+void Verifier::verify(std::span<const Candidate> candidates, Span window) {
+  Round(*this, candidates).run();
+  for (auto& [id, record] : records_) record.verdicts.dropExplained(window.start);
+}
+
+double Verifier::bestScore(VideoId reference) const {
+  const auto record = records_.find(reference);
+  return record == records_.end() ? -1 : record->second.verdicts.bestScore();
+}
+
+std::vector<Match> Verifier::matches(double least_score) const {
+  std::vector<Match> all;
+  for (const auto& [id, record] : records_) {
+    if (record.verdicts.bestScore() < least_score) continue;
+    Match& match =
+        all.emplace_back(matchOf(id, record.verdicts, context_.collection.entry(id), query_.entry()));
+    if (match.kind == MatchKind::kSimilar && !context_.options.runs(Stage::kPictures))
+      match.kind = MatchKind::kUnrelated;
+  }
+  std::ranges::stable_sort(all, std::greater(), &Match::score);
+  return all;
+}
+
+}  // namespace micc

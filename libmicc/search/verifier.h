@@ -1,0 +1,50 @@
+// Choosing which seeds of a query's candidates are worth evidence, and collecting the verdicts on them.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "libmicc/search/rows.h"
+
+namespace micc {
+
+// Says whether a stored video may be reported. The query's own file, for one, may not.
+using ReferenceFilter = std::function<bool(VideoId)>;
+
+class Verifier {
+ public:
+  // The context, and what the filmstrip reads, must outlive it.
+  Verifier(const SearchContext& context, Filmstrip query, ReferenceFilter wanted)
+      : context_(context), query_(std::move(query)), wanted_(std::move(wanted)) {}
+
+  // Give it the candidates of one window after another. It tries their seeds, the strongest first, and skips
+  // those that a known copy explains or that come after too many failures.
+  void verify(std::span<const Candidate> candidates, Span window);
+
+  // See Verdicts::bestScore().
+  double bestScore(VideoId reference) const;
+  // A match for each reference that scores at least `least_score`, best first.
+  std::vector<Match> matches(double least_score) const;
+
+ private:
+  class Round;
+  struct LongFailure {
+    double seed_score;
+    double seconds;
+  };
+  // What is kept of a reference from one window to the next.
+  struct Record {
+    bool wanted = false;
+    Verdicts verdicts;
+    std::vector<LongFailure> long_failures;
+  };
+
+  const SearchContext& context_;
+  Filmstrip query_;
+  ReferenceFilter wanted_;
+  std::map<VideoId, Record> records_;
+};
+
+}  // namespace micc
