@@ -3,6 +3,7 @@
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
+#include "libmicc/io/file_system.h"
 #include "libmicc/library/catalogue.h"
 #include "libmicc/library/database.h"
 
@@ -10,14 +11,15 @@ namespace micc {
 namespace {
 
 // Whether any write to the file must alter its stamp, even if the time of modification is put back. That
-// takes a real time of change. FAT, exFAT and sshfs have none, and count in steps of at least 10 ms; other
-// FUSE file systems that have none repeat the time of modification.
+// takes a real time of change. FAT, exFAT and sshfs have none, and count in steps of at least 10 ms. Others
+// that have none, such as some FUSE file systems and SMB servers, repeat the time of modification.
 bool stampShowsEveryWrite(const LibraryFile& file) {
   constexpr int64_t kFatStepNs = 10'000'000;
   if (file.stamp.changed_ns % kFatStepNs == 0) return false;
+  if (file.stamp.changed_ns != file.stamp.modified_ns || hasTrueInodes(file.path)) return true;
   struct statfs system {};
-  return file.stamp.changed_ns != file.stamp.modified_ns ||
-         (statfs(file.path.c_str(), &system) == 0 && system.f_type != FUSE_SUPER_MAGIC);
+  return statfs(file.path.c_str(), &system) == 0 &&
+         (system.f_type == NFS_SUPER_MAGIC || system.f_type == OVERLAYFS_SUPER_MAGIC);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 namespace micc {
 namespace {
 
-// Up to this size, about 12,000 names, a database is written whole and checked whole in milliseconds, and
+// Up to this size, about 15,000 names, a database is written whole and checked whole in milliseconds, and
 // sqlite3 can open it. It is also the most that a writer's changes take in memory.
 constexpr uint64_t kMostWholePages = (4 << 20) / kPageBytes;
 // A page file is written afresh at this multiple of its pages in use. That adds at most two pages of work to

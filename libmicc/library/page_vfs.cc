@@ -45,8 +45,9 @@ struct PageVfs::File : sqlite3_file {
   }
 
   static int measure(sqlite3_file* file, sqlite3_int64* size) {
-    return with(file,
-                [&](PageStore& pages) { *size = static_cast<sqlite3_int64>(pages.count() * kPageBytes); });
+    return with(file, [&](PageStore& pages) {
+      *size = static_cast<sqlite3_int64>(pages.count()) * sqlite3_int64{kPageBytes};
+    });
   }
 
   static int open(sqlite3_vfs* vfs, const char* name, sqlite3_file* file, int flags, int* granted) {

@@ -64,7 +64,7 @@ int main(int argc, char** argv) {
     }
     double bytes = 0;
     for (const auto& file : std::filesystem::directory_iterator(home.path)) bytes += file.file_size();
-    fmt::print("{:.0f}", bytes / 2e6);
+    fmt::print("{:.1f}", bytes / 2e6);
     std::mt19937 random(1);
     printMean([&](int round) {
       Catalogue catalogue(home, home.catalogue());

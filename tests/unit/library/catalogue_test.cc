@@ -215,6 +215,10 @@ TEST_F(CatalogueTest, AProvenHashHoldsForOnePathAndOutlastsTheRunOnlyWithARealTi
   LibraryFile written = local;
   ++written.stamp.changed_ns;
   const LibraryFile on_fat{"/c", {}, {1, 7, 3, 4'010'000'000, 5'010'000'000}, Status::kIndexed, "", 1};
+  // One time for both, on a file system that is not known to keep a time of change.
+  const LibraryFile one_time{"/proc/version",  {}, {1, 8, 3, 4'000'000'001, 4'000'000'001},
+                             Status::kIndexed, "", 1};
+  catalogue_.setProven(one_time);
   catalogue_.setProven(local);
   catalogue_.setProven(on_fat);
   catalogue_.commit();
@@ -224,6 +228,7 @@ TEST_F(CatalogueTest, AProvenHashHoldsForOnePathAndOutlastsTheRunOnlyWithARealTi
   EXPECT_FALSE(later.isProven(same_inode));
   EXPECT_FALSE(later.isProven(written));
   EXPECT_FALSE(later.isProven(on_fat));
+  EXPECT_FALSE(later.isProven(one_time));
 }
 
 TEST(StoredCatalogue, KeepsTheComparisonsOfRelease01AndDropsItsCloseChecks) {
