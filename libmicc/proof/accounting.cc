@@ -40,7 +40,7 @@ std::optional<int64_t> shiftOfSamePictures(const Inventory& own, const Inventory
   const Marks theirs = kept.picture.packets;
   const auto frames = std::ranges::count_if(ours, isPlayed);
   if (!own.picture.complete || !kept.picture.complete || frames == 0 ||
-      frames != std::ranges::count_if(theirs, isPlayed) || own.cropping != kept.cropping ||
+      frames != std::ranges::count_if(theirs, isPlayed) || own.framing != kept.framing ||
       own.look.values != kept.look.values ||
       std::abs(own.look.pixel_aspect / kept.look.pixel_aspect - 1) > kAspectRounding)
     return std::nullopt;
@@ -87,6 +87,8 @@ Accounting account(const Inventory& own, const Inventory& kept, double offset) {
                     .offset = exact ? static_cast<double>(shift) / 1e6 : offset};
   result.surplus = own.items.beyond(kept.items, result.offset);
   if (!hasHidden({&kept.picture, 1}, own.picture)) addPhrase(result.surplus, kHiddenFrames);
+  if (own.look.hides_edges && !exact)
+    addPhrase(result.surplus, "more picture beyond the edges that a player shows");
   std::vector<bool> taken(kept.sounds.size());
   for (const TrackMarks& sound : own.sounds) {
     if (!hasHidden(kept.sounds, sound)) addPhrase(result.surplus, kHiddenSound);

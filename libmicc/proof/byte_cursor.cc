@@ -60,11 +60,13 @@ uint64_t ByteCursor::hash(uint64_t seed) const {
   return seed;
 }
 
-bool ByteCursor::isBlank() const {
-  const char fill = empty() ? '\0' : peek(1)[0];
-  return (fill == '\0' || fill == '\xff' || fill == ' ') && everyPiece(*this, [&](std::string_view piece) {
-           return piece[0] == fill && piece.substr(1) == piece.substr(0, piece.size() - 1);
-         });
+bool ByteCursor::isBlank() const { return isAll('\0') || isAll('\xff') || isAll(' '); }
+
+bool ByteCursor::isAll(char fill) const {
+  if (!empty() && peek(1)[0] != fill) return false;
+  return everyPiece(*this, [&](std::string_view piece) {
+    return piece[0] == fill && piece.substr(1) == piece.substr(0, piece.size() - 1);
+  });
 }
 
 uint64_t extendHash(uint64_t before, uint64_t next) {

@@ -49,6 +49,7 @@ class ByteCursor {
   uint64_t hash(uint64_t seed = 0) const;
   // All zeros, all 0xFF or all spaces.
   bool isBlank() const;
+  bool isAll(char fill) const;
 
  private:
   ByteWindow* file_ = nullptr;

@@ -221,7 +221,7 @@ Inventory takeInventory(const ProofInput& file) {
                                                                   : "";
   if (!doubt.empty()) items.addHash(doubt, whole.hash(1));
   inventory.look = content.look;
-  inventory.cropping = walk.cropping;
+  inventory.framing = walk.framing;
   return inventory;
 }
 

@@ -30,7 +30,7 @@ struct Inventory {
   TrackMarks picture;
   std::vector<TrackMarks> sounds;
   PictureLook look;
-  uint64_t cropping = 0;
+  uint64_t framing = 0;  // see StructureWalk
 };
 
 // Demuxes the file, and walks its structure. Throws FileError.

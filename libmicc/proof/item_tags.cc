@@ -9,10 +9,10 @@
 namespace micc {
 namespace {
 
-// Patterns for "name=value".
+// Patterns for "name=value". Many muxers call every track English, so that counts only as a spoken language.
 constexpr const char* kBoilerplateTags[] = {
-    "encoder=*", "encoder[-_]*", "software=*", "*.software=*", "com.android.version=*", "language=und",
-    "language=unk", "timecode=00:00:00?00", "title=Mono", "title=Stereo", "title=Surround",
+    "encoder=*", "encoder[-_]*", "software=*", "*.software=*", "com.android.version=*", "language=eng",
+    "*language=und", "*language=unk", "timecode=00:00:00?00", "title=Mono", "title=Stereo", "title=Surround",
     "title=Surround ?.?", "comment=Cover (front)", "comment=Other",
     // MP4. A handler's name can also be the title of its track.
     "major_brand=*", "minor_version=*", "compatible_brands=*", "vendor_id=*", "iTunSMPB=*",
@@ -35,8 +35,7 @@ constexpr size_t kMostBoilerplateBytes = 160;
 
 constexpr const char* kDateTags[] = {"creation_time"};
 constexpr const char* kPositionTags[] = {"*location*"};
-constexpr const char* kLanguageTags[] = {"language"};
-constexpr const char* kTimeCodeTags[] = {"timecode"};
+constexpr const char* kLanguageTags[] = {"language", "spoken language"};
 
 // ISO 639-2 has two codes for each of these languages.
 constexpr std::string_view kLanguageTwins =
@@ -52,11 +51,15 @@ constexpr double kPositionRounding = 0.001;
 constexpr size_t kMostPositions = 16;
 constexpr size_t kMostQuotedBytes = 40;
 
-std::string quotedTag(std::string_view value) {
+// "a tag (model: iPhone 4S)"
+std::string describeTag(std::string_view name, std::string_view value) {
+  name.remove_prefix(name.rfind('.') + 1);
+  if (name.starts_with('\251')) name.remove_prefix(1);
   size_t length = std::min(value.size(), kMostQuotedBytes);
   while (length > 0 && length < value.size() && (value[length] & 0xc0) == 0x80)
     --length;  // within a character
-  return '"' + printable(value.substr(0, length)) + (length < value.size() ? "...\"" : "\"");
+  return "a tag (" + printable(name.substr(0, kMostQuotedBytes)) + ": " + printable(value.substr(0, length)) +
+         (length < value.size() ? "...)" : ")");
 }
 
 }  // namespace
@@ -68,13 +71,11 @@ void Items::addTag(std::string_view name, std::string_view value) {
   if (text.size() <= kMostBoilerplateBytes && matchesAny(key + "=" + text, kBoilerplateTags)) return;
   if (matchesAny(key, kDateTags) && addDate(text)) return;
   if (matchesAny(key, kPositionTags) && addPosition(text)) return;
-  std::string kind = matchesAny(key, kTimeCodeTags) ? "the time code " : "the tag ";
   if (matchesAny(key, kLanguageTags)) {
-    kind = "the language label ";
     const size_t twin = kLanguageTwins.find(text + "=");
     if (text.size() == 3 && twin != std::string_view::npos) text = kLanguageTwins.substr(twin + 4, 3);
   }
-  add(kind + quotedTag(text), text);
+  add(describeTag(name, text), text);
 }
 
 // "2015-06-01T10:00:00.5Z", or with a space for the T.

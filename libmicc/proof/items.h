@@ -16,6 +16,7 @@ namespace micc {
 constexpr std::string_view kExtraData = "extra data";
 constexpr std::string_view kDamagedPart = "a damaged or missing part";
 constexpr std::string_view kUnusedData = "data that none of its tracks uses";
+constexpr std::string_view kBinaryTags = "tags that are not text";
 constexpr std::string_view kDataTrack = "a data track";
 constexpr std::string_view kFurtherLayer = "a second view or layer of its picture";
 constexpr std::string_view kCoverPicture = "a cover picture";

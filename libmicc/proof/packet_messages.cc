@@ -15,19 +15,16 @@ constexpr uint64_t kMostPlainMessageBytes = 49;
 constexpr size_t kUuidBytes = 16;
 
 // What coders write about themselves.
-constexpr const char* kCoderNotes[] = {"x264 - core * options: *",
-                                       "x264 - core *x264.html",
-                                       "x265 (build * options: *",
-                                       "Lavc[0-9]*",
-                                       "Lavc",
-                                       "XviD[0-9][0-9][0-9][0-9]*",
-                                       "DivX[0-9][0-9][0-9]*",
-                                       "CS=ITU601",
-                                       "ffmpeg"};
+constexpr const char* kCoderNotes[] = {
+    "x264 - core *",        "x265 (build *", "Zencoder Video Encoding System",
+    "Lavc[0-9]*",           "Lavc",          "XviD[0-9][0-9][0-9][0-9]*",
+    "DivX[0-9][0-9][0-9]*", "CS=ITU601",     "ffmpeg"};
 constexpr size_t kMostCoderNoteBytes = 4096;
 // Apple's coder writes a few bytes of its state after this.
 constexpr auto kAppleCoder = "\x47\x56\x4a\xdc\x5c\x4c\x43\x3f\x94\xef\xc5\x11\x3c\xd1\x43\xa8"sv;
 constexpr size_t kMostAppleBytes = 40;
+// AVCHD
+constexpr auto kCamcorder = "\x17\xee\x8c\x60"sv;
 
 bool isCoderNote(ByteCursor note) {
   if (note.size() > kMostCoderNoteBytes) return false;
@@ -70,12 +67,16 @@ void PacketSifter::siftMessage(uint64_t type, ByteCursor message) {
       return siftRegistered(message);
     case 5:
       if (message.startsWith(kAppleCoder) && message.size() <= kMostAppleBytes) return;
+      if (message.startsWith(kCamcorder)) return addExtra(message, "a camcorder's date and settings");
       if (!isCoderNote(ByteCursor(message).skip(kUuidBytes))) addExtra(message);
       return;
-    // These change how a frame is shown.
+      // Another transfer curve, which the decoder reports.
+    case 147:
+      addCoded(message.takeUpTo(1));
+      return items_.addUnlessBlank(message, kFrameData);
+    // Film grain and orientation.
     case 19:
     case 47:
-    case 147:
       addCoded(message);
       return items_.addHash("settings for how its picture is shown", message.hash(type));
     // These are repeated at each entry, so their times do not count.

@@ -135,12 +135,13 @@ void PacketSifter::siftUnits(std::string_view packet) {
 // H.264 table 7-1.
 void PacketSifter::siftH264(std::string_view unit) {
   const unsigned type = unit[0] & 0x9f;
-  if (type >= 1 && type <= 5) return addCoded(unit);
+  // A prefix only says which layer the next slice is in.
+  if ((type >= 1 && type <= 5) || (type == 14 && unit.size() <= 5)) return addCoded(unit);
   if (type == 6) return siftMessages(unit.substr(1));
   if (type == 7 || type == 8) return addSetting(type << 16 | setNumber(unit, type == 7 ? 4 : 1), unit);
   const bool delimits = type >= 9 && type <= 11 && unit.size() <= 2;
   if (delimits || (type == 12 && isFiller(unit.substr(1)))) return;
-  addExtra(unit, type == 14 || type == 15 || type == 20 || type == 21 ? kFurtherLayer : kFrameData);
+  addExtra(unit, type == 15 || type == 20 || type == 21 ? kFurtherLayer : kFrameData);
 }
 
 // H.265 table 7-1.

@@ -50,9 +50,9 @@ void ByteRanges::forEachGap(ByteCursor bytes, const std::function<void(ByteCurso
   if (!bytes.empty()) visit(bytes);
 }
 
-void StructureWalk::addCropping(ByteCursor values) {
-  cropping = values.hash(cropping);
-  items.addHash("a setting that crops its picture", cropping);
+void StructureWalk::addFraming(ByteCursor values) {
+  framing = values.hash(framing);
+  items.addHash("a setting that crops or turns its picture", framing);
 }
 
 bool walkStructure(std::string_view format, StructureWalk& walk) {
@@ -78,13 +78,17 @@ bool walkStructure(std::string_view format, StructureWalk& walk) {
   return false;
 }
 
-void PartTree::walk(std::vector<PartRule> rules) {
-  rules_ = std::move(rules);
-  for (size_t number = 0; number < rules_.size(); ++number) {
-    for (const std::string& parent : idsIn(rules_[number].parents)) {
-      for (const std::string& id : idsIn(rules_[number].ids)) numbers_[(parent + '/').append(id)] = number;
+void PartTree::add(const std::vector<PartRule>& rules) {
+  for (const PartRule& rule : rules) {
+    for (const std::string& parent : idsIn(rule.parents)) {
+      for (const std::string& id : idsIn(rule.ids)) numbers_[(parent + '/').append(id)] = rules_.size();
     }
+    rules_.push_back(rule);
   }
+}
+
+void PartTree::walk(const std::vector<PartRule>& rules) {
+  add(rules);
   ByteCursor file = walk_.file;
   readParts("file", file);
   walk_.items.addUnlessBlank(file, "extra data at its end");
@@ -148,6 +152,7 @@ PartReader PartTree::padding() {
     std::string text(body.peek(kMostPaddingText));
     std::erase(text, '\0');
     if (matchesAny(text, kPaddingBoilerplate)) body.takeUpTo(kMostPaddingText);
+    if (body.isAll('0')) body.takeAll();  // as Android leaves it
   };
 }
 

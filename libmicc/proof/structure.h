@@ -34,11 +34,11 @@ struct StructureWalk {
 
   // In the other containers: how many bytes the demuxer's packets must add up to.
   uint64_t payload = 0;
-  // A hash of the cropping that the container asks for, which FFmpeg does not apply.
-  uint64_t cropping = 0;
+  // A hash of the cropping and turning that the container asks for and FFmpeg does not apply.
+  uint64_t framing = 0;
   bool damaged = false;
 
-  void addCropping(ByteCursor values);
+  void addFraming(ByteCursor values);
 };
 
 // Each may throw MalformedBytes.
@@ -81,7 +81,9 @@ class PartTree {
 
   PartTree(StructureWalk& walk, PartSplitter split) : walk_(walk), split_(split) {}
 
-  void walk(std::vector<PartRule> rules);
+  void add(const std::vector<PartRule>& rules);
+  // Through the whole file, with these rules and those that were added.
+  void walk(const std::vector<PartRule>& rules);
   // For a PartReader: consumes `body` as the parts of `parent`.
   void readParts(const std::string& parent, ByteCursor& body);
   // Of the part that is being read.

@@ -1,4 +1,5 @@
 // Matroska and WebM: RFC 8794 and RFC 9559.
+#include <algorithm>
 #include <bit>
 
 #include "libmicc/proof/structure.h"
@@ -10,6 +11,17 @@ constexpr uint64_t kSegmentId = 0x18538067;
 constexpr uint64_t kClusterId = 0x1f43b675;
 // Of a codec, a language, a muxer or a type of file.
 constexpr int kMostNameBytes = 100;
+// The demuxer reads no more.
+constexpr size_t kMostMatroskaTracks = 1000;
+// Picture, sound, subtitles and metadata.
+constexpr uint64_t kDemuxedTypes[] = {1, 2, 0x11, 0x21};
+
+struct MatroskaTrack {
+  uint64_t number = 0;
+  uint64_t type = 0;
+  std::string codec;
+  bool compressed = false;
+};
 
 // The first bits of a number tell its width.
 int ebmlWidth(ByteCursor bytes) {
@@ -73,13 +85,26 @@ void walkMatroska(StructureWalk& walk) {
   const PartReader number = PartTree::fields(8);
   const PartReader name = PartTree::fields(kMostNameBytes);
   const PartReader reported = PartTree::fields(UINT64_MAX);
+  // Of each track that the demuxer reads, whether its packets are as long as its blocks. WebVTT's lose their
+  // line ends, and compressed ones change.
+  std::map<uint64_t, bool> counted;
+  MatroskaTrack track;
+  const PartReader entry = [&](ByteCursor& body) {
+    track = {};
+    parts(body);
+    if (std::ranges::count(kDemuxedTypes, track.type) && !track.codec.empty() &&
+        counted.size() < kMostMatroskaTracks)
+      counted[track.number] = !track.compressed && !track.codec.starts_with("D_WEBVTT");
+  };
   const PartReader block = [&](ByteCursor& body) {
-    ebmlNumber(body);
+    const auto known = counted.find(ebmlNumber(body));
+    if (known == counted.end()) throw MalformedBytes();
     skipBlockHeader(body);
-    walk.payload += body.takeAll().size();
+    if (known->second) walk.payload += body.size();
+    body.takeAll();
   };
   const PartReader crop = [&](ByteCursor& body) {
-    if (const uint64_t pixels = ebmlValue(body)) walk.addCropping(tree.id() + hexId(pixels));
+    if (const uint64_t pixels = ebmlValue(body)) walk.addFraming(tree.id() + hexId(pixels));
   };
   // Zero is what an absent one means.
   const auto setting = [&](std::string_view phrase) -> PartReader {
@@ -116,14 +141,17 @@ void walkMatroska(StructureWalk& walk) {
       {"a6", "ee", number},
       {"a6", "a5", reported},
       // TrackEntry
-      {"1654ae6b", "ae", parts, true},
-      {"ae",
-       "d7|73c5|83|b9|88|55aa|55ab|55ac|55ad|55ae|55af|9c|6de7|6df8|23e383|234e7a|23314f|55ee|aa|56aa|56bb",
+      {"1654ae6b", "ae", entry, true},
+      {"ae", "d7", [&](ByteCursor& body) { track.number = ebmlValue(body); }},
+      {"ae", "83", [&](ByteCursor& body) { track.type = ebmlValue(body); }},
+      {"ae", "6d80", [&](ByteCursor& body) { track.compressed = true, parts(body); }},
+      {"ae", "86", [&](ByteCursor& body) { track.codec = body.takeUpTo(kMostNameBytes).text(); }},
+      {"ae", "73c5|b9|88|55aa|55ab|55ac|55ad|55ae|55af|9c|6de7|6df8|23e383|234e7a|23314f|55ee|aa|56aa|56bb",
        number},
-      {"ae", "86|258688|22b59c|22b59d", name},
+      {"ae", "258688|22b59c|22b59d", name},
       {"ae", "536e", tree.tag("title")},
       {"ae", "63a2", reported},  // CodecPrivate
-      {"ae|6d80|6240", "e0|e1|6d80|6240|5034|41e4", parts},
+      {"ae|6d80|6240", "e0|e1|6240|5034|41e4", parts},
       {"6240|5034", "5031|5032|5033|4254|4255", PartTree::fields(16)},  // compression
       {"41e4", "41f0|41a4|41e7|41ed", PartTree::fields(32)},            // Dolby Vision's settings
       {"e1", "b5|78b5|9f|6264", number},
@@ -133,8 +161,12 @@ void walkMatroska(StructureWalk& walk) {
       {"e0|55b0", "55b0|55d0|7670", parts},
       {"55b0", "55b1|55b2|55b3|55b4|55b5|55b6|55b7|55b8|55b9|55ba|55bb|55bc|55bd", number},
       {"55d0", "55d1|55d2|55d3|55d4|55d5|55d6|55d7|55d8|55d9|55da", number},
-      {"7670", "7671|7672|7673|7674|7675", setting("settings for 360-degree or turned viewing")},
-      // Chapters
+      {"7670", "7671|7672|7673|7674", setting(kProjectionSettings)},
+      {"7670", "7675",
+       [&](ByteCursor& body) {
+         if (!body.isBlank()) walk.addFraming(body.takeAll());
+       }},  // a turn
+            // Chapters
       {"1043a770|45b9|b6", "45b9|b6|80", parts, true},
       {"45b9|b6", "45bc|45db|73c4|92|4598|5654", number},
       {"45b9|b6", "45bd|45dd|98", setting("hidden or reordered chapters")},
@@ -148,7 +180,7 @@ void walkMatroska(StructureWalk& walk) {
       // Attachments
       {"1941a469", "61a7", parts, true},
       {"61a7", "466e", tree.tag("filename")},
-      {"61a7", "467e", tree.tag("title")},
+      {"61a7", "467e", tree.tag("description")},
       {"61a7", "4660|46ae", name},
       {"61a7", "465c", tree.content("an attached file")},
       // Tags

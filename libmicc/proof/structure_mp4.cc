@@ -1,9 +1,8 @@
 // MP4, QuickTime and 3GP: ISO/IEC 14496-12, and Apple's QuickTime File Format.
 #include <algorithm>
 
-#include "libmicc/io/text.h"
 #include "libmicc/proof/mp4_samples.h"
-#include "libmicc/proof/structure.h"
+#include "libmicc/proof/mp4_tags.h"
 
 namespace micc {
 namespace {
@@ -12,15 +11,10 @@ using namespace std::string_view_literals;
 
 // A file names about five brands.
 constexpr int kMostBrandBytes = 64;
-constexpr size_t kMostKeys = 1024;
+// Ten days in fragments of a second.
+constexpr size_t kMostMediaBoxes = 1 << 20;
 // QuickTime leaves this at the start of its media data.
 constexpr auto kSpareHeader = "\0\0\0\x08wide\0\0\0\0mdat"sv;
-
-// What Items::addTag() calls the tags that it has rules for.
-std::string_view mp4TagName(std::string_view id) {
-  if (id == "\251too" || id == "\251swr" || id == "\251enc") return "encoder";
-  return id == "\251xyz" ? "location" : id;
-}
 
 ContainerPart splitBox(ByteCursor& bytes) {
   const uint64_t available = bytes.size();
@@ -77,6 +71,7 @@ class Mp4Walker {
   explicit Mp4Walker(StructureWalk& walk) : walk_(walk), tree_(walk, splitBox), samples_(walk) {}
 
   void run() {
+    tree_.add(mp4TagRules(tree_, walk_));
     tree_.walk(rules());
     for (const ByteCursor& data : media_data_) {
       samples_.used().forEachGap(data, [&](ByteCursor gap) {
@@ -105,7 +100,7 @@ class Mp4Walker {
         {"*", "uuid", call(&Mp4Walker::readExtension), true},
         {"file", "ftyp|styp", fields(kMostBrandBytes), true},
         {"file", "moov|mfra", parts},
-        {"file", "mdat", [this](ByteCursor& body) { media_data_.push_back(body.takeAll()); }, true},
+        {"file", "mdat", call(&Mp4Walker::readMediaData), true},
         {"file", "sidx", readSegmentIndex, true},
         {"moov", "mvhd", versioned(100, 112)},
         {"moov", "iods", readStreamDescriptor},
@@ -119,7 +114,9 @@ class Mp4Walker {
         {"tapt", "clef|prof|enof", fields(12)},
         {"mdia", "mdhd", versioned(24, 36)},
         {"mdia|minf|meta", "hdlr", call(&Mp4Walker::readHandler)},
-        {"minf", "vmhd|smhd|nmhd|sthd|hmhd", fields(20)},
+        {"minf|entry", "vmhd|btrt|vpcC", fields(12)},
+        {"minf|entry", "smhd|pasp|srat|CoLL", fields(8)},
+        {"minf|entry|wave", "nmhd|sthd|frma|mp4a|gama|clli", fields(4)},
         {"gmhd", "gmin|text", fields(36)},
         {"gmhd", "tmcd", fields(64)},
         {"dinf", "dref", tree_.parts(8)},
@@ -152,12 +149,12 @@ class Mp4Walker {
         {"stsd", "*", call(&Mp4Walker::readDescription), true},
         {"entry", "avcC|hvcC|av1C|glbl", all},
         {"entry|wave", "esds", readStreamDescriptor},
-        {"entry|wave", "vpcC|d263|damr|dac3|dec3|dmlp|ddts|pcmC|enda|frma|mp4a|pasp|fiel|gama|btrt|chrm|srat",
-         fields(20)},
+        {"entry|wave", "enda|fiel|chrm", fields(2)},
+        {"entry|wave", "d263|damr|dac3|dec3|dmlp|pcmC|st3d", fields(10)},
         {"entry|wave", "alac|dfLa|dOps|chnl|ftab|SMI |ms\0\x11|ms\0\2|ms\0U"sv, fields(64)},
         {"entry|wave", "chan", boxTable(20, 12)},
         {"wave", "\0\0\0\0"sv, fields(0)},
-        {"entry", "mdcv|clli|SmDm|CoLL|dvcC|dvvC|st3d", fields(28)},
+        {"entry", "mdcv|SmDm|dvcC|dvvC|ddts", fields(28)},
         {"entry|sv3d", "wave|sv3d|proj", parts},
         {"sv3d|proj", "svhd|prhd|equi|cbmp", fields(64)},
         {"entry", "colr", call(&Mp4Walker::readColour)},
@@ -165,28 +162,11 @@ class Mp4Walker {
         {"entry", "lhvC|mvcC|vexu", tree_.content(kFurtherLayer)},
         {"entry", "amve", tree_.content(kHdrData)},
         {"entry", "SA3D", tree_.content("settings for 360-degree sound")},
-        {"entry", "name", call(&Mp4Walker::readTexts)},
-        // Tags
-        {"moov|trak", "udta", parts, true},
-        {"file|moov|trak|udta", "meta", call(&Mp4Walker::readMeta), true},
-        {"udta", "*", call(&Mp4Walker::readUserData), true},
-        {"udta", "name", tree_.tag("title")},
-        {"udta", "titl|auth|perf|gnre|dscp|albm|cprt",
-         [this](ByteCursor& body) { tree_.tag("title")(body.skip(6)); }, true},
-        {"udta", "yrrc",
-         [this](ByteCursor& body) { walk_.items.addTag("date", std::to_string(body.skip(4).bigEndian(2))); }},
-        {"udta", "loci", call(&Mp4Walker::readLocation)},
-        {"udta", "chpl", call(&Mp4Walker::readChapters)},
-        {"udta", "kind", fields(64), true},
-        {"udta", "WLOC|SelO|AllF|LOOP", fields(4)},
-        {"udta", "XMP_", tree_.content("XMP tags")},
-        {"meta", "keys", call(&Mp4Walker::readKeys)},
-        {"meta", "ilst", parts},
-        {"ilst", "*", call(&Mp4Walker::readListedTag), true},
-        {"tag", "mean", fields(64)},
-        {"tag", "name", [this](ByteCursor& body) { tag_name_ = body.skip(4).takeAll().text(); }},
-        {"tag", "data", call(&Mp4Walker::readTagValue), true},
     };
+  }
+
+  void readMediaData(ByteCursor& body) {
+    if (media_data_.size() < kMostMediaBoxes) media_data_.push_back(body.takeAll());
   }
 
   void readTrack(ByteCursor& body) {
@@ -242,76 +222,16 @@ class Mp4Walker {
       const uint64_t numerator = body.bigEndian(4);
       crops |= numerator != body.bigEndian(4) * (field < 2 ? size.bigEndian(2) : 0);
     }
-    if (crops) walk_.addCropping(values);
+    if (crops) walk_.addFraming(values);
   }
 
   void readExtension(ByteCursor& body) {
-    // Smooth Streaming gives the times of its fragments in these two.
-    if (body.startsWith("\x6d\x1d\x9b\x05") || body.startsWith("\xd4\x80\x7e\xf2"))
-      return void(body.takeUpTo(64));
+    // The times of a Smooth Streaming fragment, and the mark that iPods ask for.
+    if (body.startsWith("\x6d\x1d\x9b\x05")) return void(body.takeUpTo(36));
+    if (body.startsWith("\x6b\x68\x40\xf2")) return void(body.takeUpTo(20));
     tree_.content(body.startsWith("\xbe\x7a\xcf\xcb")   ? "XMP tags"
                   : body.startsWith("\xff\xcc\x82\x63") ? kProjectionSettings
                                                         : "data of an unknown kind (uuid)")(body);
-  }
-
-  // QuickTime's has no version.
-  void readMeta(ByteCursor& body) { tree_.parts(body.startsWith("\0\0\0\0"sv) ? 4 : 0)(body); }
-
-  void readKeys(ByteCursor& body) {
-    keys_.clear();
-    for (uint64_t count = body.skip(4).bigEndian(4); count > 0 && keys_.size() < kMostKeys; --count)
-      keys_.push_back(splitBox(body).body.text());
-  }
-
-  void readListedTag(ByteCursor& body) {
-    const uint64_t key = ByteCursor(tree_.id()).bigEndian(4) - 1;
-    tag_name_ = key < keys_.size() ? keys_[key] : mp4TagName(tree_.id());
-    tree_.readParts("tag", body);
-  }
-
-  void readTagValue(ByteCursor& body) {
-    constexpr uint64_t kText = 1;
-    constexpr uint64_t kFloat = 23;
-    const uint64_t type = body.bigEndian(4);
-    body.skip(4);
-    if (type == kText) return tree_.tag(tag_name_)(body);
-    if (tag_name_ == "covr") return tree_.content(kCoverPicture)(body);
-    // The demuxer turns these numbers into text.
-    const bool reported =
-        (type == kFloat && !keys_.empty()) ||
-        "trkn|disk|gnre|cpil|pgap|hdvd|stik|rtng|tves|tvsn"sv.find(tag_name_) != std::string_view::npos;
-    if (reported) return void(body.takeUpTo(8));
-    walk_.items.addHash("the tag \"" + printable(tag_name_.substr(0, 64)) + '"',
-                        body.takeAll().hash(ByteCursor(tag_name_).hash()));
-  }
-
-  void readUserData(ByteCursor& body) {
-    if (tree_.id()[0] == '\251') return readTexts(body);
-    walk_.items.addHash("notes from a camera or an editor",
-                        body.takeAll().hash(ByteCursor(tree_.id()).hash()));
-  }
-
-  // One for each language.
-  void readTexts(ByteCursor& body) {
-    if (ByteCursor(body).skip(4).startsWith("data")) return readListedTag(body);
-    while (!body.isBlank()) {
-      const uint64_t size = body.bigEndian(2);
-      walk_.items.addTag(mp4TagName(tree_.id()), body.skip(2).take(size).text());
-    }
-  }
-
-  // The demuxer reports the name and the position. The name of the planet and a note follow.
-  void readLocation(ByteCursor& body) {
-    for (body.skip(6); body.byte() != 0;) continue;
-    if (body.skip(13).startsWith("earth")) body.skip(5);
-  }
-
-  void readChapters(ByteCursor& body) {
-    constexpr double kTick = 1e-7;
-    for (unsigned count = body.skip(body.startsWith("\1") ? 8 : 4).byte(); count > 0; --count) {
-      const double time = kTick * static_cast<double>(body.bigEndian(8));
-      walk_.items.addChapter(body.take(body.byte()).text(), time - walk_.origin);
-    }
   }
 
   StructureWalk& walk_;
@@ -322,8 +242,6 @@ class Mp4Walker {
   std::string handler_;
   ByteCursor size_;
   ByteCursor dependencies_;
-  std::vector<std::string> keys_;
-  std::string tag_name_;
 };
 
 }  // namespace

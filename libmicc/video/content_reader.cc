@@ -18,6 +18,9 @@ namespace {
 constexpr int kRoles = AV_DISPOSITION_FORCED | AV_DISPOSITION_COMMENT | AV_DISPOSITION_HEARING_IMPAIRED |
                        AV_DISPOSITION_VISUAL_IMPAIRED;
 
+// A packet that starts this long before the clock does is skipped by the codec's own settings.
+constexpr double kLongestSoundPacketSeconds = 0.15;
+
 void appendBigEndian(std::string& bytes, double value, int width) {
   const int64_t whole = std::llround(value);
   while (width-- > 0) bytes += static_cast<char>(whole >> 8 * width);
@@ -41,6 +44,7 @@ std::optional<SideData> describeSideData(const AVPacketSideData& side) {
     case AV_PKT_DATA_CPB_PROPERTIES:
     case AV_PKT_DATA_AUDIO_SERVICE_TYPE:
     case AV_PKT_DATA_REPLAYGAIN:
+    case AV_PKT_DATA_METADATA_UPDATE:
       return std::nullopt;
     case AV_PKT_DATA_NEW_EXTRADATA:
     case AV_PKT_DATA_PALETTE:
@@ -123,17 +127,19 @@ TrackDescription describeContent(const AVStream& stream) {
   return track;
 }
 
+bool isHidden(const TimedPacket& packet) {
+  if (packet.picture) return !packet.shown;
+  return packet.packet->flags & AV_PKT_FLAG_DISCARD || packet.time.value_or(0) < -kLongestSoundPacketSeconds;
+}
+
 PictureLook lookOf(const TimedPacket& first) {
   AVStream& stream = *first.demuxer->streams()[first.packet->stream_index];
   const AVCodecParameters& stated = *stream.codecpar;
   const std::shared_ptr<const Track> track = describeTrack(*first.demuxer, stream);
   Decoder decoder(*track, {.film_grain = false});
   decoder.skipDeblocking(true);
-  // Other formats have been probed, so that their tracks state what the frames do.
-  if (first.demuxer->is("mov") || first.demuxer->is("matroska")) {
-    decoder.decode(*sharePacket(*first.packet), {}, [](AVFrame&) {});
-    decoder.drain([](AVFrame&) {});
-  }
+  decoder.decode(*sharePacket(*first.packet), {}, [](AVFrame&) {});
+  decoder.drain([](AVFrame&) {});
   const AVCodecContext& coded = decoder.codec();
   const auto either = [](int own, int other, int unspecified) { return own != unspecified ? own : other; };
   std::array<int32_t, 9> matrix = {1 << 16, 0, 0, 0, 1 << 16};
@@ -159,6 +165,10 @@ PictureLook lookOf(const TimedPacket& first) {
   }
   for (const AVColorPrimaries gamut : {stated.color_primaries, coded.color_primaries})
     look.wide_gamut |= gamut >= AVCOL_PRI_BT2020 && gamut <= AVCOL_PRI_SMPTE432;
+  // H.264 fills up to blocks of 16 pixels, or pairs of them, and later codecs to blocks of 64.
+  const int block = stated.codec_id == AV_CODEC_ID_H264 ? 16 : 64;
+  look.hides_edges =
+      coded.coded_width - coded.width >= block || coded.coded_height - coded.height >= std::max(block, 32);
   return look;
 }
 
@@ -200,7 +210,7 @@ class ContentReader::State {
                          bytesOf(packet),
                          packet.pos,
                          current_->time.value_or(0),
-                         current_->picture ? !current_->shown : (packet.flags & AV_PKT_FLAG_DISCARD) != 0,
+                         isHidden(*current_),
                          track == main_picture_,
                          describeAll({packet.side_data, static_cast<size_t>(packet.side_data_elems)}),
                          eventsOf(*current_)};
@@ -215,8 +225,8 @@ class ContentReader::State {
     const AVFormatContext& format = reader_.demuxer().format();
     addTags(format.metadata, false);
     for (const AVStream* stream : reader_.demuxer().streams()) {
-      addTags(stream->metadata, kindOfTrack(*stream) != TrackDescription::Kind::kSound &&
-                                    kindOfTrack(*stream) != TrackDescription::Kind::kSubtitles);
+      const AVMediaType type = stream->codecpar->codec_type;
+      addTags(stream->metadata, type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE);
       content.tracks.try_emplace(stream->index, describeContent(*stream));
     }
     for (const AVChapter* chapter : std::span(format.chapters, format.nb_chapters)) {
@@ -225,11 +235,10 @@ class ContentReader::State {
     }
   }
 
-  // Many muxers call every track English, even one without words.
-  void addTags(const AVDictionary* tags, bool wordless) {
+  void addTags(const AVDictionary* tags, bool has_words) {
     for (const AVDictionaryEntry* tag = nullptr; (tag = av_dict_get(tags, "", tag, AV_DICT_IGNORE_SUFFIX));) {
-      const std::pair<std::string, std::string> each(tag->key, tag->value);
-      if (!wordless || each.first != "language" || each.second != "eng") content.tags.push_back(each);
+      const std::string name = tag->key;
+      content.tags.emplace_back(has_words && name == "language" ? "spoken language" : name, tag->value);
     }
   }
 

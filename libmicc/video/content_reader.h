@@ -57,14 +57,16 @@ struct PictureLook {
   bool pq = false;
   bool hlg = false;
   bool wide_gamut = false;
+  bool hides_edges = false;  // the decoder crops more than it takes to fill its blocks
 };
 
 struct FileContent {
   std::string format;  // libavformat's first name for it
   std::map<int, TrackDescription> tracks;
-  std::vector<std::pair<std::string, std::string>> tags;  // of the file and of its tracks
-  std::vector<std::pair<std::string, double>> chapters;   // by the file's own timestamps
-  double origin = 0;                                      // the timestamp at which the clock starts
+  std::vector<std::pair<std::string, std::string>>
+      tags;  // of the file and of its tracks; "spoken language" is that of sound or subtitles
+  std::vector<std::pair<std::string, double>> chapters;  // by the file's own timestamps
+  double origin = 0;                                     // the timestamp at which the clock starts
   PictureLook look;
   bool damaged = false;
 };

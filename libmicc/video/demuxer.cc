@@ -53,6 +53,14 @@ bool hasOrderlyIndex(AVStream* stream) {
   return entries > 1;
 }
 
+// A muxer that did not know how long the last frame lasts ends the edit where that frame starts. Nobody meant
+// to hide it.
+bool isLastFrameWithoutDuration(const AVPacket& packet, AVStream* stream) {
+  const AVIndexEntry* last = avformat_index_get_entry(stream, avformat_index_get_entries_count(stream) - 1);
+  return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO && last && last->pos == packet.pos &&
+         packet.pts == av_sat_add64(stream->start_time, stream->duration);
+}
+
 }  // namespace
 
 void Demuxer::IoRelease::operator()(AVIOContext* io) const {
@@ -202,6 +210,9 @@ PacketPtr Demuxer::read() {
 }
 
 void Demuxer::notePacket(AVPacket& packet) {
+  if (packet.flags & AV_PKT_FLAG_DISCARD &&
+      isLastFrameWithoutDuration(packet, streams()[packet.stream_index]))
+    packet.flags &= ~AV_PKT_FLAG_DISCARD;
   if (packet.pos >= 0) packet.pos += begin_;
   progress_.last_packet_partial = packet.flags & AV_PKT_FLAG_CORRUPT;
   const int64_t timestamp = packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts;

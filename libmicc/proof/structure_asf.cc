@@ -1,32 +1,8 @@
-// AVI with its OpenDML extensions, and ASF.
-#include <algorithm>
-
+// ASF, which is also WMV.
 #include "libmicc/proof/structure.h"
 
 namespace micc {
 namespace {
-
-// A list is known by its type, and the chunks of all tracks by "##" and theirs.
-ContainerPart splitChunk(ByteCursor& bytes) {
-  std::string id = bytes.take(4).text();
-  const uint64_t size = bytes.littleEndian(4);
-  const bool cut = size > bytes.size();
-  ByteCursor body = bytes.takeUpTo(size);
-  bytes.takeUpTo(size % 2);
-  if (id == "RIFF" || id == "LIST") id = body.take(4).text();
-  const auto isDigit = [](char each) { return each >= '0' && each <= '9'; };
-  for (const int at : {0, 2}) {
-    if (isDigit(id[at]) && isDigit(id[at + 1])) id.replace(at, 2, "##");
-  }
-  if (id == std::string(4, '\0')) throw MalformedBytes();
-  return {id, body, cut};
-}
-
-void readAviIndex(ByteCursor& body) {
-  const uint64_t entry = 4 * body.littleEndian(2);
-  const uint64_t entries = body.skip(2).littleEndian(4);
-  body.skip(16 + entry * entries);
-}
 
 // The first four bytes of its GUID tell an object from every other.
 ContainerPart splitObject(ByteCursor& bytes) {
@@ -67,44 +43,10 @@ void readAsfPacket(ByteCursor packet, StructureWalk& walk) {
 
 // The demuxer reports all values but the binary ones.
 void readAsfValue(ByteCursor value, uint64_t type, Items& items) {
-  if (type == 1 || type == 6) items.addUnlessBlank(value, "tags that are not text");
+  if (type == 1 || type == 6) items.addUnlessBlank(value, kBinaryTags);
 }
 
 }  // namespace
-
-void walkAvi(StructureWalk& walk) {
-  PartTree tree(walk, splitChunk);
-  const PartReader parts = tree.parts();
-  uint64_t chunks = 0;
-  bool is_sound = false;
-  tree.walk({
-      {"*", "JUNK|JUNQ", PartTree::padding(), true},
-      {"file", "AVI ", parts},
-      {"file", "AVIX", parts, true},
-      {"AVI |AVIX|hdrl", "hdrl|movi|odml|INFO", parts},
-      {"hdrl", "avih", PartTree::fields(56)},
-      {"hdrl", "strl", parts, true},
-      {"hdrl|AVI ", "IDIT|ISMP", tree.tag("date")},
-      {"odml", "dmlh", PartTree::fields(4)},
-      {"strl", "strh", [&](ByteCursor& body) { is_sound = body.takeUpTo(64).startsWith("auds"); }},
-      // The demuxer reports what follows a picture's format as the codec's settings.
-      {"strl", "strf",
-       [&](ByteCursor& body) {
-         if (!is_sound || body.size() < 18) return void(body.takeAll());
-         body.takeUpTo(body.skip(16).littleEndian(2));
-       }},
-      {"strl", "strn", tree.tag("title")},
-      {"strl", "vprp", PartTree::fields(100)},
-      {"strl|movi|rec ", "indx|ix##|##ix", readAviIndex, true},
-      {"movi", "rec ", [&](ByteCursor& body) { ++chunks, parts(body); }, true},
-      {"movi|rec ", "##dc|##db|##wb|##sb",
-       [&](ByteCursor& body) { ++chunks, walk.payload += body.takeAll().size(); }, true},
-      {"AVI ", "idx1", [&](ByteCursor& body) { body.takeUpTo(16 * chunks); }},
-      {"INFO", "ISFT", tree.tag("encoder")},
-      {"INFO", "ISMP", tree.tag("timecode")},
-      {"INFO", "*", tree.tag("title"), true},
-  });
-}
 
 void walkAsf(StructureWalk& walk) {
   PartTree tree(walk, splitObject);
