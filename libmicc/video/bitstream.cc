@@ -22,6 +22,16 @@ bool hasSimpleBFrames(AVCodecID codec) {
   return codec == AV_CODEC_ID_MPEG1VIDEO || codec == AV_CODEC_ID_MPEG2VIDEO || codec == AV_CODEC_ID_MPEG4;
 }
 
+// VP9 section 6.2 and annex B. A packet of several frames ends in an index, and shows the last of them.
+bool isUnshownVp9(std::string_view bytes) {
+  if ((bytes.back() & 0xe0) == 0xc0) return false;
+  const bool has_reserved_bit = (bytes[0] & 0x30) == 0x30;
+  const int flags = static_cast<uint8_t>(bytes[0]) << has_reserved_bit;
+  constexpr int kShowExisting = 0x08;
+  constexpr int kShowFrame = 0x02;
+  return !(flags & (kShowExisting | kShowFrame));
+}
+
 bool isField(AVPictureStructure structure) {
   return structure == AV_PICTURE_STRUCTURE_TOP_FIELD || structure == AV_PICTURE_STRUCTURE_BOTTOM_FIELD;
 }
@@ -72,6 +82,7 @@ CodedFrame FrameParser::parse(PacketPtr coded) {
   frame.hidden =
       (packet.flags & AV_PKT_FLAG_DISCARD) || (codec == AV_CODEC_ID_VP8 && !(*packet.data & kVp8ShowFrame));
   frame.repeat = codec == AV_CODEC_ID_MPEG4 && packet.size <= kMostRepeatBytes;
+  frame.unshown = codec == AV_CODEC_ID_VP9 && isUnshownVp9(bytesOf(packet));
   // In a stream that can be joined, the flag also marks the joins.
   frame.broken = (packet.flags & AV_PKT_FLAG_CORRUPT) && !may_jump_;
   const std::vector<std::string_view> units =
@@ -158,7 +169,7 @@ void FrameParser::inspectUnits(CodedFrame& frame, std::span<const std::string_vi
   const bool recovery_point =
       h264 && frame.entry && parser_->key_frame == 1 && (frame.packet->flags & AV_PKT_FLAG_KEY);
   frame.entry = has_slice && (random_access || recovery_point);
-  frame.refresh |= h264 && parser_->key_frame == 1;
+  frame.refresh |= (h264 && parser_->key_frame == 1) || (frame.packet->flags & AV_PKT_FLAG_KEY);
   if (!frame.entry || parameter_sets_.empty()) return;
   std::string sets;
   for (const std::string& unit : parameter_sets_) sets += framedUnit(unit, length_bytes_);

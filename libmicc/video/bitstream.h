@@ -22,6 +22,7 @@ struct CodedFrame {
   bool droppable = false;      // no other frame depends on it
   bool bidirectional = false;  // a B frame
   bool repeat = false;         // holds no new picture: the one before stays on the screen
+  bool unshown = false;        // a VP9 frame that only others refer to, though it has a time of its own
   bool broken = false;         // seen to be cut or overwritten
   bool hidden = false;         // decoded only for the sake of others
   int sublayer = 0;            // in HEVC, frames of higher layers may depend on a droppable one

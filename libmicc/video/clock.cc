@@ -56,7 +56,8 @@ void Clock::stamp(CodedFrame& frame) {
   Stretch& stretch = stretches_.back();
   stretch.start = std::min(stretch.start, frame.decode_time);
   stretch.end = std::max(stretch.end, next_decode_time_);
-  all_stated_ &= shown.has_value();
+  last_stated_ = shown.has_value();
+  all_stated_ &= last_stated_;
   if (!shown) return;
   frame.stated_time = *shown + offset_;
   if (isShown(frame)) latest_stated_ = std::max(latest_stated_, frame.stated_time);
@@ -68,7 +69,9 @@ void Clock::closeJump(const CodedFrame& frame, std::optional<double> shown, std:
   if (shown && latest_stated_) {
     // In any format, an entry is shown after all that was decoded before it.
     const bool went_back = frame.entry && *shown + offset_ < *latest_stated_;
-    if (joined || went_back) offset_ = *latest_stated_ + clock_.frame_duration - *shown;
+    const double stated_end = *latest_stated_ + clock_.frame_duration;
+    const double end = last_stated_ ? stated_end : std::max(stated_end, next_decode_time_ + delay_);
+    if (joined || went_back) offset_ = end - *shown;
   } else if (joined) {
     offset_ -= step;
   }
@@ -80,6 +83,8 @@ void Clock::inferTimes(std::span<CodedFrame> frames) {
   const bool all_stated =
       std::ranges::all_of(frames, [](const CodedFrame& each) { return each.stated_time.has_value(); });
   for (CodedFrame& frame : frames) frame.time = frame.stated_time.value_or(frame.decode_time);
+  if (all_stated)
+    delay_ = std::ranges::min_element(frames, {}, &CodedFrame::time)->time - frames[0].decode_time;
   if (all_stated && !std::ranges::is_sorted(frames, {}, &CodedFrame::time)) return;
 
   std::vector<double> slots;

@@ -75,6 +75,7 @@ class Clock {
   std::vector<Stretch> stretches_ = std::vector<Stretch>(1);
   std::map<int, Follower> followers_;
   int64_t position_ = 0;
+  bool last_stated_ = true;  // whether the last frame had a time of showing
   bool all_stated_ = true;
   bool stamped_any_ = false;
   bool met_timestamp_ = false;

@@ -139,7 +139,7 @@ class FrameReader::State {
     if (!wanted && frame.droppable && frame.sublayer == top_sublayer_) return;
     if (frame.broken) return noteDamage(time);
     decoding_ = true;
-    if (wanted && !frame.repeat) awaited_.insert(time);
+    if (wanted && !frame.repeat && !frame.unshown) awaited_.insert(time);
     const std::optional<double> shown = frame.hidden ? std::nullopt : std::optional(time);
     const bool accepted = decoder_->decode(*packet, shown, take_);
     if (!settling_ && (!accepted || decoder_->log().spoiled.exchange(false)))

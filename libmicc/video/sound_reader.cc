@@ -18,6 +18,8 @@ constexpr int kStrayPackets = 2;
 constexpr double kWarmUpSeconds = 1;
 // Containers round their timestamps to milliseconds, and muxers add errors of their own.
 constexpr double kTimestampSlackSeconds = 0.003;
+// The timestamps of Vorbis, and those in ASF, are off by up to a long block.
+constexpr double kLooseTimestampSlackSeconds = 0.05;
 
 template <typename Sample>
 void copyChannel(const AVFrame& frame, int channel, float silence, float full_scale, std::vector<float>& to) {
@@ -142,7 +144,9 @@ class SoundReader::State {
     // Where a packet holds several frames, those after the first have no time of their own.
     const std::optional<double> stated = timeOf(frame);
     const bool fresh = stated && stated != std::exchange(track.stated, stated);
-    const bool moved = fresh && (!track.end || std::abs(*stated - *track.end) > kTimestampSlackSeconds);
+    const bool loose = track.decoder->codec().codec_id == AV_CODEC_ID_VORBIS || demuxer_->is("asf");
+    const double slack = loose ? kLooseTimestampSlackSeconds : kTimestampSlackSeconds;
+    const bool moved = fresh && (!track.end || std::abs(*stated - *track.end) > slack);
     SoundBlock& block = blocks_.emplace_back();
     block.track = number;
     block.time = moved ? *stated : track.end.value_or(0);

@@ -30,7 +30,7 @@ class SoundReader {
 
   // In the order of the file, so the tracks come interleaved. Decoders are drained at the end. The samples
   // that prime a decoder are left out. A block starts exactly where the one before it in its track ended,
-  // unless the file's timestamps put it more than a few milliseconds from there.
+  // unless the file's timestamps put it more than their usual error from there.
   // Sound that lies well before `from` is passed over without decoding.
   std::optional<SoundBlock> next(double from = -std::numeric_limits<double>::infinity());
 

@@ -100,5 +100,18 @@ TEST(Frames, AFrameThatIsLostOrConcealedIsDamage) {
   }
 }
 
+TEST(Frames, ThoseThatVp9DoesNotShowAreNotMissed) {
+  const TestFolder folder;
+  ffmpeg(folder, counterInput(folder, 5) + "-pix_fmt yuv420p -c:v libvpx-vp9 -deadline realtime a.ivf");
+  constexpr size_t kFirstFrame = 44;
+  constexpr char kShowFrame = 2;
+  std::string bytes = readFile(folder / "a.ivf");
+  bytes[kFirstFrame] ^= kShowFrame;
+  writeFile(folder / "a.ivf", bytes);
+  const AllFrames all = readFrames(folder / "a.ivf");
+  EXPECT_EQ(all.frames.size(), 4);
+  EXPECT_EQ(all.facts.damage, "");
+}
+
 }  // namespace
 }  // namespace micc

@@ -37,6 +37,17 @@ std::map<int, Times> beepsOf(const std::string& path) {
   return beeps;
 }
 
+// Up to the first gap or overlap.
+double unbrokenSeconds(const std::string& path) {
+  SoundReader reader(path, {});
+  std::optional<double> end;
+  while (const std::optional<SoundBlock> block = reader.next()) {
+    if (end && block->time != *end) break;
+    end = block->time + 1.0 * block->channels[0].size() / block->rate;
+  }
+  return end.value_or(0);
+}
+
 // When the frames with these numbers are shown, plus half a second.
 Times halfASecondAfter(const std::string& path, int every) {
   Times times;
@@ -111,17 +122,18 @@ TEST(Sound, EveryTrackAndChannelComesAsItIs) {
   EXPECT_THAT(unknown.undecodableTracks(), ElementsAre(2));
 }
 
+TEST(Sound, RunsOnUnbrokenWhereTimestampsAreRough) {
+  const TestFolder folder;
+  ffmpeg(folder, kBeeps + "a.ogg -c:a libvorbis a.mka a.wma -c:a aac a.flv");
+  for (const char* name : {"a.ogg", "a.mka", "a.wma", "a.flv"})
+    EXPECT_NEAR(unbrokenSeconds(folder / name), 2, 0.1) << name;
+}
+
 TEST(Sound, GoesOnLongAfterThePictureHasStopped) {
   const TestFolder folder;
   ffmpeg(folder, "-itsoffset 1 " + counterInput(folder, 5) + "-f lavfi -i anullsrc=cl=7.1:r=192000:d=2 " +
                      kQuickPicture + "-c:a pcm_f64le a.mkv");
-  SoundReader reader(folder / "a.mkv", {});
-  double end = 0;
-  while (const std::optional<SoundBlock> block = reader.next()) {
-    ASSERT_NEAR(block->time, end, 1e-9);
-    end += 1.0 * block->channels[0].size() / block->rate;
-  }
-  EXPECT_NEAR(end, 2, 0.01);
+  EXPECT_NEAR(unbrokenSeconds(folder / "a.mkv"), 2, 0.01);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "libmicc/video/clock.h"
 #include "tests/unit/video/clips.h"
 
 namespace micc {
@@ -95,6 +96,25 @@ TEST(Timing, JoinedTransportStreamsPlayOneAfterTheOther) {
   const VideoFacts mixed = readVideo(folder / "mixed.ts", kEveryFrame).facts;
   EXPECT_NEAR(mixed.duration, 8, 0.05);
   EXPECT_EQ(mixed.damage, "");
+}
+
+// A program stream states a time of showing only for the first frame of each of its packs.
+TEST(Timing, FramesWithoutATimeOfShowingKeepTheirPlaceBeforeAJoin) {
+  Clock clock({.tick = 1, .frame_duration = 1, .may_jump = true}, 0);
+  std::vector<double> times;
+  for (const auto& [first, stated] : {std::pair{10, true}, {12, false}, {10, true}}) {
+    std::vector<CodedFrame> run(2);
+    for (int64_t decoded = first; CodedFrame & frame : run) {
+      frame.packet = newPacket();
+      frame.entry = decoded == first;
+      frame.packet->dts = decoded++;
+      if (stated) frame.packet->pts = decoded;
+      clock.stamp(frame);
+    }
+    clock.place(run, {});
+    for (const CodedFrame& frame : run) times.push_back(frame.time);
+  }
+  EXPECT_EQ(times, (std::vector<double>{0, 1, 2, 3, 4, 5}));
 }
 
 TEST(Timing, ARecordingThatStartsWithinAGroupIsWhole) {
