@@ -41,7 +41,9 @@ bool PacketReader::advance() {
   }
   for (const Run& run : step->runs) timePictures(run);
   const bool stalled = waiting_bytes_ > kMostWaitingBytes;
-  if (stalled) std::ranges::stable_partition(waiting_, [](const TimedPacket& each) { return !each.picture; });
+  if (stalled)
+    std::stable_partition(waiting_.begin(), waiting_.end(),
+                          [](const TimedPacket& each) { return !each.picture; });
   const bool sound_leads = sound && !programme.hasPicture() && !programme.mayGainPicture();
   if (stalled || sound_leads || step->last || !step->runs.empty()) release();
   return true;
