@@ -76,6 +76,30 @@ bool hasHidden(std::span<const TrackMarks> kept, const TrackMarks& own) {
   return wanted.empty();
 }
 
+std::vector<uint64_t> sortedHashes(Marks packets) {
+  std::vector<uint64_t> hashes;
+  hashes.reserve(packets.size());
+  for (const PacketMark& packet : packets) hashes.push_back(packet.hash);
+  std::ranges::sort(hashes);
+  return hashes;
+}
+
+// Whether `own` has most of the packets of `kept`, and others in place of the rest. Most decoders pass over
+// bytes at the end of a packet, so equal pictures or sound would not show that those hold nothing more.
+bool isAlteredCoding(Marks own, Marks kept) {
+  const std::vector<uint64_t> theirs = sortedHashes(kept);
+  const auto isShared = [&](uint64_t hash) { return std::ranges::binary_search(theirs, hash); };
+  // A coder that is stopped early ends in another way.
+  while (!own.empty() && own.size() < kept.size() && !isShared(own.back().hash))
+    own = own.first(own.size() - 1);
+  std::vector<uint64_t> ours = sortedHashes(own);
+  if (std::ranges::includes(ours, theirs)) return false;
+  // Silence and stillness are coded alike by anyone, so each packet counts once.
+  ours.erase(std::unique(ours.begin(), ours.end()), ours.end());
+  const size_t shared = std::ranges::count_if(ours, isShared);
+  return 2 * shared >= ours.size() && shared < ours.size();
+}
+
 }  // namespace
 
 Accounting account(const Inventory& own, const Inventory& kept, double offset) {
@@ -87,6 +111,8 @@ Accounting account(const Inventory& own, const Inventory& kept, double offset) {
                     .offset = exact ? static_cast<double>(shift) / 1e6 : offset};
   result.surplus = own.items.beyond(kept.items, result.offset);
   if (!hasHidden({&kept.picture, 1}, own.picture)) addPhrase(result.surplus, kHiddenFrames);
+  if (!exact && isAlteredCoding(own.picture.packets, kept.picture.packets))
+    addPhrase(result.surplus, "a few frames that were altered");
   if (own.look.hides_edges && !exact)
     addPhrase(result.surplus, "more picture beyond the edges that a player shows");
   std::vector<bool> taken(kept.sounds.size());
@@ -102,6 +128,10 @@ Accounting account(const Inventory& own, const Inventory& kept, double offset) {
       continue;
     }
     result.same_sound = false;
+    if (std::ranges::any_of(kept.sounds, [&](const TrackMarks& other) {
+          return isAlteredCoding(sound.packets, other.packets);
+        }))
+      addPhrase(result.surplus, "a few moments of sound that were altered");
     if (sound.extended) addPhrase(result.surplus, "surround sound that may include Atmos or DTS:X");
   }
   return result;

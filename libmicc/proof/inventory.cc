@@ -24,7 +24,7 @@ class SourceWindow final : public ByteWindow {
 
   std::string_view view(uint64_t position, size_t size) override {
     if (position < begin_ || position + size > begin_ + filled_) {
-      const bool reads_on = position - begin_ <= 2 * filled_;
+      const bool reads_on = position - begin_ <= filled_ + kLeastWindowBytes;
       filled_ = std::clamp(reads_on ? 2 * filled_ : 0, std::max(size, kLeastWindowBytes), kMostBytes);
       filled_ = source_.readAt(static_cast<int64_t>(begin_ = position), {bytes_.data(), filled_});
       if (filled_ < size) throw FileError(source_.name(), "changed while it was read");

@@ -1,5 +1,6 @@
 // MP4, QuickTime and 3GP: ISO/IEC 14496-12, and Apple's QuickTime File Format.
 #include <algorithm>
+#include <utility>
 
 #include "libmicc/proof/mp4_samples.h"
 #include "libmicc/proof/mp4_tags.h"
@@ -171,6 +172,7 @@ class Mp4Walker {
 
   void readTrack(ByteCursor& body) {
     handler_.clear();
+    described_ = false;
     dependencies_ = {};
     samples_.beginTrack();
     tree_.parts()(body);
@@ -195,6 +197,8 @@ class Mp4Walker {
   }
 
   void readDescription(ByteCursor& body) {
+    // The demuxer reports a further one only in part, and only if a sample uses it.
+    if (std::exchange(described_, true)) return tree_.content("further settings for its decoder")(body);
     if (handler_ == "vide") {
       size_ = ByteCursor(body).skip(24);
       body.skip(78);
@@ -240,6 +244,7 @@ class Mp4Walker {
   std::vector<ByteCursor> media_data_;
   // Of the track that is being read.
   std::string handler_;
+  bool described_ = false;
   ByteCursor size_;
   ByteCursor dependencies_;
 };

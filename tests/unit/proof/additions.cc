@@ -214,8 +214,8 @@ class FileEditor {
     };
     kinds_["bytes between samples"] = [&] { insert(first("mdat"), anyChunk(), secret_); };
     kinds_["a track"] = [&] { addMp4Track(); };
-    if (first("avcC") == std::ssize(parts)) return;
     for (const bool trails : {false, true}) {
+      if (!trails && first("avcC") == std::ssize(parts)) continue;
       kinds_[trails ? "bytes after a frame" : "a unit"] = [&, trails] {
         const size_t size_at = parts[first("stsz")].body + 12;
         const size_t size = number(size_at, 4);
@@ -278,6 +278,7 @@ class FileEditor {
              elementOf("\xae", elementOf("\xd7", "\x09") + elementOf("\x83", text ? "\x11" : "\x12") +
                                    elementOf("\x86", text ? "S_TEXT/UTF8" : "B_DATA")));
     };
+    kinds_["bytes after a frame"] = [&] { append(anyOf({"\xa3"}), secret_); };
     if (file.find("V_MPEG4/ISO/AVC") == std::string::npos) return;
     kinds_["a unit"] = [&] {
       const int block =

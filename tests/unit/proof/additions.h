@@ -1,4 +1,5 @@
-// Adding things to a video file by editing its bytes. The file plays as before.
+// Adding things to a video file by editing its bytes. The file plays as before, except that
+// a decoder may refuse a packet with bytes after its frame.
 #pragma once
 
 #include <random>

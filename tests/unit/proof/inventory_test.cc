@@ -51,11 +51,17 @@ class Inventories : public testing::Test {
   }
 
   static const Outputs& containers() {
-    static const Outputs outputs = {"-c copy a.mp4", "-c copy -movflags faststart a.mov",
-                                    "-c copy a.mkv", "-c copy a.ts",
-                                    "-c copy a.flv", "-c:a mp3 a.avi",
-                                    "a.mpg",         "a.wmv",
-                                    "a.ogv",         "a.gif"};
+    static const Outputs outputs = {"-c copy a.mp4",
+                                    "-c copy -movflags faststart a.mov",
+                                    "-c copy a.mkv",
+                                    "-c copy a.ts",
+                                    "-c copy a.flv",
+                                    "-c:a mp3 a.avi",
+                                    "a.mpg",
+                                    "a.wmv",
+                                    "a.ogv",
+                                    "a.gif",
+                                    "-c:v vp9 -deadline realtime a.webm"};
     [[maybe_unused]] static const bool made = (make("-i source.mp4", outputs), true);
     return outputs;
   }
@@ -190,6 +196,11 @@ TEST_F(Inventories, WhatAnEditListHidesMustBeInTheKeptFile) {
   EXPECT_FALSE(beside("source.mp4", "ended.mp4").same_pictures);
 }
 
+TEST_F(Inventories, ACoderThatIsStoppedEarlyHasAlteredNothing) {
+  make("-i source.mp4", {"-g 5 whole.mp4", "-g 5 -t 0.7 start.mp4"});
+  EXPECT_THAT(surplus("start.mp4", "whole.mp4"), IsEmpty());
+}
+
 TEST_F(Inventories, FurtherTracksAreKnownByContent) {
   writeFile(folder() / "one.bin", "position 48.87 2.33");
   writeFile(folder() / "two.bin", "position 48.87 2.34");
@@ -307,7 +318,7 @@ TEST_F(Inventories, AnythingAddedIsSurplus) {
       const Accounting result = account(own, kept, 0);
       ASSERT_THAT(result.surplus, Not(IsEmpty())) << added.what << " in " << name;
       // Damage would be too easy a way to pass.
-      if (!added.what.starts_with("a trailer") && added.what != "bytes after a frame") {
+      if (!added.what.starts_with("a trailer") && !added.what.starts_with("bytes after a frame")) {
         ASSERT_THAT(result.surplus, Not(Contains(kDamagedPart))) << added.what << " in " << name;
         ASSERT_TRUE(result.same_pictures && result.same_sound) << added.what << " in " << name;
       }
@@ -331,8 +342,8 @@ TEST_F(Inventories, AFileThatIsCutShortHasSurplus) {
 }
 
 TEST_F(Inventories, WalkersComeThroughAnyCorruption) {
-  const char* const formats[] = {"mov", "mov",  "matroska", "mpegts", "flv",
-                                 "avi", "mpeg", "asf",      "ogg",    "gif"};
+  const char* const formats[] = {"mov",  "mov", "matroska", "mpegts", "flv",     "avi",
+                                 "mpeg", "asf", "ogg",      "gif",    "matroska"};
   std::mt19937 random(3);
   for (size_t i = 0; i < containers().size(); ++i) {
     const std::string whole = readFile(folder() / nameOf(containers()[i]));
