@@ -27,7 +27,7 @@ constexpr const char* kStyleEnds[] = {"", "r", "[ibus]0", "c", "1c", "fs", "fn"}
 
 // Up to the first `separator`, which is taken too.
 std::string takeField(std::string_view& text, char separator) {
-  const std::string field(text.substr(0, text.find(separator)));
+  std::string field(text.substr(0, text.find(separator)));
   text.remove_prefix(std::min(field.size() + 1, text.size()));
   return field;
 }

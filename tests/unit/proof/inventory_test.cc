@@ -186,7 +186,8 @@ TEST_F(Inventories, EqualPacketsThatAreShownOtherwiseAreNotTheSame) {
 }
 
 TEST_F(Inventories, WhatAnEditListHidesMustBeInTheKeptFile) {
-  make("-ss 0.3 -i source.mp4 -i source.mp4", {"-map 0 -c copy cut.mp4", "-map 1 recode.mkv"});
+  make("-ss 0.3 -i source.mp4 -i source.mp4",
+       {"-map 0 -c copy cut.mp4", "-map 1 recode.mkv", "-map 1 -bf 0 ordered.mp4"});
   EXPECT_THAT(surplus("cut.mp4", "source.mp4", 0.3), IsEmpty());
   EXPECT_THAT(surplus("cut.mp4", "recode.mkv", 0.3), ElementsAre(kHiddenFrames, kHiddenSound));
   // The demuxer does not deliver most of these at all.
@@ -194,6 +195,9 @@ TEST_F(Inventories, WhatAnEditListHidesMustBeInTheKeptFile) {
   EXPECT_THAT(surplus("ended.mp4"), IsEmpty());
   EXPECT_THAT(surplus("ended.mp4", "recode.mkv"), ElementsAre(kHiddenFrames));
   EXPECT_FALSE(beside("source.mp4", "ended.mp4").same_pictures);
+  // Muxers end the edit at the start of the last frame when they do not know its duration. It is shown.
+  writeFile(folder() / "ended.mp4", withShorterEdit(readFile(folder() / "ordered.mp4"), 0.96));
+  EXPECT_TRUE(beside("ended.mp4", "ordered.mp4").same_pictures);
 }
 
 TEST_F(Inventories, ACoderThatIsStoppedEarlyHasAlteredNothing) {
@@ -212,8 +216,7 @@ TEST_F(Inventories, FurtherTracksAreKnownByContent) {
         "-map 0 -c:v copy -c:a eac3 -ac 6 surround.mkv",
         "-map 0 -c copy -metadata:s:v stereo_mode=left_right stereo.mkv",
         "-map 0 -c:v vp9 -deadline realtime -pix_fmt yuva420p -an clear.webm", "-map 0 -c copy a.nut",
-        "-map 0:v -c:v libx265 -x265-params 'log-level=none:pools=none:max-cll=1000,400' -preset ultrafast "
-        "bright.mp4"});
+        "-map 0:v -c:v libx265 -x265-params log-level=none:pools=none:max-cll=1000,400 bright.mp4"});
   EXPECT_THAT(surplus("one.ts", "two.ts"), ElementsAre(kDataTrack));
   EXPECT_THAT(surplus("mute.ts", "one.ts"), IsEmpty());
   EXPECT_THAT(surplus("angles.mkv"), ElementsAre("a further picture track"));
