@@ -15,6 +15,8 @@ constexpr int64_t kRoundingMicroseconds = 3000;
 constexpr int64_t kOffsetMicroseconds = 120'000;
 // Containers round the shape of a pixel.
 constexpr double kAspectRounding = 0.001;
+// Two codings of silence share up to a handful of different packets.
+constexpr size_t kLeastSharedPackets = 8;
 
 bool isPlayed(const PacketMark& packet) { return packet.use == PacketMark::Use::kPlayed; }
 
@@ -97,7 +99,7 @@ bool isAlteredCoding(Marks own, Marks kept) {
   // Silence and stillness are coded alike by anyone, so each packet counts once.
   ours.erase(std::unique(ours.begin(), ours.end()), ours.end());
   const size_t shared = std::ranges::count_if(ours, isShared);
-  return 2 * shared >= ours.size() && shared < ours.size();
+  return shared >= kLeastSharedPackets && 2 * shared >= ours.size() && shared < ours.size();
 }
 
 }  // namespace

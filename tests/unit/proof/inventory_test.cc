@@ -200,8 +200,10 @@ TEST_F(Inventories, WhatAnEditListHidesMustBeInTheKeptFile) {
   EXPECT_TRUE(beside("ended.mp4", "ordered.mp4").same_pictures);
 }
 
-TEST_F(Inventories, ACoderThatIsStoppedEarlyHasAlteredNothing) {
-  make("-i source.mp4", {"-g 5 whole.mp4", "-g 5 -t 0.7 start.mp4"});
+TEST_F(Inventories, AnEarlyStopOrSilenceIsNoAlteration) {
+  make("-i source.mp4", {"-g 5 whole.mp4", "-g 5 -t 0.7 start.mp4", "-af volume=0 silent.mp4",
+                         "-af volume=0 -flags:a bitexact hushed.mp4"});
+  EXPECT_THAT(surplus("silent.mp4", "hushed.mp4"), IsEmpty());
   EXPECT_THAT(surplus("start.mp4", "whole.mp4"), IsEmpty());
 }
 
