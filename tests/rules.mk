@@ -10,7 +10,7 @@ VENV := $(BUILD)/venv
 # Bats refuses the second option when there is only one job.
 BATS = MICC_BUILD="$(abspath $(BUILD))" bats $(if $(filter-out 1,$(JOBS)),--jobs $(JOBS) --no-parallelize-within-files)
 
-.PHONY: programs test unit-tests tool-tests test-cluster sanitize lint bench
+.PHONY: programs test unit-tests tool-tests test-crashing test-cluster sanitize lint bench
 
 $(TEST_SUPPORT): $(call objects,$(wildcard tests/unit/*.cc))
 # Test code runs once, so optimising it costs more than it saves.
@@ -41,6 +41,9 @@ $(BUILD)/tests/faults.so: tests/tools/faults.cc
 
 tool-tests: all $(BUILD)/tests/faults.so
 	$(BATS) tests/tools
+
+test-crashing: all $(BUILD)/tests/faults.so ## List the tools' tests that pass when tools crash; CRASH='a b' picks tools
+	MICC_BUILD="$(abspath $(BUILD))" CRASH="$(CRASH)" tests/crashing tests/tools
 
 test-cluster: ## Provision OpenSSH servers on this machine, and run jobs on them; needs root
 	@scripts/install-packages build demo test cluster

@@ -90,9 +90,9 @@ traffic() {
 listing() { micc-library list -l "$1" | cut -f 1,2,4-; }
 
 same_library() {
-  diff <(listing "$1") <(listing library)
+  listing "$1" | diff - <(listing library)
   micc-library check -l "$1"
-  micc-query -l "$1" queries | diff - matches
+  { micc-query -l "$1" queries || (($? == 3)); } | diff - matches
 }
 
 @test "micc-nodes shows every node, and which are dead or of another version" {
@@ -210,7 +210,7 @@ same_library() {
   cd "$OUT"
   run -3 micc-index -l here "$odd"/{library,names,bad}
   run -3 micc-index "${NODES[@]}" -l there "$odd"/{library,names,bad}
-  diff <(listing here) <(listing there)
+  listing here | diff - <(listing there)
   run -3 --separate-stderr micc-query -l here "$odd"/{queries,names,bad}
   local wanted=$output$stderr
   run -3 --separate-stderr micc-query "${NODES[@]}" -l there "$odd"/{queries,names,bad}

@@ -75,7 +75,7 @@ holds() {
     for at in 20 $((size / 2)) $((size - 1)); do
       head -c $at "$file" >short
       fails_with 1 "short: truncated" micc-dump -o out short
-      { cat short && tail -c +$((at + 1)) "$file" | head -c 1 | tr '\0-\377' '\1-\377\0' && tail -c +$((at + 2)) "$file"; } >changed
+      { cat short && head -c $((at + 1)) "$file" | tail -c 1 | tr '\0-\377' '\1-\377\0' && tail -c +$((at + 2)) "$file"; } >changed
       fails_with 1 "changed: corrupt" micc-dump --summary -o out x.ifi changed
     done
   done

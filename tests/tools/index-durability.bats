@@ -82,7 +82,7 @@ calls_matching() { grep -nE "$1" calls | cut -d: -f1; }
 @test "every I/O call of a library's creation fails in turn, and the run is killed at each" {
   add_clips work/v a
   prepare_runs
-  first_worker_call=$(calls_matching ^child | head -1)
+  first_worker_call=$(calls_matching ^child | sed -n 1p)
   for ((n = 1; n < first_worker_call; ++n)); do
     survives "fail:$n" 1
     survives "kill:$n" 1

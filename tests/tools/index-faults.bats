@@ -94,7 +94,8 @@ is_dead() { [[ $(cut -d' ' -f3 "/proc/$1/stat" 2>/dev/null) != [RSD] ]]; }
   micc-index --memory 64 v 2>messages
   [ "$(grep -c 'no usable picture' messages)" = 6300 ]
   quietly micc-index --memory 64 v
-  [ "$(micc-dups --memory 64 v | grep -c '\.mp4')" = 0 ]
+  micc-dups --memory 64 v >groups
+  run -1 grep '\.mp4' groups
   [ "$(micc-query "$CLIPS/a.mp4" | grep -c 'v/[az].mp4')" = 1 ]
 }
 

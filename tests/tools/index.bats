@@ -299,7 +299,7 @@ setup_file() { make_clips; }
   [[ $(find lib/segments -type f | wc -l) == 1 ]]
   same_text "$(micc-library list | cut -f3)" content 1 2 3 4
   micc-index -l at-once v
-  [[ $(micc-query "$CLIPS") == "$(micc-query -l at-once "$CLIPS")" ]]
+  micc-query "$CLIPS" | diff - <(micc-query -l at-once "$CLIPS")
 }
 
 @test "the crontab line in the documentation works" {

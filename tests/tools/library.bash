@@ -40,15 +40,6 @@ with_fault() {
   FAULT=$1 FAULT_PATH=$2 LD_PRELOAD=$FAULTS "${@:3}"
 }
 
-# The command must succeed without a word.
-quietly() {
-  run "$@"
-  [[ $status == 0 && -z $output ]] || {
-    echo "status $status and '$output'"
-    return 1
-  }
-}
-
 # Usage: same_text FOUND WANTED_LINE...
 same_text() {
   [[ $1 == "$(printf '%s\n' "${@:2}")" ]] || {
@@ -74,9 +65,12 @@ finds() {
 
 # Runs micc-index, and prints the names of the videos that workers opened, which is those that were decoded.
 decoded_by() {
+  local ended=0
   : >calls
-  FAULT_LOG=$PWD/calls with_fault "${FAULT:-}" .mp4 micc-index "$@"
+  FAULT_LOG=$PWD/calls with_fault "${FAULT:-}" .mp4 micc-index "$@" || ended=$?
+  ((ended < 128)) || echo 'micc-index crashed'
   sed -n 's|^child open .*/||p' calls | LC_ALL=C sort -u
+  return $ended
 }
 
 # Usage: flip_byte FILE OFFSET
@@ -84,15 +78,6 @@ flip_byte() {
   local byte
   byte=$(od -An -tu1 -j "$2" -N1 "$1")
   printf '%b' "\\x$(printf %x $((byte ^ 1)))" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
-}
-
-# Usage: eventually COMMAND...; waits up to 20 s for it to succeed.
-eventually() {
-  for _ in {1..400}; do
-    "$@" && return
-    sleep 0.05
-  done
-  return 1
 }
 
 # Runs a command to which permissions apply, even if the tests run as root.

@@ -20,16 +20,5 @@ END
   done >nodes
 }
 
-# Usage: eventually COMMAND...
-eventually() {
-  local try
-  for ((try = 0; try < 400; try++)); do
-    "$@" && return
-    sleep 0.05
-  done
-  echo "never true: $*"
-  return 1
-}
-
 has_ended() { ! grep -qs '^State:.[^Z]' "/proc/$1/status"; }
 is_empty() { [[ -z $(find "$@" -mindepth 1 2>/dev/null) ]]; }

@@ -79,7 +79,7 @@ COPY=$'copy.mp4\t2.mp4\tduplicate'
   mkdir elsewhere
   [[ $(pairs --index all.ifi all.ifi copy.mp4) == "$COPY" ]]
   cd elsewhere
-  [[ -z $(pairs --index ../all.ifi ../1.mp4) ]]
+  quietly pairs --index ../all.ifi ../1.mp4
   fails_with 0 ".: the folder is empty" micc-query . ../copy.mp4
 }
 
@@ -101,7 +101,7 @@ COPY=$'copy.mp4\t2.mp4\tduplicate'
   micc-ifi -c own.vocab {1,2,3}.features >own.ifi
   [[ $(micc-query -c own.vocab --index own.ifi mirror.mp4 | tail -n +2 | cut -f 2,12) == $'2.mp4\tmirrored' ]]
   [[ $(pairs --stop-after mirror mirror.mp4) == *2.mp4* ]]
-  [[ -z $(pairs --stop-after assignment mirror.mp4) ]]
+  quietly pairs --stop-after assignment mirror.mp4
 }
 
 @test "an unreadable query is reported, and the others are answered" {
@@ -147,7 +147,8 @@ COPY=$'copy.mp4\t2.mp4\tduplicate'
 
 @test "a full disk is an error, and a closed pipe is quiet" {
   fails_with 1 "No space left" micc-query copy.mp4 -o /dev/full
-  [[ -z $( (micc-ifi {1,2,3}.features {1,2,3}.features | true) 2>&1) ]]
+  micc-ifi {1,2,3}.features {1,2,3}.features 2>messages | true || (($? == 128 + $(kill -l PIPE)))
+  [[ ! -s messages ]]
 }
 
 @test "any file name can be a query" {

@@ -67,7 +67,7 @@ drawn() {
   micc-dups --format csv | micc-report | cmp wanted.html -
   { printf '\xef\xbb\xbfMy duplicates\r\n\r\n' && sed 's/$/\r/' "$GROUPS_TSV"; } | micc-report | cmp wanted.html -
   cd "$BATS_FILE_TMPDIR/v"
-  cmp <(micc-dups a.mp4 part.mkv | micc-report) <(micc-dups --format jsonl a.mp4 part.mkv | micc-report)
+  micc-dups a.mp4 part.mkv | micc-report | cmp - <(micc-dups --format jsonl a.mp4 part.mkv | micc-report)
 }
 
 @test "offline files and rows past --frames get stored thumbnails" {

@@ -55,7 +55,7 @@ rows() {
 # Usage: expect_rows QUERY ROW...; times may be out by $SLACK seconds, speed by 2%, and "-" is anything.
 expect_rows() {
   rows "$1" >found
-  printf '%s\n' "${@:2}" | grep . | paste -d ' ' - found | awk -v slack="${SLACK:-0.35}" '
+  printf '%s\n' "${@:2}" | sed '/^$/d' | paste -d ' ' - found | awk -v slack="${SLACK:-0.35}" '
     NF != 16 { wrong = 1 }
     { for (i = 1; i <= 8; ++i) {
         if ($i == "-") continue
@@ -189,7 +189,8 @@ crop=iw*0.94:ih*0.94:iw*0.03*(1+sin(3*t)):ih*0.03*(1+cos(2*t)),gblur=sigma=1,vig
 @test "black and colour bars are no evidence" {
   edit q.mp4 'smptebars=s=480x270:d=3[bars];color=black:s=480x270:d=2[black];[bars][black][0]concat=n=3' \
     "$BATS_FILE_TMPDIR/stranger.mp4"
-  [[ -z $(rows q.mp4 --similar) ]]
+  rows q.mp4 --similar >found
+  [[ ! -s found ]]
 }
 
 @test "a video with no usable picture is reported as such" {

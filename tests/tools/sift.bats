@@ -35,7 +35,8 @@ size() { stat -c %s "$1"; }
 @test "the detector and the descriptor change the features" {
   for options in "" --detector={hessian-affine,vlfeat} --descriptor=sift; do
     # Leaves out the header and the trailer, which differ anyway.
-    micc-sift ${options:+"$options"} a.keyframes | head -c 20000 | tail -c 5000 | cksum
+    micc-sift ${options:+"$options"} a.keyframes >out.features
+    head -c 20000 out.features | tail -c 5000 | cksum
   done >sums
   [[ $(sort -u sums | wc -l) == 4 ]]
 }
@@ -79,6 +80,7 @@ size() { stat -c %s "$1"; }
 }
 
 @test "it does not load FFmpeg" {
+  micc-sift --version
   run -0 ldd "$(command -v micc-sift)"
   [[ $output != *libav* ]]
 }
