@@ -14,20 +14,26 @@ SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 # -ffp-contract=off keeps scalar arithmetic the same on every processor; kernels fuse explicitly.
 MICC_CXXFLAGS := -std=c++20 -Wall -Wextra -Wshadow $(if $(WERROR),-Werror) -pthread -ffp-contract=off \
   -fno-math-errno -fno-trapping-math -fopenmp-simd -ffunction-sections -fdata-sections
-MICC_CPPFLAGS := -I. -isystem $(BUILD)/gen -isystem /usr/include/eigen3
+# -O2 leaves loops of unknown length scalar.
+VECTORISE := -ftree-vectorize -fvect-cost-model=dynamic
+PKG_CONFIG ?= pkg-config
+PACKAGES := libavformat libavcodec libswscale libswresample libavutil sqlite3 libhwy protobuf-lite libzstd \
+  libxxhash fmt libpng mount eigen3
+# pkg-config is asked only when a recipe runs, because `make demo` may have to install it first.
+MICC_CPPFLAGS = -I. -isystem $(BUILD)/gen $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
 # With --as-needed, a tool loads only the libraries that it calls.
 MICC_LDFLAGS := -pthread -Wl,--as-needed,--gc-sections
-LIBS := -lavformat -lavcodec -lswscale -lswresample -lavutil -lvl -lsqlite3 -lhwy -lprotobuf-lite -lzstd \
-  -lxxhash -lfmt -lpng -lmount -lunistring
+# VLFeat and libunistring have no file for pkg-config.
+LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lvl -lunistring
 # SURF is all templates but for a version check. The shared dlib would bring BLAS and its threads along.
 LIBS += -l:libdlib.a
-COMPILE = $(CXX) $(MICC_CXXFLAGS) $(MICC_CPPFLAGS) $(CPPFLAGS) $(CXXFLAGS) $(FILE_FLAGS) -MD -MP -c -o $@
+COMPILE = $(CXX) $(MICC_CXXFLAGS) $(CPPFLAGS) $(MICC_CPPFLAGS) $(CXXFLAGS) $(FILE_FLAGS) -MD -MP -c -o $@
 LINK = $(CXX) $(CXXFLAGS) $(MICC_LDFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^)
 
 objects = $(patsubst %.cc,$(BUILD)/obj/%.o,$(1))
 # The objects of some folders. JOIN=1 compiles each folder as one unit, which halves the time of a full build.
 # Files that include themselves, or need their own flags or prerequisites, stay apart.
-APART := $(if $(JOIN),$(shell grep -lE 'HWY_TARGET_INCLUDE|incbin|MICC_VERSION' libmicc/*/*.cc))
+APART := $(if $(JOIN),$(shell grep -lE 'HWY_TARGET_INCLUDE|incbin|MICC_VERSION' libmicc/*/*.cc tests/unit/*/*.cc))
 joinable = $(if $(JOIN),$(filter-out $(APART),$(wildcard $(1)/*.cc)))
 folder_objects = $(foreach folder,$(1),$(call objects,$(if $(call joinable,$(folder)),$(folder)/joined.cc) \
   $(filter-out $(call joinable,$(folder)),$(wildcard $(folder)/*.cc))))
@@ -66,7 +72,7 @@ $(BUILD)/gen/%.pb.cc $(BUILD)/gen/%.pb.h: %.proto
 	protoc --cpp_out=$(BUILD)/gen $<
 
 $(BUILD)/gen/%.pb.o: $(BUILD)/gen/%.pb.cc $(PROTO_HEADERS)
-	$(CXX) -std=c++20 -I$(BUILD)/gen -ffunction-sections $(CPPFLAGS) $(CXXFLAGS) -c -o $@ $<
+	$(CXX) -std=c++20 $(CPPFLAGS) $(MICC_CPPFLAGS) -ffunction-sections $(CXXFLAGS) -c -o $@ $<
 
 # -MD, not -MMD: the generated headers count as system headers.
 $(BUILD)/obj/%.o: %.cc | $(PROTO_HEADERS)
@@ -79,6 +85,7 @@ $(BUILD)/obj/%/joined.o: $$(call joinable,$$*) | $(PROTO_HEADERS)
 
 $(BUILD)/obj/libmicc/io/version.o: FILE_FLAGS := -DMICC_VERSION='"$(VERSION)"'
 $(BUILD)/obj/libmicc/io/version.o: Makefile
+$(call objects,$(addprefix libmicc/device/,cpu_assigner.cc least_chooser.cc panel.cc)): FILE_FLAGS := $(VECTORISE)
 # Option parsing is slow to optimise and takes no time to run.
 $(BUILD)/obj/tools/command.o: FILE_FLAGS := -Os
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "cuda/layout.h"
-#include "libmicc/vocabulary/gpu.h"
+#include "libmicc/device/gpu.h"
 
 namespace micc::cuda {
 

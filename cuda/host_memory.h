@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "libmicc/vocabulary/assigner.h"
+#include "libmicc/device/assigner.h"
 
 namespace micc::cuda {
 

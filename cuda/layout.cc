@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "cuda/host_memory.h"
+#include "libmicc/device/cell_layout.h"
 #include "libmicc/io/parallel.h"
-#include "libmicc/vocabulary/cell_layout.h"
 
 namespace micc::cuda {
 namespace {

@@ -17,7 +17,7 @@
 #include <span>
 #include <vector>
 
-#include "libmicc/vocabulary/assigner.h"
+#include "libmicc/device/assigner.h"
 
 namespace micc::cuda {
 

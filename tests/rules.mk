@@ -10,7 +10,7 @@ VENV := $(BUILD)/venv
 # Bats refuses the second option when there is only one job.
 BATS = MICC_BUILD="$(abspath $(BUILD))" bats $(if $(filter-out 1,$(JOBS)),--jobs $(JOBS) --no-parallelize-within-files)
 
-.PHONY: programs test unit-tests tool-tests test-crashing test-cluster sanitize lint bench
+.PHONY: programs test unit-tests tool-tests test-crashing test-cluster sanitize lint run-lint bench
 
 $(TEST_SUPPORT): $(call objects,$(wildcard tests/unit/*.cc))
 # Test code runs once, so optimising it costs more than it saves.
@@ -61,7 +61,9 @@ $(VENV)/%.installed: tests/bench/%-requirements.txt
 
 lint: ## Check formatting and run the static checkers
 	@scripts/install-packages build test lint
-	@$(MAKE) $(SUBMAKE_FLAGS) -s $(PROTO_HEADERS) $(VENV)/lint.installed
+	@$(MAKE) $(SUBMAKE_FLAGS) -s run-lint
+
+run-lint: $(PROTO_HEADERS) $(VENV)/lint.installed
 	PATH="$(abspath $(VENV))/bin:$$PATH" scripts/lint $(BUILD) -std=c++20 $(MICC_CPPFLAGS) -DMICC_VERSION='""'
 
 bench: ## Time MICC beside its peers; BENCHMARKS='a b' picks some

@@ -1,7 +1,7 @@
 // The options of the tools that can use a GPU.
 #pragma once
 
-#include "libmicc/vocabulary/device.h"
+#include "libmicc/device/device.h"
 #include "tools/command.h"
 
 namespace micc {

@@ -1,4 +1,4 @@
-#include "libmicc/io/staged_name.h"
+#include "libmicc/cluster/staged_name.h"
 #include "libmicc/video/extract_keyframes.h"
 #include "tools/command.h"
 

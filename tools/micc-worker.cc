@@ -1,8 +1,8 @@
 #include <filesystem>
 
 #include "libmicc/cluster/node_store.h"
+#include "libmicc/device/device.h"
 #include "libmicc/io/error.h"
-#include "libmicc/vocabulary/device.h"
 #include "tools/command.h"
 
 int main(int argc, char** argv) {

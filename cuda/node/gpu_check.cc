@@ -9,9 +9,9 @@
 
 #include "cuda/batching.h"
 #include "cuda/node/timing.h"
+#include "libmicc/device/gpu_trial.h"
 #include "libmicc/io/error.h"
 #include "libmicc/io/parallel.h"
-#include "libmicc/vocabulary/gpu_trial.h"
 
 namespace micc {
 namespace {

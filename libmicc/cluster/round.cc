@@ -1,6 +1,6 @@
 #include "libmicc/cluster/round.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <csignal>
 #include <filesystem>

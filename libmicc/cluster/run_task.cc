@@ -10,9 +10,9 @@
 #include <filesystem>
 #include <fstream>
 
+#include "libmicc/cluster/staged_name.h"
 #include "libmicc/cluster/work_folder.h"
 #include "libmicc/io/error.h"
-#include "libmicc/io/staged_name.h"
 
 namespace micc {
 namespace {

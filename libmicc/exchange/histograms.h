@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "libmicc/vocabulary/device.h"
+#include "libmicc/device/device.h"
 #include "libmicc/vocabulary/vocabulary.h"
 
 namespace micc {

@@ -49,8 +49,9 @@ Isa activeIsa() { return chosenIsa(); }
 
 void setIsa(Isa isa) {
   chosenIsa() = std::min(isa, supportedIsas().back());
-  const int64_t avx512 = HWY_AVX3 | HWY_AVX3_DL;
-  hwy::DisableTargets(isa == Isa::kAvx512 ? 0 : isa == Isa::kAvx2 ? avx512 : avx512 | HWY_AVX2);
+  // Highway gives a better target a lower bit, so this also covers those that later versions add.
+  const int64_t above_avx2 = HWY_AVX2 - 1;
+  hwy::DisableTargets(isa == Isa::kAvx512 ? 0 : isa == Isa::kAvx2 ? above_avx2 : above_avx2 | HWY_AVX2);
 }
 
 }  // namespace micc

@@ -1,6 +1,6 @@
 #include "libmicc/io/table_reader.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

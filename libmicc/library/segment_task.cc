@@ -2,8 +2,8 @@
 
 #include <system_error>
 
+#include "libmicc/cluster/staged_name.h"
 #include "libmicc/index/code_file.h"
-#include "libmicc/io/staged_name.h"
 
 namespace micc {
 namespace {

@@ -1,6 +1,6 @@
 #include "libmicc/report/page.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "libmicc/io/text.h"
 #include "libmicc/video/web_encodings.h"

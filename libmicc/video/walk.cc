@@ -38,7 +38,7 @@ struct FolderEntry {
   bool operator==(const FolderEntry& other) const { return name == other.name; }
 };
 
-struct Place {
+struct WalkedPath {
   std::string path;
   size_t root_length = 0;  // of the named folder that it lies in, with the slash
   bool linked = false;     // reached through a symbolic link
@@ -105,10 +105,10 @@ class Walker {
     return kind == NameKind::kVideo || (kind == NameKind::kStill && options_.still_images);
   }
 
-  bool isExcluded(const Place& place, const std::string& name) const {
+  bool isExcluded(const WalkedPath& found, const std::string& name) const {
     return std::ranges::any_of(options_.exclude, [&](const std::string& pattern) {
       const auto matches = [&](const char* text) { return fnmatch(pattern.c_str(), text, 0) == 0; };
-      return matches(name.c_str()) || matches(place.path.c_str()) || matches(&place.path[place.root_length]);
+      return matches(name.c_str()) || matches(found.path.c_str()) || matches(&found.path[found.root_length]);
     });
   }
 
@@ -142,7 +142,7 @@ class Walker {
     return folder.entries->size() > 1 && std::ranges::count_if(above_, looksAlike) >= kLookalikesInALoop;
   }
 
-  void walkFolder(const Place& folder, const struct stat& status) {
+  void walkFolder(const WalkedPath& folder, const struct stat& status) {
     const bool by_inode = trustsInodes(folder.path, status);
     const bool is_new = by_inode ? folder_inodes_.emplace(status.st_dev, status.st_ino).second
                                  : folder_paths_.insert(withoutLinks(folder.path)).second;
@@ -155,36 +155,36 @@ class Walker {
     above_.pop_back();
   }
 
-  void visitEntries(const Place& folder, const std::vector<FolderEntry>& entries) {
+  void visitEntries(const WalkedPath& folder, const std::vector<FolderEntry>& entries) {
     const std::string prefix = folder.path.ends_with('/') ? folder.path : folder.path + '/';
     for (const FolderEntry& entry : entries) {
       const NameKind kind = kindOfName(entry.name);
       if (entry.type == DT_REG && !isWanted(kind) && kind != NameKind::kUnclear) continue;
-      const Place place{prefix + entry.name, folder.root_length, folder.linked};
-      if (isExcluded(place, entry.name)) continue;
+      const WalkedPath found{prefix + entry.name, folder.root_length, folder.linked};
+      if (isExcluded(found, entry.name)) continue;
       struct stat status {};
-      if (lstat(place.path.c_str(), &status) != 0) {
-        if (errno != ENOENT) notice(place.path, "cannot examine");
+      if (lstat(found.path.c_str(), &status) != 0) {
+        if (errno != ENOENT) notice(found.path, "cannot examine");
       } else if (S_ISLNK(status.st_mode)) {
-        links_.push_back({place.path, place.root_length, true});
+        links_.push_back({found.path, found.root_length, true});
       } else {
-        visit(place, kind, status);
+        visit(found, kind, status);
       }
     }
   }
 
-  void followLink(const Place& link) {
+  void followLink(const WalkedPath& link) {
     const NameKind kind = kindOfName(link.path);
     struct stat status {};
     if (stat(link.path.c_str(), &status) == 0) return visit(link, kind, status);
     if (isWanted(kind)) notice(link.path, "cannot follow the link");
   }
 
-  void visit(const Place& place, NameKind kind, const struct stat& status) {
-    if (S_ISDIR(status.st_mode)) return walkFolder(place, status);
+  void visit(const WalkedPath& found, NameKind kind, const struct stat& status) {
+    if (S_ISDIR(status.st_mode)) return walkFolder(found, status);
     if (!S_ISREG(status.st_mode)) return;
     const bool worth_a_look = kind == NameKind::kUnclear && status.st_size >= kLeastUnclearBytes;
-    if (isWanted(kind) || (worth_a_look && startsLikeVideo(place.path))) add(place, status);
+    if (isWanted(kind) || (worth_a_look && startsLikeVideo(found.path))) add(found, status);
   }
 
   // Given that they have one Identity. Where inode numbers can collide, a hard link has to show more.
@@ -196,13 +196,13 @@ class Walker {
     return withoutLinks(path) == withoutLinks(file.path);
   }
 
-  FoundFile& add(const Place& place, const struct stat& status) {
+  FoundFile& add(const WalkedPath& found, const struct stat& status) {
     if (walk_.files.size() >= most_files_) handOver();
     const int64_t modified_ns = nanosecondsOf(status.st_mtim);
     const auto [known, is_new] = files_.try_emplace(
-        {status.st_dev, status.st_ino, status.st_size, modified_ns}, Known{walk_.files.size(), place.linked});
-    if (is_new || !isNameOf(walk_.files[known->second.index], place.path, status)) {
-      walk_.files.push_back({place.path,
+        {status.st_dev, status.st_ino, status.st_size, modified_ns}, Known{walk_.files.size(), found.linked});
+    if (is_new || !isNameOf(walk_.files[known->second.index], found.path, status)) {
+      walk_.files.push_back({found.path,
                              {},
                              status.st_dev,
                              status.st_ino,
@@ -212,9 +212,9 @@ class Walker {
       return walk_.files.back();
     }
     FoundFile& file = walk_.files[known->second.index];
-    if (place.path == file.path || !other_names_.insert(place.path).second) return file;
-    file.other_names.push_back(place.path);
-    if (known->second.linked && !place.linked) {
+    if (found.path == file.path || !other_names_.insert(found.path).second) return file;
+    file.other_names.push_back(found.path);
+    if (known->second.linked && !found.linked) {
       other_names_.insert(file.path);
       std::swap(file.path, file.other_names.back());
       known->second.linked = false;
@@ -235,7 +235,7 @@ class Walker {
   std::pmr::map<Identity, Known> files_{&nodes_};
   std::set<std::string> other_names_;
   // Followed last, so that what can be reached without a link is known by that name.
-  std::deque<Place> links_;
+  std::deque<WalkedPath> links_;
 };
 
 }  // namespace

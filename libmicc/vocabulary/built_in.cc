@@ -5,7 +5,7 @@
 asm(R"(
   .pushsection .rodata.micc_built_in, "a"
 micc_built_in_begin:
-  .incbin "libmicc/vocabulary/built_in/halves.vocab"
+  .incbin "libmicc/vocabulary/built_in.vocab"
 micc_built_in_end:
   .popsection
 )");

@@ -6,7 +6,7 @@
 #include <random>
 #include <utility>
 
-#include "libmicc/vocabulary/cpu_assigner.h"
+#include "libmicc/device/cpu_assigner.h"
 
 namespace micc {
 namespace {

@@ -16,9 +16,10 @@ std::string describe(const VocabularyOutline& outline) {
   return fmt::format("round {}, {} search", outline.rounds, outline.probes ? "approximate" : "exact");
 }
 
-class Ledger {
+// Adds up the headers of partials, and refuses any that is stale, doubled or missing.
+class HeaderMerger {
  public:
-  explicit Ledger(const ReduceOptions& options) : options_(options), origin_(options.vocabulary) {}
+  explicit HeaderMerger(const ReduceOptions& options) : options_(options), origin_(options.vocabulary) {}
 
   void add(const PartialHeader& header, const std::string& name) {
     if (last_name_.empty()) start(header, name);
@@ -107,16 +108,16 @@ RecordWriter beginPartial(Output& output, proto::Kind kind, const PartialHeader&
 PartialHeader readPartials(const std::vector<std::string>& paths, proto::Kind kind,
                            const ReduceOptions& options,
                            const std::function<void(RecordReader&, const PartialHeader&)>& read_body) {
-  Ledger ledger(options);
+  HeaderMerger merger(options);
   for (const std::string& path : paths) {
     RecordReader source(path, kind);
     do {
       const PartialHeader header = readPartialHeader(source);
-      ledger.add(header, source.name());
+      merger.add(header, source.name());
       read_body(source, header);
     } while (source.nextStream());
   }
-  return ledger.close();
+  return merger.close();
 }
 
 }  // namespace micc

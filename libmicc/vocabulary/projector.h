@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "libmicc/vocabulary/device.h"
+#include "libmicc/device/device.h"
 #include "libmicc/vocabulary/vocabulary.h"
 
 namespace micc {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "libmicc/vocabulary/device.h"
+#include "libmicc/device/device.h"
 #include "libmicc/vocabulary/vocabulary.h"
 
 namespace micc {

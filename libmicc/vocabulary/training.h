@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "libmicc/vocabulary/device.h"
+#include "libmicc/device/device.h"
 
 namespace micc {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "libmicc/device/assigner.h"
 #include "libmicc/features/feature_stream.h"
 #include "libmicc/io/file.h"
-#include "libmicc/vocabulary/assigner.h"
 
 namespace micc {
 

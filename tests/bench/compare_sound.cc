@@ -1,5 +1,5 @@
 // The MICC side of bench_sound_proof.py.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ctime>
 

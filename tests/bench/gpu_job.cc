@@ -8,11 +8,11 @@
 #include <cstdio>
 
 #include "cuda/node/timing.h"
+#include "libmicc/device/gpu.h"
 #include "libmicc/features/feature_stream.h"
 #include "libmicc/io/error.h"
 #include "libmicc/vocabulary/batches.h"
 #include "libmicc/vocabulary/centroids.h"
-#include "libmicc/vocabulary/gpu.h"
 
 namespace micc {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "libmicc/vocabulary/cpu_assigner.h"
+#include "libmicc/device/cpu_assigner.h"
 #include "libmicc/vocabulary/vocabulary.h"
 #include "tools/command.h"
 

@@ -7,9 +7,9 @@
 #include <mutex>
 #include <thread>
 
+#include "libmicc/device/cpu_assigner.h"
+#include "libmicc/device/gpu_trial.h"
 #include "libmicc/io/parallel.h"
-#include "libmicc/vocabulary/cpu_assigner.h"
-#include "libmicc/vocabulary/gpu_trial.h"
 
 namespace micc::cuda {
 namespace {

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <random>
 
-#include "libmicc/vocabulary/cpu_assigner.h"
-#include "libmicc/vocabulary/gpu_trial.h"
+#include "libmicc/device/cpu_assigner.h"
+#include "libmicc/device/gpu_trial.h"
 
 namespace micc::cuda {
 namespace {

@@ -4,8 +4,8 @@
 #include <numeric>
 #include <random>
 
+#include "libmicc/device/cpu_assigner.h"
 #include "libmicc/io/cpu.h"
-#include "libmicc/vocabulary/cpu_assigner.h"
 #include "tests/unit/vocabulary/fixtures.h"
 
 namespace micc {

@@ -1,4 +1,4 @@
-#include "libmicc/vocabulary/least_chooser.h"
+#include "libmicc/device/least_chooser.h"
 
 #include <algorithm>
 #include <numeric>

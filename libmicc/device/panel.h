@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "libmicc/vocabulary/dot_kernels.h"
+#include "libmicc/device/dot_kernels.h"
 
 namespace micc {
 

@@ -1,4 +1,4 @@
-#include "libmicc/vocabulary/cpu_assigner.h"
+#include "libmicc/device/cpu_assigner.h"
 
 #include <algorithm>
 #include <array>
@@ -6,10 +6,10 @@
 #include <numeric>
 #include <utility>
 
+#include "libmicc/device/cell_layout.h"
+#include "libmicc/device/least_chooser.h"
+#include "libmicc/device/panel.h"
 #include "libmicc/io/parallel.h"
-#include "libmicc/vocabulary/cell_layout.h"
-#include "libmicc/vocabulary/least_chooser.h"
-#include "libmicc/vocabulary/panel.h"
 
 namespace micc {
 namespace {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <span>
 
+#include "libmicc/device/gpu.h"
 #include "libmicc/io/file.h"
-#include "libmicc/vocabulary/gpu.h"
 
 namespace micc {
 

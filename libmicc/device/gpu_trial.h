@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "libmicc/vocabulary/gpu.h"
+#include "libmicc/device/gpu.h"
 
 namespace micc {
 

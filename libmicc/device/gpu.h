@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "libmicc/vocabulary/assigner.h"
+#include "libmicc/device/assigner.h"
 
 namespace micc {
 

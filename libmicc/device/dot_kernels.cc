@@ -1,4 +1,4 @@
-#include "libmicc/vocabulary/dot_kernels.h"
+#include "libmicc/device/dot_kernels.h"
 
 #include <algorithm>
 #include <cstring>

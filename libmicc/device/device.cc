@@ -1,15 +1,15 @@
-#include "libmicc/vocabulary/device.h"
+#include "libmicc/device/device.h"
 
 #include <atomic>
 #include <mutex>
 #include <optional>
 #include <utility>
 
+#include "libmicc/device/cpu_assigner.h"
+#include "libmicc/device/gpu_seat.h"
+#include "libmicc/device/gpu_trial.h"
 #include "libmicc/io/error.h"
 #include "libmicc/io/parallel.h"
-#include "libmicc/vocabulary/cpu_assigner.h"
-#include "libmicc/vocabulary/gpu_seat.h"
-#include "libmicc/vocabulary/gpu_trial.h"
 
 namespace micc {
 namespace {

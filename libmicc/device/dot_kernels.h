@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "libmicc/device/assigner.h"
 #include "libmicc/io/cpu.h"
-#include "libmicc/vocabulary/assigner.h"
 
 namespace micc {
 

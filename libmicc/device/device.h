@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "libmicc/vocabulary/assigner.h"
-#include "libmicc/vocabulary/gpu.h"
+#include "libmicc/device/assigner.h"
+#include "libmicc/device/gpu.h"
 
 namespace micc {
 

@@ -1,4 +1,4 @@
-#include "libmicc/vocabulary/gpu_seat.h"
+#include "libmicc/device/gpu_seat.h"
 
 #include <sys/socket.h>
 #include <sys/un.h>

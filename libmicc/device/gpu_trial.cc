@@ -1,8 +1,8 @@
-#include "libmicc/vocabulary/gpu_trial.h"
+#include "libmicc/device/gpu_trial.h"
 
 #include <random>
 
-#include "libmicc/vocabulary/cpu_assigner.h"
+#include "libmicc/device/cpu_assigner.h"
 
 namespace micc {
 namespace {

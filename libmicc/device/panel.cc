@@ -1,4 +1,4 @@
-#include "libmicc/vocabulary/panel.h"
+#include "libmicc/device/panel.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,9 +1,9 @@
-#include "libmicc/vocabulary/cell_layout.h"
+#include "libmicc/device/cell_layout.h"
 
 #include <algorithm>
 #include <array>
 
-#include "libmicc/vocabulary/panel.h"
+#include "libmicc/device/panel.h"
 
 namespace micc {
 

@@ -1,4 +1,4 @@
-#include "libmicc/vocabulary/device.h"
+#include "libmicc/device/device.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -9,10 +9,10 @@
 #include <csignal>
 #include <random>
 
+#include "libmicc/device/cpu_assigner.h"
+#include "libmicc/device/gpu_seat.h"
+#include "libmicc/device/gpu_trial.h"
 #include "libmicc/io/parallel.h"
-#include "libmicc/vocabulary/cpu_assigner.h"
-#include "libmicc/vocabulary/gpu_seat.h"
-#include "libmicc/vocabulary/gpu_trial.h"
 #include "tests/unit/support.h"
 
 namespace micc {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "libmicc/vocabulary/assigner.h"
+#include "libmicc/device/assigner.h"
 
 namespace micc {
 
