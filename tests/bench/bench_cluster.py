@@ -110,14 +110,13 @@ def measure(footage: Path, work: Path, logins: list[str]) -> None:
     index_one, index_two = index(1), index(2)
     start, train_one, train_two = train(2, 0), train(1, KMEANS_ROUNDS), train(2, KMEANS_ROUNDS)
     print_table(
-        ["Job", "One node", "Two nodes", "Share of twice one node's speed", "Target", "Driver's processor, two nodes"],
+        ["Job", "One node", "Two nodes", "Share of twice one node's speed", "Driver's processor, two nodes"],
         [
             [
                 name,
                 f"{one.seconds:.1f} s",
                 f"{two.seconds:.1f} s",
                 f"{one.seconds / two.seconds / 2:.2f}",
-                0.9,
                 f"{two.driver:.2f} s",
             ]
             for name, one, two in [

@@ -108,40 +108,33 @@ def oxford_matches(sequences: Sequence[Path], area: int, count: int) -> dict[str
     return matches
 
 
-def measure_speed() -> list[list[str]]:
+def measure_speed() -> None:
     frames = footage_frames()
     contenders = [(detector, "") for detector in DETECTORS] + [("hessian", "avx2"), ("hessian", "portable")]
     rounds = [[extract(frames, detector, FEATURES, isa) for detector, isa in contenders] for _ in range(ROUNDS)]
-    milliseconds, rows = {}, []
+    rows = []
     for (detector, isa), results in zip(contenders, zip(*rounds, strict=True), strict=True):
         name = f"{detector}, held to {isa}" if isa else detector
-        milliseconds[name] = statistics.median(seconds for seconds, _ in results) * 1000 / len(frames)
+        milliseconds = statistics.median(seconds for seconds, _ in results) * 1000 / len(frames)
         count = statistics.mean(len(features.places) for features in results[0][1])
-        rows.append([name, f"{milliseconds[name]:.2f}", f"{count:.0f}"])
+        rows.append([name, f"{milliseconds:.2f}", f"{count:.0f}"])
     print_table([f"Detector, one core, {KEYFRAME_AREA} pixels", "ms a frame", "Features a frame"], rows)
-    return [
-        [f"{ours}: speed against {peer}", target, f"{milliseconds[peer] / milliseconds[ours]:.1f}x"]
-        for ours, peer, target in [("hessian-affine", "vlfeat", "10x"), ("hessian", "opencv", "6x")]
-    ]
 
 
-def measure_matches(size: str, area: int, count: int) -> list[str]:
+def measure_matches(size: str, area: int, count: int) -> None:
     sequences = sorted(path for path in data("oxford").iterdir() if path.is_dir())
     matches = oxford_matches(sequences, area, count)
     print_table(
         [f"Correct matches, {size}, {count} features", *(path.name for path in sequences), "All"],
         [[detector, *counts, sum(counts)] for detector, counts in matches.items()],
     )
-    share = sum(matches["hessian-affine"]) / sum(matches["vlfeat"])
-    return [f"hessian-affine: correct matches against vlfeat, {size}", "90%", f"{share:.0%}"]
 
 
 def main() -> None:
     cv2.setNumThreads(1)
-    rows = measure_speed()
-    rows.append(measure_matches("keyframe size", KEYFRAME_AREA, FEATURES))
-    rows.append(measure_matches("full size", 0, FULL_SIZE_FEATURES))
-    print_table(["Features", "Target", "Measured"], rows)
+    measure_speed()
+    measure_matches("keyframe size", KEYFRAME_AREA, FEATURES)
+    measure_matches("full size", 0, FULL_SIZE_FEATURES)
 
 
 if __name__ == "__main__":

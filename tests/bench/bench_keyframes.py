@@ -6,7 +6,6 @@ from pathlib import Path
 
 from common import CACHE, FFMPEG, data, print_table, race, run, tool
 
-TARGET = 2.0
 # Encoding costs far more than decoding, so ten seconds are encoded and then repeated.
 ENCODED_SECONDS = 10
 FRAME_RATE = 25
@@ -69,7 +68,7 @@ def compare(label: str, clip: Path) -> list[object]:
         partial(run, tool("micc-keyframes"), clip, "-o", "/dev/null"),
         partial(run, *FFMPEG, "-i", clip, "-an", "-vf", "fps=1,scale=400:225", "-f", "null", "-"),
     )
-    return [label, f"{ours:.2f} s", f"{theirs:.2f} s", f"{TARGET:.0f}x", f"{theirs / ours:.1f}x"]
+    return [label, f"{ours:.2f} s", f"{theirs:.2f} s", f"{theirs / ours:.1f}x"]
 
 
 def main() -> None:
@@ -80,7 +79,7 @@ def main() -> None:
     ]
     clips += [(f"{name}, {times} times", repeated(formats / name, times)) for name, times in RECORDINGS]
     rows = [compare(label, clip) for label, clip in clips]
-    print_table(["H.264 video", "micc-keyframes", "ffmpeg -vf fps=1,scale", "Target", "Measured"], rows)
+    print_table(["H.264 video", "micc-keyframes", "ffmpeg -vf fps=1,scale", "Times as fast"], rows)
 
 
 if __name__ == "__main__":

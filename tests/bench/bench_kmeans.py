@@ -23,7 +23,7 @@ ROUNDS = 3
 BLAS_KERNELS = ["SkylakeX", "Haswell"] if "avx512f" in Path("/proc/cpuinfo").read_text() else ["Haswell", "Zen"]
 # Descriptors and words of the trial that chooses among them.
 TRIAL = (40_000, 4_000)
-TARGETS = {"faiss": 4, "SuperKMeans": 2, "SuperKMeans, hierarchical": 2}
+PEERS = ["faiss", "SuperKMeans", "SuperKMeans, hierarchical"]
 
 
 class Result(NamedTuple):
@@ -98,14 +98,14 @@ def compare(name: str, folder: Path) -> list[object]:
             break
     seconds = [f"{result.seconds:.1f} ({result.cpu_seconds:.1f})" for result in (theirs, ours)]
     ratio = f"{theirs.seconds / ours.seconds:.1f}x"
-    return [name, *seconds, rounds, f"{TARGETS[name]}x", ratio, f"{ours.objective / theirs.objective - 1:+.2%}"]
+    return [name, *seconds, rounds, ratio, f"{ours.objective / theirs.objective - 1:+.2%}"]
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         extract(Path(name))
-        header = ["Peer", "Its seconds (CPU)", "micc-kmeans", "Rounds", "Target", "Measured", "Objective, at most +1%"]
-        print_table(header, [compare(peer, Path(name)) for peer in TARGETS])
+        header = ["Peer", "Its seconds (CPU)", "micc-kmeans", "Rounds", "Times as fast", "Objective"]
+        print_table(header, [compare(peer, Path(name)) for peer in PEERS])
 
 
 if __name__ == "__main__":

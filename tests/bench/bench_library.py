@@ -16,8 +16,8 @@ FILES_PER_FOLDER = 100
 Row = list[object]
 
 
-def bound_row(what: str, ours: float, theirs: float, bound: float) -> Row:
-    return [what, f"{ours:.2f} s", f"{theirs:.2f} s", f"at most {bound}x the time", f"{ours / theirs:.2f}x"]
+def ratio_row(what: str, ours: float, theirs: float) -> Row:
+    return [what, f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}x"]
 
 
 def size_row(footage: Path, library: Path) -> Row:
@@ -26,7 +26,7 @@ def size_row(footage: Path, library: Path) -> Row:
     hours = sum(float(row[listing[0].index("duration")]) for row in listing[1:]) / 3600
     megabytes = sum(file.stat().st_size for file in library.rglob("*") if file.is_file()) / 1e6
     what = f"Whole library of {hours * 60:.0f} minutes"
-    return [what, f"{megabytes:.1f} MB", "", "at most 20 MB an hour", f"{megabytes / hours:.1f}"]
+    return [what, f"{megabytes:.1f} MB", "", f"{megabytes / hours:.1f} MB an hour"]
 
 
 def write_tiny_videos(root: Path) -> None:
@@ -42,7 +42,7 @@ def rerun_row(library: Path) -> Row:
     index(library, videos)
     find = ["find", str(videos), "-printf", r"%s %T@\n"]
     ours, theirs = race(partial(index, library, videos), partial(subprocess.run, find, stdout=subprocess.DEVNULL))
-    return bound_row(f"Rerun over {UNCHANGED_FILES:,} files, against find", ours, theirs, 3)
+    return ratio_row(f"Rerun over {UNCHANGED_FILES:,} files, against find", ours, theirs)
 
 
 def cut_into_pieces(clips: Sequence[Path], folder: Path) -> None:
@@ -71,7 +71,7 @@ def additions_row(clips: Sequence[Path], work: Path) -> Row:
     run(tool("micc-sift"), keyframes, "-o", features)
     ours, theirs = race(*(partial(run, tool("micc-query"), "-l", one, features) for one in (worst, at_once)))
     what = f"Search after {worst_count} additions ({most_segments} segments), against one build"
-    return bound_row(what, ours, theirs, 1.5)
+    return ratio_row(what, ours, theirs)
 
 
 def main() -> None:
@@ -84,7 +84,7 @@ def main() -> None:
             rerun_row(work / "unchanged"),
             additions_row(clips, work),
         ]
-    print_table(["What", "MICC", "Other", "Target", "Measured"], rows)
+    print_table(["What", "MICC", "Compared with", "Ratio"], rows)
 
 
 if __name__ == "__main__":

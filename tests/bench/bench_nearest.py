@@ -20,7 +20,6 @@ PAIRS = 8192 * 200_000
 APPROXIMATE_DESCRIPTORS = 50_000
 # faiss's OpenBLAS takes recent processors for old ones, so its kernels are named and the fastest counts.
 BLAS_KERNELS = {"avx512": ["SkylakeX", "Haswell"], "avx2": ["Haswell", "Zen"]}
-TARGETS = {"avx512": 5.0, "avx2": 1.5}
 
 
 def rows(path: Path) -> NDArray[np.float32]:
@@ -78,7 +77,7 @@ def exact_row(folder: Path, words: int, isa: str) -> list[object]:
         theirs.append(time_faiss(folder, isa, kernel))
     our_rate, their_rate = (PAIRS / statistics.median(seconds) / 1e9 for seconds in (ours, theirs))
     rates = [f"{our_rate:.2f}", f"{their_rate:.2f} ({kernel})"]
-    return [f"{words:,}", isa, *rates, f"{TARGETS[isa]:g}x", f"{our_rate / their_rate:.1f}x"]
+    return [f"{words:,}", isa, *rates, f"{our_rate / their_rate:.1f}x"]
 
 
 def approximate_row(folder: Path, words: int, isa: str) -> list[object]:
@@ -92,7 +91,7 @@ def approximate_row(folder: Path, words: int, isa: str) -> list[object]:
     same = np.mean(found[:, 1] == exact[:, 1])
     excess = found[:, 0].sum() / exact[:, 0].sum() - 1
     ratio = statistics.median(exact_seconds) / statistics.median(seconds)
-    return [f"{words:,}", f"{same:.1%}", f"{excess:.2%}", "10x" if words == 200_000 else "", f"{ratio:.1f}x"]
+    return [f"{words:,}", f"{same:.1%}", f"{excess:.2%}", f"{ratio:.1f}x"]
 
 
 def main() -> None:
@@ -108,11 +107,11 @@ def main() -> None:
             options = ["-q", "-k", words, "-n", 3, "-o", folder / f"{words}.vocab"]
             run(tool("micc-kmeans"), *options, folder / "trained.features")
         print_table(
-            ["Words, exact", "Kernels", "MICC, 1e9 pairs/s", "faiss IndexFlatL2", "Target", "Measured"],
+            ["Words, exact", "Kernels", "MICC, 1e9 pairs/s", "faiss IndexFlatL2", "Times as fast"],
             [exact_row(folder, words, isa) for isa in isas for words in sizes],
         )
         print_table(
-            ["Words, approximate", "Same word", "Squared distance added", "Target against exact", "Measured"],
+            ["Words, approximate", "Same word", "Squared distance added", "Times as fast as exact"],
             [approximate_row(folder, words, isas[0]) for words in sizes],
         )
 

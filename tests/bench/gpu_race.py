@@ -105,8 +105,8 @@ def race_iterations(descriptors: Tensor, raw: Path) -> None:
         iterations.append([words, *seconds, f"{min(flash, plain) / ours:.1f}x"])
         rates = (DESCRIPTORS * words / exact, DESCRIPTORS / exact, DESCRIPTORS / approximate)
         assignments.append([words, *(f"{rate:.2e}" for rate in rates)])
-    print_table(["Words", "Pairs/s (target 1.6e12)", "Descriptors/s", "Descriptors/s, approximate"], assignments)
-    print_table(["Words", "k-means iteration, s", "flash-kmeans, s", "PyTorch, s", "Gain (target 2x)"], iterations)
+    print_table(["Words", "Pairs/s", "Descriptors/s", "Descriptors/s, approximate"], assignments)
+    print_table(["Words", "k-means iteration, s", "flash-kmeans, s", "PyTorch, s", "Gain"], iterations)
 
 
 def kmeans_map(device: str, vocabulary: Path, features: Path, *options: str) -> Path:
@@ -138,7 +138,7 @@ def race_processes(descriptors: Tensor, raw: Path, kernel_rate: float) -> None:
         share = f"{rate * MAP_WORDS / kernel_rate:.2f}" if options else ""
         table.append(["exact" if options else "approximate", f"{seconds:.2f}", f"{rate:.2e}", share])
     print(f"\nmicc-kmeans-map, {MAP_WORDS} words, {large.stat().st_size / 1e9:.1f} GB; same bytes as on the CPU")
-    print_table(["Search", "Whole process, s", "Descriptors/s", "Share of the kernel's rate (target 0.5)"], table)
+    print_table(["Search", "Whole process, s", "Descriptors/s", "Share of the kernel's rate"], table)
 
 
 def main() -> None:
