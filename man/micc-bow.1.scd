@@ -32,8 +32,9 @@ vocabulary has, each descriptor counts twice, once for each half.
 	*class*. Remove *path* and *time* before training on them.
 
 *--norm* *none*|*l1*|*l2*|*root*
-	Counts, which is the default; shares; unit length; or square roots of shares,
-	which suit a linear classifier.
+	*none*, the default, writes counts. *l1* writes shares, *l2* scales each row to
+	unit length, and *root* writes the square roots of the shares, which suit a
+	linear classifier.
 
 *--class* _NAME_
 	Give it once for each class; they are numbered from 1. A video's class is the

@@ -20,7 +20,7 @@ printed as a name, a tab and a value:
 	that is not listed adds 0, and among equal scores the copies rank last.
 
 *precision*, *recall*
-	Of all the listed pairs.
+	The share of the listed pairs that are copies, and of the copies that are listed.
 
 *micro_ap*, *recall_at_p99*
 	The average precision of one ranking of all pairs, and its best recall at a
@@ -30,8 +30,9 @@ printed as a name, a tab and a value:
 	The share of the *other-moment* pairs that are listed.
 
 *time_iou*
-	Over the copies that were found: the intersection over union of the true and
-	the found times, in tenths of a second, in the video where it is lower.
+	How well the times agree, averaged over the copies that were found. For each
+	copy, the intersection over union of the true and the found times is taken in
+	both videos, in tenths of a second, and the lower value counts.
 
 *recall.*_FAMILY_
 	Recall among the copies of one family.
@@ -52,9 +53,10 @@ and -1 are not. Only a query's labelled videos are ranked, with the query itself
 in first place. The extensions of names do not count, and numbers that share a
 name are one video.
 
-Files go by their base names, and by as many folders as it takes to tell equal
-names apart. Names that the truth lacks, and names of copies that no match has,
-are reported on stderr. It is an error if no query or no reference fits.
+A file is identified by its base name. If several have the same name, the folders
+above them are compared too. A message names the files that are in the matches but
+not in the truth, and the copies that are in no match. It is an error if none of
+the queries, or none of the references, is in the truth.
 
 # OPTIONS
 

@@ -10,7 +10,7 @@ micc-he-map - sample each word's descriptors for the Hamming embedding
 
 # DESCRIPTION
 
-The map step of training the Hamming embedding. It streams features files, or
+This is the map step of training the Hamming embedding. It streams features files, or
 stdin, and writes a partial for *micc-he-reduce*(1): the vocabulary and, for each
 centroid, the projections of a sample of its descriptors. The sample is chosen by
 hash and takes about 2 GB at most, whatever the size of the input.

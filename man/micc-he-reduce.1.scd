@@ -12,7 +12,7 @@ micc-he-reduce - complete a vocabulary with its Hamming embedding
 
 Merges the partials of *micc-he-map*(1), from files or stdin, and writes the
 vocabulary with the medians that give each descriptor a 64-bit signature. A word
-with fewer than 8 samples is divided at its centroid instead. The result is what
+with fewer than 8 samples uses its centroid in place of medians. The result is what
 *micc-ifi*(1) and *micc-index*(1) need.
 
 It refuses a partial that is missing, doubled or stale, as

@@ -10,7 +10,7 @@ micc-ifi-merge - merge inverted file indexes into one
 
 # DESCRIPTION
 
-The reduce step of index generation. The output has the bytes that one run of
+This is the reduce step of making an index. The output has the bytes that one run of
 *micc-ifi*(1) over all the features, in this order, would have written. The
 indexes must have been made with one vocabulary, detector and descriptor.
 

@@ -10,7 +10,7 @@ micc-ifi - make an inverted file index of features
 
 # DESCRIPTION
 
-The map step of index generation. It reads features files, or stdin, and writes
+This is the map step of making an index. It reads features files, or stdin, and writes
 an index for *micc-query*(1) or *micc-ifi-merge*(1). Each feature becomes a posting
 under its word, with its keyframe, Hamming signature, angle, scale and position.
 The index also holds each video's name, facts and thumbnails.

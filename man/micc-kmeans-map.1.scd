@@ -10,7 +10,7 @@ micc-kmeans-map - sum the descriptors that are nearest to each centroid
 
 # DESCRIPTION
 
-The map step of a round of k-means. It streams features files, or stdin, and
+This is the map step of a round of k-means. It streams features files, or stdin, and
 writes a partial for *micc-kmeans-reduce*(1): for each centroid that is nearest
 to some descriptors, their count and their sum.
 

@@ -19,9 +19,10 @@ A task may be run more than once, so it should do nothing but write to stdout.
 It succeeds with status 0, or with 3, by which MICC's tools say that some inputs
 were unreadable. Its stderr is passed on when it ends.
 
-Where a node has copies of the files, a relative name is unchanged, and an
-absolute one has a folder before it, which *micc-keyframes*(1) leaves out of
-what it records. A name that starts with *-* gets *./* before it.
+On a node that has copies of the files, a task gets a relative name unchanged.
+It gets an absolute name with the folder of the copies in front, and
+*micc-keyframes*(1) records the name without that folder.
+A name that starts with *-* gets *./* before it.
 
 If *micc-map* is interrupted or runs out of nodes, finished outputs stay in
 *$TMPDIR/micc-resume-*\*, and the same command on the same files goes on from
@@ -40,7 +41,7 @@ them. *$TMPDIR* needs room for all the outputs.
 
 *--splits* _N_
 	Make about _N_ tasks of equal size. By default each slot gets about five,
-	which grow smaller. A task has at most 400 files, and a file is never divided.
+	and the later ones are smaller. A task has at most 400 files, and a file is never divided.
 
 *--task-cores* _N_
 	A node has a slot for each _N_ cores. Default: 1. *$MICC_JOBS* tells a task

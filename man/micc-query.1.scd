@@ -37,10 +37,12 @@ and so does a folder with no video or image. Sound is not compared.
 	0 to 1, comparable across queries. A copy has 0.5 or more.
 
 *kind*
-	Of the pair. *duplicate*: its stretches cover all of both. *excerpt*: all of
-	the query and part of the reference. *contains*: the reverse. *overlap*: part
-	of each. "All" is 90% of the time that has a picture. *similar*: the same
-	scene or template, but not the same footage. *unrelated*: only with *--top*.
+	How the two files are related. They are a *duplicate* if their stretches cover
+	all of both, where "all" is 90% of the time that has a picture. The query is an
+	*excerpt* if they cover all of it and part of the reference, and it *contains*
+	the reference in the opposite case. An *overlap* covers part of each. *similar*
+	means the same scene or template, but not the same footage. *unrelated* appears
+	only with *--top*.
 
 *query_start*, *query_end*, *reference_start*, *reference_end*
 	Seconds from the start of playback.

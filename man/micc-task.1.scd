@@ -11,8 +11,8 @@ micc-task - the map tasks of micc-index and micc-query
 
 # DESCRIPTION
 
-With *--nodes*, those tools run this on the nodes; users need not. *segment*
-indexes videos as *micc-index*(1) does, *query* decodes and describes queries, and
+With *--nodes*, those two tools run this one on the nodes. You need not run it.
+*segment* indexes videos as *micc-index*(1) does, *query* decodes and describes queries, and
 *lookup* finds the nearest postings of queries' features in shards. The settings
 and the output on stdout are record streams with the messages of *cluster.proto*,
 and are meant only for a driver of the same version.

@@ -10,7 +10,7 @@ micc-worker - a node's end of a login from a MICC driver
 
 # DESCRIPTION
 
-Tools with *--nodes* start this through SSH; users need not. It listens on no
+Tools with *--nodes* start this through SSH. You need not run it. It listens on no
 port and does not outlast its login.
 
 *session* runs once on each node for the length of a job. It sends signs of life

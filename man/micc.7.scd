@@ -25,7 +25,7 @@ video.
 	Shows matches or groups as one HTML page.
 
 *micc-library*(1)
-	Lists, forgets, relocates, ignores pairs, compacts and checks.
+	Lists and edits what a library holds, and checks it for damage.
 
 ## Pipeline tools
 
@@ -33,16 +33,16 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 *cat*(1), and one that is cut short or damaged is refused.
 
 *micc-keyframes*(1), *micc-sift*(1)
-	From videos to keyframes to features.
+	Turn videos into keyframes, and keyframes into features.
 
 *micc-kmeans-init*(1), *micc-kmeans-map*(1), *micc-kmeans-reduce*(1), *micc-kmeans*(1)
-	From features to a vocabulary. The last iterates the others.
+	Train a vocabulary on features. The last one runs the others in rounds.
 
 *micc-he-map*(1), *micc-he-reduce*(1)
 	Add the Hamming embedding to a vocabulary.
 
 *micc-ifi*(1), *micc-ifi-merge*(1)
-	From features to an index, which *micc-query* searches.
+	Turn features into an index, which *micc-query* searches.
 
 ## Clusters
 
@@ -53,15 +53,15 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 	Shows the state of each node.
 
 *micc-task*(1), *micc-worker*(1)
-	What tools with *--nodes* start on a node. Users need not.
+	Tools with *--nodes* start these on the nodes. You need not run them.
 
 ## Research
 
 *micc-dump*(1), *micc-import*(1)
-	Any MICC file as JSON lines, and vectors to and from other formats.
+	Show any MICC file as JSON lines, and convert vectors to and from other formats.
 
 *micc-bow*(1)
-	Histograms of visual words.
+	Writes histograms of visual words.
 
 *micc-eval*(1)
 	Scores matches against ground truth.
@@ -104,7 +104,8 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 	The library, when *-l* is not given.
 
 *MICC_ISA*
-	*avx2* or *portable* holds the kernels below the processor's best.
+	*avx2* or *portable* keeps MICC from using the faster instructions that the
+	processor has.
 
 *MICC_JOBS*
 	The default of *-j*. *micc-map*(1) sets it for each task.
@@ -121,7 +122,9 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 These are under _/usr/share_ or, after *make install*, _/usr/local/share_.
 
 _doc/micc/README.md_
-	Limits and figures, and the way to the pages on each topic.
+	What MICC does, its limits, and a list of the other pages. Among those,
+	_docs/guide.md_ goes through the common tasks, and _docs/glossary.md_ explains
+	the terms.
 
 _micc/examples/_
 	Makefiles for the whole pipeline, the paper's experiments and a concept
