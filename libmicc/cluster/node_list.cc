@@ -8,17 +8,12 @@
 
 #include "libmicc/io/error.h"
 #include "libmicc/io/file_list.h"
+#include "libmicc/io/text.h"
 
 namespace micc {
 namespace {
 
 constexpr int kMostCores = 4096;
-constexpr std::string_view kBlanks = " \t";
-
-std::string_view withoutBlanks(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(kBlanks)));
-  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
-}
 
 // A comma separates logins, unless it is doubled or follows a backslash.
 std::vector<std::string> splitLogins(std::string_view line) {
@@ -58,11 +53,11 @@ std::optional<NodeLogin> parseLogin(std::string_view text) {
     if (login.cores < 1 || login.cores > kMostCores) return std::nullopt;
     text.remove_prefix(end + 1);
   }
-  const size_t start = text.find_last_of(kBlanks) + 1;
+  const size_t start = text.find_last_of(" \t") + 1;
   login.name = text.substr(start);
   if (login.isLocal()) return login;
   const char* preferred = std::getenv("PARALLEL_SSH");
-  login.ssh = start > 0 ? withoutBlanks(text.substr(0, start)) : preferred && *preferred ? preferred : "ssh";
+  login.ssh = start > 0 ? trimmed(text.substr(0, start)) : preferred && *preferred ? preferred : "ssh";
   parseDestination(login.name, login);
   if (login.destination.empty() || login.destination.starts_with('-') ||
       login.port.find_first_not_of("0123456789") != std::string::npos) {
@@ -76,9 +71,9 @@ std::optional<NodeLogin> parseLogin(std::string_view text) {
 std::vector<NodeLogin> readNodeList(const std::string& path) {
   std::vector<NodeLogin> logins;
   for (const std::string& line : readFileList(path, false)) {
-    if (withoutBlanks(line).starts_with('#')) continue;
+    if (trimmed(line).starts_with('#')) continue;
     for (const std::string& text : splitLogins(line)) {
-      std::optional<NodeLogin> login = parseLogin(withoutBlanks(text));
+      std::optional<NodeLogin> login = parseLogin(trimmed(text));
       if (!login)
         throw FileError(path, fmt::format("'{}' is not [CORES/][SSH COMMAND ][USER@]HOST[:PORT]", line));
       logins.push_back(std::move(*login));

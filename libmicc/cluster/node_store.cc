@@ -10,6 +10,7 @@
 #include "libmicc/cluster/run_task.h"
 #include "libmicc/cluster/work_folder.h"
 #include "libmicc/io/error.h"
+#include "libmicc/io/file_system.h"
 #include "libmicc/io/parallel.h"
 
 namespace micc {
@@ -106,8 +107,7 @@ bool NodeStore::shares(const proto::TaskFile& file) const {
   if (in_place) return !file.path().empty();
   struct stat status {};
   return stat(file.path().c_str(), &status) == 0 && status.st_size == file.size() &&
-         status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec == file.modified_ns() &&
-         access(file.path().c_str(), R_OK) == 0;
+         nanosecondsOf(status.st_mtim) == file.modified_ns() && access(file.path().c_str(), R_OK) == 0;
 }
 
 std::string defaultStoreRoot() {

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "libmicc/io/error.h"
+#include "libmicc/io/file_system.h"
 #include "libmicc/io/hash.h"
 #include "libmicc/io/progress.h"
 
@@ -15,8 +16,6 @@ namespace micc {
 namespace {
 
 namespace fs = std::filesystem;
-
-int64_t nanosecondsOf(const timespec& time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; }
 
 // A file that cannot be read is withheld, and then its task fails as it would have here.
 void sendFile(const proto::TaskFile& file, PieceWriter& request) {

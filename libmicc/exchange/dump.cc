@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "libmicc/exchange/json_object.h"
-#include "libmicc/features/feature_proto.h"
+#include "libmicc/features/feature_stream.h"
 #include "libmicc/index/layout.h"
 #include "libmicc/index/posting.h"
 #include "libmicc/video/keyframe_stream.h"
-#include "libmicc/video/video_proto.h"
 #include "libmicc/vocabulary/sums_file.h"
 #include "libmicc/vocabulary/vocabulary_proto.h"
 #include "proto/index.pb.h"
@@ -56,13 +56,6 @@ std::string factsJson(const VideoFacts& facts) {
       .json();
 }
 
-std::vector<double> secondsFromSteps(const google::protobuf::RepeatedField<uint32_t>& steps) {
-  std::vector<double> seconds;
-  double milliseconds = 0;
-  for (const uint32_t step : steps) seconds.push_back((milliseconds += step) / 1000);
-  return seconds;
-}
-
 template <typename Number>
 Number packedNumber(const std::string& bytes, size_t index, size_t width) {
   Number number = 0;
@@ -80,28 +73,12 @@ class StreamDump {
     const proto::Header& header = source_.header();
     cells_ = {{"kind", std::string(kindName(header.kind()))}, {"version", wholeCell(header.version())}};
     if (header.vocabulary() != 0) cells_.emplace_back("vocabulary", hex64(header.vocabulary()));
-    switch (header.kind()) {
-      case proto::KIND_KEYFRAMES:
-        keyframes();
-        break;
-      case proto::KIND_FEATURES:
-        features();
-        break;
-      case proto::KIND_VOCABULARY:
-        vocabulary();
-        break;
-      case proto::KIND_SUMS:
-        sums();
-        break;
-      case proto::KIND_EMBEDDING:
-        embedding();
-        break;
-      case proto::KIND_INDEX:
-        index();
-        break;
-      default:
-        source_.fail("an unknown kind of file, which needs a newer MICC");
-    }
+    static const std::map<proto::Kind, void (StreamDump::*)()> readers = {
+        {proto::KIND_KEYFRAMES, &StreamDump::keyframes},   {proto::KIND_FEATURES, &StreamDump::features},
+        {proto::KIND_VOCABULARY, &StreamDump::vocabulary}, {proto::KIND_SUMS, &StreamDump::sums},
+        {proto::KIND_EMBEDDING, &StreamDump::embedding},   {proto::KIND_INDEX, &StreamDump::index}};
+    if (!readers.contains(header.kind())) source_.fail("an unknown kind of file, which needs a newer MICC");
+    (this->*readers.at(header.kind()))();
     return std::move(cells_);
   }
 
@@ -177,8 +154,8 @@ class StreamDump {
   }
 
   void keyframes() {
-    KeyframeStreamReader reader(source_);
-    note(reader.options());
+    KeyframeReader reader(source_);
+    note(reader.settings());
     videos(reader, [&](const Keyframe& frame, JsonObject& line) {
       if (lines_)
         write(withPicture(std::move(line), frame.picture).raw("glimpses", glimpsesJson(frame.glimpses)));
@@ -287,7 +264,7 @@ class StreamDump {
 
   // From start to end, not through the directory as Index does, so that it streams and misses no byte.
   void index() {
-    const auto settings = fromProto(source_.settings<proto::FeatureSettings>());
+    const auto settings = FeatureFormat::settingsOf(source_);
     if (!settings) source_.fail("corrupt: impossible settings");
     note(*settings);
     writeHeader();
@@ -320,8 +297,8 @@ class StreamDump {
               .text("path", video.path())
               .raw("facts", factsJson(fromProto(video.facts())))
               .number("first_keyframe", first_keyframe)
-              .array("keyframe_times", secondsFromSteps(video.keyframe_steps()))
-              .array("thumbnail_times", secondsFromSteps(video.thumbnail_steps()))
+              .array("keyframe_times", timesFromSteps(video.keyframe_steps()))
+              .array("thumbnail_times", timesFromSteps(video.thumbnail_steps()))
               .array("blank", video.blank()));
   }
 

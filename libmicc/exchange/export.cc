@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <numbers>
 
+#include "libmicc/features/feature_stream.h"
 #include "libmicc/io/table.h"
 #include "libmicc/video/keyframe_stream.h"
 #include "libmicc/vocabulary/vocabulary_proto.h"
@@ -191,7 +192,7 @@ void exportPictures(const std::vector<std::string>& keyframes, const std::string
   if (!features.empty()) follower.emplace(features);
   KeyframeFolder files(folder);
   for (const std::string& input : keyframes) {
-    KeyframeStreamReader reader(input);
+    KeyframeReader reader(input);
     forEachFrameOf(reader, [&](const std::string& path, const Keyframe& frame) {
       const Image& picture = frame.picture;
       files.add(path, frame.time, "png", [&](Output& file) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 
+#include "libmicc/features/feature_stream.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
 #include "libmicc/io/text.h"

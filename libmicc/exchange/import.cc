@@ -7,6 +7,7 @@
 #include <limits>
 #include <memory>
 
+#include "libmicc/features/feature_stream.h"
 #include "libmicc/io/error.h"
 #include "libmicc/vocabulary/vocabulary_proto.h"
 

@@ -15,23 +15,11 @@ namespace micc {
 // Names are written as they are, so they must need no escaping.
 class JsonObject {
  public:
-  template <typename Number>
-  JsonObject& number(std::string_view name, Number value) {
-    raw(name, "");
-    append(value);
-    return *this;
-  }
-
-  template <typename Numbers>
-  JsonObject& array(std::string_view name, const Numbers& values) {
-    raw(name, "");
-    appendArray(std::span(values.data(), values.size()));
-    return *this;
-  }
+  JsonObject& number(std::string_view name, auto value) { return raw(name, "").append(value); }
+  JsonObject& array(std::string_view name, const auto& values) { return raw(name, "").appendArray(values); }
 
   // An array of arrays of `width` numbers.
-  template <typename Numbers>
-  JsonObject& rows(std::string_view name, const Numbers& values, size_t width) {
+  JsonObject& rows(std::string_view name, const auto& values, size_t width) {
     raw(name, "[");
     for (size_t begin = 0; begin < values.size(); begin += width) {
       if (begin > 0) body_ += ',';
@@ -51,24 +39,24 @@ class JsonObject {
   std::string json() const { return '{' + body_ + '}'; }
 
  private:
-  template <typename Number>
-  void append(Number value) {
+  JsonObject& append(auto value) {
     std::array<char, 32> digits;
     if (std::isfinite(value)) {
       body_.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr);
     } else {
       body_ += "null";
     }
+    return *this;
   }
 
-  template <typename Number>
-  void appendArray(std::span<Number> values) {
+  JsonObject& appendArray(const auto& values) {
     body_ += '[';
-    for (size_t i = 0; i < values.size(); ++i) {
-      if (i > 0) body_ += ',';
-      append(values[i]);
+    for (const auto value : values) {
+      if (body_.back() != '[') body_ += ',';
+      append(value);
     }
     body_ += ']';
+    return *this;
   }
 
   std::string body_;

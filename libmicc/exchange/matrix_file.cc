@@ -7,7 +7,7 @@
 #include <cstring>
 #include <limits>
 
-#include "libmicc/features/feature_stream.h"
+#include "libmicc/features/feature_settings.h"
 #include "libmicc/io/error.h"
 
 namespace micc {

@@ -21,7 +21,7 @@ using StreamPart = std::variant<std::string, Keyframe, FrameFeatures, VideoFacts
 class PartSource {
  public:
   explicit PartSource(const std::vector<std::string>& paths) : paths_(paths) {
-    if (openNext()) options_ = reader_->options();
+    if (openNext()) options_ = reader_->settings();
   }
 
   const KeyframeOptions& options() const { return options_; }
@@ -39,7 +39,7 @@ class PartSource {
     for (; reader_; openNext()) {
       auto path = reader_->nextVideo();
       if (!path) continue;
-      if (reader_->options() != options_) {
+      if (reader_->settings() != options_) {
         throw FileError(reader_->name(), "made with another interval or size than the keyframes before it");
       }
       in_video_ = true;
@@ -50,13 +50,13 @@ class PartSource {
 
  private:
   bool openNext() {
-    reader_ = opened_ < paths_.size() ? std::make_unique<KeyframeStreamReader>(paths_[opened_++]) : nullptr;
+    reader_ = opened_ < paths_.size() ? std::make_unique<KeyframeReader>(paths_[opened_++]) : nullptr;
     return reader_ != nullptr;
   }
 
   const std::vector<std::string>& paths_;
   size_t opened_ = 0;
-  std::unique_ptr<KeyframeStreamReader> reader_;
+  std::unique_ptr<KeyframeReader> reader_;
   KeyframeOptions options_;
   bool in_video_ = false;
 };

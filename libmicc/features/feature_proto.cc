@@ -23,15 +23,14 @@ proto::FeatureSettings toProto(const FeatureSettings& settings) {
 }
 
 std::optional<FeatureSettings> fromProto(const proto::FeatureSettings& message) {
-  const KeyframeOptions keyframes = fromProto(message.keyframes());
-  if (!std::isfinite(keyframes.interval) || keyframes.interval <= 0 || keyframes.area < 0 ||
-      !proto::Detector_IsValid(message.detector()) ||
+  const std::optional<KeyframeOptions> keyframes = fromProto(message.keyframes());
+  if (!keyframes || !proto::Detector_IsValid(message.detector()) ||
       !proto::DescriptorKind_IsValid(message.descriptor_kind()) || message.max_features() > kMostFeatures ||
       message.dimension() == 0 || message.dimension() > kLargestDimension ||
       !std::isfinite(message.origin() + message.step()) || message.step() < 0) {
     return std::nullopt;
   }
-  return FeatureSettings{.keyframes = keyframes,
+  return FeatureSettings{.keyframes = *keyframes,
                          .features = {.detector = static_cast<Detector>(message.detector()),
                                       .descriptor = static_cast<DescriptorKind>(message.descriptor_kind()),
                                       .max_features = static_cast<int>(message.max_features())},

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "libmicc/features/feature_stream.h"
+#include "libmicc/features/feature_settings.h"
 #include "proto/features.pb.h"
 
 namespace micc {

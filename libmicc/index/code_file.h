@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "libmicc/features/feature_stream.h"
+#include "libmicc/features/feature_settings.h"
 #include "libmicc/index/coded_video.h"
 #include "libmicc/vocabulary/quantiser.h"
 

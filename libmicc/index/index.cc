@@ -28,14 +28,6 @@ WordTable readTable(const SeekableStream& stream, const proto::WordTable& messag
           {message.offsets().begin(), message.offsets().end()}};
 }
 
-std::vector<double> timesFromSteps(const google::protobuf::RepeatedField<uint32_t>& steps) {
-  std::vector<double> times;
-  times.reserve(steps.size());
-  double milliseconds = 0;
-  for (const uint32_t step : steps) times.push_back((milliseconds += step) / 1000);
-  return times;
-}
-
 }  // namespace
 
 struct Index::State {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "libmicc/features/feature_stream.h"
 #include "libmicc/index/index_builder.h"
 #include "libmicc/io/error.h"
 #include "libmicc/io/progress.h"

@@ -4,8 +4,10 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
-#include "libmicc/features/feature_stream.h"
+#include "libmicc/features/feature_settings.h"
+#include "libmicc/io/file.h"
 
 namespace micc {
 
@@ -33,5 +35,14 @@ constexpr int kBlocksPerPage = 256;
 constexpr size_t kLongestPageBytes = kBlocksPerPage * (sizeof(uint32_t) + sizeof(uint64_t)) + 32;
 
 constexpr int keyframeBits(uint32_t keyframes) { return keyframes == 0 ? 0 : std::bit_width(keyframes - 1); }
+
+// Times are stored as milliseconds from the one before. This gives seconds.
+std::vector<double> timesFromSteps(const auto& steps) {
+  std::vector<double> times;
+  times.reserve(steps.size());
+  double milliseconds = 0;
+  for (const uint32_t step : steps) times.push_back((milliseconds += step) / 1000);
+  return times;
+}
 
 }  // namespace micc

@@ -49,7 +49,7 @@ class FileHandle {
 // Fills `buffer` from `position` on and returns its size, or less at the end. `name` is for messages.
 size_t readAllAt(int fd, uint64_t position, std::span<char> buffer, const std::string& name);
 
-// A stretch of a file.
+// Some consecutive bytes of a file.
 struct Extent {
   uint64_t position = 0;
   size_t size = 0;

@@ -86,24 +86,11 @@ proto::Header parseHeader(std::string_view frame, proto::Kind wanted, const std:
 }  // namespace
 
 std::string_view kindName(proto::Kind kind) {
-  switch (kind) {
-    case proto::KIND_KEYFRAMES:
-      return "keyframes";
-    case proto::KIND_FEATURES:
-      return "features";
-    case proto::KIND_VOCABULARY:
-      return "vocabulary";
-    case proto::KIND_SUMS:
-      return "sums";
-    case proto::KIND_EMBEDDING:
-      return "embedding";
-    case proto::KIND_INDEX:
-      return "index";
-    case proto::KIND_CLUSTER:
-      return "cluster";
-    default:
-      return "unknown";
-  }
+  // In the order of stream.proto.
+  constexpr std::array kNames = {"unknown", "keyframes", "features", "vocabulary",
+                                 "sums",    "embedding", "index",    "cluster"};
+  static_assert(kNames.size() == proto::Kind_ARRAYSIZE);
+  return kNames[proto::Kind_IsValid(kind) ? kind : proto::KIND_UNKNOWN];
 }
 
 RecordWriter::RecordWriter(Output& output, proto::Kind kind, const Message& settings, uint64_t vocabulary)

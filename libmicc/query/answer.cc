@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "libmicc/features/feature_stream.h"
 #include "libmicc/index/index_features.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"

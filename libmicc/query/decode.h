@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "libmicc/features/feature_stream.h"
+#include "libmicc/features/feature_settings.h"
 #include "libmicc/io/error.h"
 #include "libmicc/io/records.h"
 #include "libmicc/search/query.h"

@@ -42,7 +42,7 @@ void Clock::stamp(CodedFrame& frame) {
   const std::optional<double> shown = seconds(frame.packet->pts);
   const std::optional<double> decoded = seconds(frame.packet->dts);
   const std::optional<double> either = decoded ? decoded : shown;
-  if (either && !met_timestamp_ && stamped_any_) stretches_[0].offset = offset_ = next_decode_time_ - *either;
+  if (either && !met_timestamp_ && stamped_any_) parts_[0].offset = offset_ = next_decode_time_ - *either;
   if (met_timestamp_ && isShown(frame)) closeJump(frame, shown, decoded);
   met_timestamp_ |= either.has_value();
   stamped_any_ = true;
@@ -51,11 +51,11 @@ void Clock::stamp(CodedFrame& frame) {
   frame.decode_time = either ? *either + offset_ : next_decode_time_;
   if (either || !frame.hidden) next_decode_time_ = frame.decode_time + frame.duration;
   position_ = std::max(position_, frame.packet->pos);
-  frame.after_join = offset_ != stretches_.back().offset;
-  if (frame.after_join) stretches_.push_back({position_, offset_});
-  Stretch& stretch = stretches_.back();
-  stretch.start = std::min(stretch.start, frame.decode_time);
-  stretch.end = std::max(stretch.end, next_decode_time_);
+  frame.after_join = offset_ != parts_.back().offset;
+  if (frame.after_join) parts_.push_back({position_, offset_});
+  Part& part = parts_.back();
+  part.start = std::min(part.start, frame.decode_time);
+  part.end = std::max(part.end, next_decode_time_);
   last_stated_ = shown.has_value();
   all_stated_ &= last_stated_;
   if (!shown) return;
@@ -136,7 +136,7 @@ std::optional<int64_t> Clock::timestampAt(double time) const {
   return std::llround((time - start_ + *origin_) / clock_.tick);
 }
 
-bool Clock::Stretch::holds(double timestamp) const {
+bool Clock::Part::holds(double timestamp) const {
   return timestamp + offset >= start - kLongestPauseSeconds &&
          timestamp + offset <= end + kLongestPauseSeconds;
 }
@@ -144,25 +144,25 @@ bool Clock::Stretch::holds(double timestamp) const {
 // A track takes the offset of the picture at its place in the file. But muxers put sound up to a second from
 // its picture, so near a join the track's own timestamps tell which side it is on.
 void Clock::follow(Follower& track, double timestamp, bool sound) const {
-  const auto after = std::ranges::upper_bound(stretches_, track.position, {}, &Stretch::position);
-  const int here = static_cast<int>(after - stretches_.begin()) - 1;
-  const Stretch& stretch = stretches_[here];
+  const auto after = std::ranges::upper_bound(parts_, track.position, {}, &Part::position);
+  const int here = static_cast<int>(after - parts_.begin()) - 1;
+  const Part& part = parts_[here];
   const auto take = [&](int number) {
-    track.stretch = number;
-    track.offset = stretches_[number].offset;
+    track.part = number;
+    track.offset = parts_[number].offset;
   };
-  const bool next_holds = after != stretches_.end() && after->holds(timestamp);
+  const bool next_holds = after != parts_.end() && after->holds(timestamp);
   const double step = timestamp + track.offset - track.next.value_or(0);
-  if (track.stretch < here) {
+  if (track.part < here) {
     const bool trails = track.next && std::abs(step) <= kLongestJitterSeconds &&
-                        std::abs(step) <= std::abs(timestamp + stretch.offset - *track.next) &&
-                        timestamp + track.offset < stretch.start + kLongestJitterSeconds;
-    if (!trails) take(next_holds && !stretch.holds(timestamp) ? here + 1 : here);
+                        std::abs(step) <= std::abs(timestamp + part.offset - *track.next) &&
+                        timestamp + track.offset < part.start + kLongestJitterSeconds;
+    if (!trails) take(next_holds && !part.holds(timestamp) ? here + 1 : here);
     return;
   }
   const bool back = step < -kLongestJitterSeconds;
-  if (!back && (step <= kLongestPauseSeconds || stretch.holds(timestamp))) return;
-  if (next_holds && track.stretch == here) {
+  if (!back && (step <= kLongestPauseSeconds || part.holds(timestamp))) return;
+  if (next_holds && track.part == here) {
     take(here + 1);
   } else if (sound && (back || clock_.may_jump)) {
     track.offset -= step;  // It jumps alone.

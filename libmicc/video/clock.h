@@ -46,7 +46,7 @@ class Clock {
 
  private:
   // From one join to the next.
-  struct Stretch {
+  struct Part {
     int64_t position = -1;  // in the file
     double offset = 0;
     double start = INFINITY;  // with the offset added
@@ -58,7 +58,7 @@ class Clock {
 
   struct Follower {
     int64_t position = 0;
-    int stretch = -1;
+    int part = -1;
     double offset = 0;
     std::optional<double> next;  // where its last packet ended, with the offset added
   };
@@ -72,7 +72,7 @@ class Clock {
   TrackClock clock_;
   double start_;
   double offset_ = 0;  // added to the file's timestamps
-  std::vector<Stretch> stretches_ = std::vector<Stretch>(1);
+  std::vector<Part> parts_ = std::vector<Part>(1);
   std::map<int, Follower> followers_;
   int64_t position_ = 0;
   bool last_stated_ = true;  // whether the last frame had a time of showing

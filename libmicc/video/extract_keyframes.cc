@@ -44,7 +44,7 @@ class JobSource {
 
 class ResultSink {
  public:
-  ResultSink(const std::vector<FoundFile>& files, const KeyframeOutput& output, KeyframeStreamWriter& writer)
+  ResultSink(const std::vector<FoundFile>& files, const KeyframeOutput& output, KeyframeWriter& writer)
       : files_(files), output_(output), writer_(writer), progress_("videos", files.size()) {}
 
   void take(JobResult result) {
@@ -104,7 +104,7 @@ class ResultSink {
 
   const std::vector<FoundFile>& files_;
   const KeyframeOutput& output_;
-  KeyframeStreamWriter& writer_;
+  KeyframeWriter& writer_;
   Progress progress_;
   size_t index_ = 0;
   std::unique_ptr<Video> video_;
@@ -117,7 +117,7 @@ class ResultSink {
 size_t extractKeyframes(const std::vector<std::string>& paths, const WalkOptions& walk_options,
                         const KeyframeOptions& options, const KeyframeOutput& output) {
   Output file(output.path);
-  KeyframeStreamWriter writer(file, options);
+  KeyframeWriter writer(file, options);
   const Walk walk = findVideos(paths, walk_options);
   for (const FileError& problem : walk.problems) report(problem.what());
 

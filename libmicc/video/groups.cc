@@ -44,14 +44,15 @@ std::optional<Run> GroupReader::readRun() {
   return std::nullopt;
 }
 
-std::optional<Group> GroupReader::next() {
+std::optional<PictureGroup> GroupReader::next() {
   if (!next_run_) next_run_ = readRun();
   if (!next_run_) return std::nullopt;
-  Group group{.track = next_run_->track, .frames = std::move(next_run_->frames), .end = next_run_->end};
+  PictureGroup group{
+      .track = next_run_->track, .frames = std::move(next_run_->frames), .end = next_run_->end};
   next_run_ = readRun();
   if (next_run_ && next_run_->track == group.track) {
     std::vector<CodedFrame>& following = next_run_->frames;
-    group.next = following[0].entry ? Group::Next::kEntry : Group::Next::kSameRun;
+    group.next = following[0].entry ? PictureGroup::Next::kEntry : PictureGroup::Next::kSameRun;
     if (following[0].entry) {
       group.end = following[0].time;
       takeLeadingFrames(following, group.frames);

@@ -8,7 +8,7 @@
 
 namespace micc {
 
-struct Group {
+struct PictureGroup {
   enum class Next { kEntry, kSameRun, kNothing };
 
   std::shared_ptr<const Track> track;
@@ -26,7 +26,7 @@ class GroupReader {
  public:
   explicit GroupReader(Playback& playback) : playback_(playback) {}
 
-  std::optional<Group> next();
+  std::optional<PictureGroup> next();
 
  private:
   std::optional<Run> readRun();

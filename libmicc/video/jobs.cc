@@ -40,7 +40,7 @@ std::exception_ptr fileErrorOf(const std::string& path, Action action) {
 
 bool canBeKeyframe(const CodedFrame& frame) { return !frame.hidden && !frame.broken && !frame.repeat; }
 
-std::vector<CandidateFrame> candidatesOf(const Group& group) {
+std::vector<CandidateFrame> candidatesOf(const PictureGroup& group) {
   std::vector<CandidateFrame> candidates;
   for (size_t i = 0; i < group.frames.size(); ++i) {
     const CodedFrame& frame = group.frames[i];
@@ -156,7 +156,7 @@ int64_t JobPlanner::fill(DecodeJob& job) {
 
 bool JobPlanner::haveSteps() {
   while (steps_.empty()) {
-    std::optional<Group> group = groups_.next();
+    std::optional<PictureGroup> group = groups_.next();
     if (!group) return false;
     plan(std::move(*group));
   }
@@ -164,14 +164,15 @@ bool JobPlanner::haveSteps() {
 }
 
 // Leaves out the frames that nothing depends on, and all that follow the last keyframe of a run.
-void JobPlanner::plan(Group group) {
+void JobPlanner::plan(PictureGroup group) {
   std::vector<bool> wanted(group.frames.size());
   std::vector<int> areas(group.frames.size());
-  const bool run_goes_on = group.next == Group::Next::kSameRun;
+  const bool run_goes_on = group.next == PictureGroup::Next::kSameRun;
   // A run that is under way needs one more step, to end it.
   size_t needed = run_goes_on ? group.frames.size() : in_run_;
   std::vector<CandidateFrame> candidates = candidatesOf(group);
-  for (const size_t position : sampler_.choose(candidates, group.end, group.next == Group::Next::kEntry)) {
+  for (const size_t position :
+       sampler_.choose(candidates, group.end, group.next == PictureGroup::Next::kEntry)) {
     const Thinning::Use use = thinning_.use(group.frames[position].time);
     if (use == Thinning::Use::kNone) continue;
     wanted[position] = true;

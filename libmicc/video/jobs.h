@@ -49,7 +49,7 @@ class JobPlanner {
 
  private:
   bool haveSteps();
-  void plan(Group group);
+  void plan(PictureGroup group);
   // Returns the job's work.
   int64_t fill(DecodeJob& job);
   int decoderThreads(const DecodeJob& job, int64_t work, int threads) const;

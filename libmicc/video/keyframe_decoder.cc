@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "libmicc/video/orientation.h"
+#include "libmicc/video/studio_range.h"
 
 namespace micc {
 namespace {
@@ -21,7 +22,7 @@ KeyframeDecoder::KeyframeDecoder(std::shared_ptr<const Track> track, int area, i
     : track_(std::move(track)),
       heartbeat_(std::move(heartbeat)),
       decoder_(*track_, {.threads = threads, .film_grain = false}),
-      pictures_(*track_, area),
+      area_(area),
       orientation_(track_->orientation) {}
 
 Decoded KeyframeDecoder::decode(std::span<const DecodeStep> steps) {
@@ -57,14 +58,25 @@ void KeyframeDecoder::take(const AVFrame& frame) {
   if (frame.decode_error_flags) noteDamage(time);
   const bool glimpsed = glimpsed_.erase(frame.pts) > 0;
   if (wanted_.empty() || wanted_.begin()->first > frame.pts) {
-    if (glimpsed) decoded_.glimpses.push_back({time, pictures_.make(frame, orientation_, kThumbnailArea)});
+    if (glimpsed) decoded_.glimpses.push_back({time, pictureOf(frame, kThumbnailArea)});
     return;
   }
   int area = INT_MAX;
   for (auto due = wanted_.begin(); due != wanted_.end() && due->first <= frame.pts; due = wanted_.erase(due))
     area = std::min(area, due->second);
   if (decoded_.frames.empty()) decoded_.shown_size = shownSize(*track_, frame, orientation_);
-  decoded_.frames.push_back({time, pictures_.make(frame, orientation_, area), {}, area != 0});
+  decoded_.frames.push_back({time, pictureOf(frame, area), {}, area != 0});
+}
+
+Image KeyframeDecoder::pictureOf(const AVFrame& frame, int area) {
+  const FramePtr converted =
+      hasOwnPlane(formatOf(frame), 0) ? nullptr : converter_.convert(frame, AV_PIX_FMT_GRAY8, track_->path);
+  const Plane luma = planeOf(converted ? *converted : frame, 0, Narrowing::kTruncate, grey_);
+  const Size size = sizeWithin(sizeWithin(shownSize(*track_, frame, orientation_), area_), area);
+  if (int64_t{size.width} * size.height > kMaxStillPixels) throw tooManyPixels(track_->path, kMaxStillPixels);
+  Image picture = resample(luma, size, orientation_);
+  if (hasStudioRange(frame)) widenLuma(picture);
+  return picture;
 }
 
 // Errors are to be expected in frames that lack their references through no fault of the file.

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "libmicc/video/decoder.h"
-#include "libmicc/video/picture.h"
+#include "libmicc/video/pixels.h"
 
 namespace micc {
 
@@ -44,13 +44,18 @@ class KeyframeDecoder {
  private:
   void send(const DecodeStep& step);
   void take(const AVFrame& frame);
+  // The grey picture that a player would show, reduced to area_ and then to `area`. Either may be 0, for no
+  // limit.
+  Image pictureOf(const AVFrame& frame, int area);
   void noteDamage(std::optional<double> time);
 
   std::shared_ptr<const Track> track_;
   Heartbeat heartbeat_;
   Decoder decoder_;
   Decoder::Take take_ = [this](const AVFrame& frame) { take(frame); };
-  PictureMaker pictures_;
+  int area_;
+  PixelConverter converter_;
+  std::vector<uint8_t> grey_;
   Orientation orientation_;
   std::map<int64_t, int> wanted_;  // microseconds, and the step's reduced_area
   std::set<int64_t> glimpsed_;

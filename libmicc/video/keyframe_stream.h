@@ -1,58 +1,26 @@
-// Keyframes files: for each video its name, its keyframes, and then its facts. Needs no FFmpeg.
+// Keyframes files. Needs no FFmpeg.
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <string>
-
-#include "libmicc/io/file.h"
-#include "libmicc/video/video.h"
+#include "libmicc/video/video_records.h"
 
 namespace micc {
 
-class RecordReader;
+struct KeyframeFormat {
+  static constexpr proto::Kind kKind = proto::KIND_KEYFRAMES;
+  using Record = proto::KeyframeRecord;
+  using Settings = KeyframeOptions;
+  using Frame = Keyframe;
 
-class KeyframeStreamWriter {
- public:
-  KeyframeStreamWriter(Output& output, const KeyframeOptions& options);
-  ~KeyframeStreamWriter();
-
-  void beginVideo(const std::string& path);
-  void write(const Keyframe& frame);
-  void endVideo(const VideoFacts& facts);
-  void finish();
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
+  static auto settingsOf(const RecordReader& source) {
+    return fromProto(source.settings<proto::KeyframeOptions>());
+  }
+  static void pack(const Keyframe& frame, proto::Keyframe& message);
+  // Fails through `source` on anything impossible.
+  static Keyframe unpack(const proto::Keyframe& message, const Settings& settings, double previous_time,
+                         const RecordReader& source);
 };
 
-// Reads one file or pipe, through all its concatenated streams.
-//
-//   while (auto path = reader.nextVideo()) {
-//     while (auto frame = reader.nextFrame()) ...
-//     reader.facts() ...
-//   }
-class KeyframeStreamReader {
- public:
-  explicit KeyframeStreamReader(const std::string& path);
-  // Reads only the stream that `source` is at the start of, which must be of this kind.
-  explicit KeyframeStreamReader(RecordReader& source);
-  ~KeyframeStreamReader();
-
-  // Those of the current stream.
-  const KeyframeOptions& options() const;
-  const std::string& name() const;
-
-  // Passes over any frames of the present video that were not read.
-  std::optional<std::string> nextVideo();
-  std::optional<Keyframe> nextFrame();
-  // Valid once nextFrame() has returned nullopt.
-  const VideoFacts& facts() const;
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
-};
+using KeyframeWriter = VideoRecordWriter<KeyframeFormat>;
+using KeyframeReader = VideoRecordReader<KeyframeFormat>;
 
 }  // namespace micc

@@ -1,6 +1,7 @@
 #include "libmicc/video/video_proto.h"
 
 #include <climits>
+#include <cmath>
 #include <cstring>
 
 namespace micc {
@@ -52,8 +53,10 @@ VideoFacts fromProto(const proto::VideoFacts& message) {
   return facts;
 }
 
-KeyframeOptions fromProto(const proto::KeyframeOptions& message) {
-  return {.interval = message.interval(), .area = static_cast<int>(message.area())};
+std::optional<KeyframeOptions> fromProto(const proto::KeyframeOptions& message) {
+  if (!std::isfinite(message.interval()) || message.interval() <= 0 || message.area() > INT_MAX)
+    return std::nullopt;
+  return KeyframeOptions{.interval = message.interval(), .area = static_cast<int>(message.area())};
 }
 
 std::optional<Image> fromProto(const proto::Image& message) {

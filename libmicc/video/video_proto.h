@@ -13,7 +13,8 @@ proto::KeyframeOptions toProto(const KeyframeOptions& options);
 proto::Image toProto(const Image& image);
 
 VideoFacts fromProto(const proto::VideoFacts& message);
-KeyframeOptions fromProto(const proto::KeyframeOptions& message);
+// nullopt if one is out of range.
+std::optional<KeyframeOptions> fromProto(const proto::KeyframeOptions& message);
 // nullopt if the pixels do not fit the size.
 std::optional<Image> fromProto(const proto::Image& message);
 

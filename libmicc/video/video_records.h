@@ -1,5 +1,5 @@
 // What keyframes files and features files have in common: each video is a record with its path, a record
-// for each frame, and a record with its facts. `Record` is a message with those three parts.
+// for each frame, and a record with its facts. `Format` is KeyframeFormat or FeatureFormat.
 #pragma once
 
 #include <cmath>
@@ -12,22 +12,20 @@
 
 namespace micc {
 
-template <typename Record>
+template <typename Format>
 class VideoRecordWriter {
  public:
-  VideoRecordWriter(Output& output, proto::Kind kind, const Message& settings)
-      : records_(output, kind, settings) {}
+  VideoRecordWriter(Output& output, const typename Format::Settings& settings)
+      : records_(output, Format::kKind, toProto(settings)) {}
 
   void beginVideo(const std::string& path) {
     record_.set_path(path);
     records_.write(record_);
   }
 
-  // fill() is given an empty frame message.
-  template <typename Fill>
-  void writeFrame(Fill fill) {
+  void write(const typename Format::Frame& frame) {
     record_.mutable_frame()->Clear();
-    fill(*record_.mutable_frame());
+    Format::pack(frame, *record_.mutable_frame());
     records_.write(record_);
   }
 
@@ -40,34 +38,38 @@ class VideoRecordWriter {
 
  private:
   RecordWriter records_;
-  Record record_;
+  typename Format::Record record_;
 };
 
-template <typename Record, typename Settings>
+//   while (auto path = reader.nextVideo()) {
+//     while (auto frame = reader.nextFrame()) ...
+//     reader.facts() ...
+//   }
+template <typename Format>
 class VideoRecordReader {
  public:
-  // Gives the settings of the stream that has just begun, or nullopt if they are impossible.
-  using SettingsOf = std::optional<Settings> (*)(const RecordReader&);
+  using Frame = typename Format::Frame;
+  using Settings = typename Format::Settings;
 
-  // Reads all the streams of a file.
-  VideoRecordReader(const std::string& path, proto::Kind kind, SettingsOf settings_of)
-      : own_(std::in_place, path, kind), records_(*own_), settings_of_(settings_of) {
+  // Reads one file or pipe, through all its concatenated streams.
+  explicit VideoRecordReader(const std::string& path)
+      : own_(std::in_place, path, Format::kKind), records_(*own_) {
     readSettings();
   }
-  // Reads only the stream that `source` is at the start of.
-  VideoRecordReader(RecordReader& source, SettingsOf settings_of)
-      : records_(source), settings_of_(settings_of) {
-    readSettings();
-  }
+  // Reads only the stream that `source` is at the start of, which must be of this kind.
+  explicit VideoRecordReader(RecordReader& source) : records_(source) { readSettings(); }
   VideoRecordReader(const VideoRecordReader&) = delete;
   VideoRecordReader& operator=(const VideoRecordReader&) = delete;
 
-  const RecordReader& source() const { return records_; }
+  const std::string& name() const { return records_.name(); }
+  // Those of the current stream.
   const Settings& settings() const { return settings_; }
+  // Valid once nextFrame() has returned nullopt.
   const VideoFacts& facts() const { return facts_; }
 
-  // The video before must have been read to its end.
+  // Passes over any frames of the present video that were not read.
   std::optional<std::string> nextVideo() {
+    while (nextFrame()) continue;
     while (!ended_ && !records_.next(record_)) {
       ended_ = !own_ || !records_.nextStream();
       if (!ended_) readSettings();
@@ -79,13 +81,12 @@ class VideoRecordReader {
     return record_.path();
   }
 
-  // Gives convert(frame's message, time of the frame before), or nullopt at the end of the video.
-  template <typename Frame, typename Convert>
-  std::optional<Frame> nextFrame(Convert convert) {
+  std::optional<Frame> nextFrame() {
     if (!in_video_) return std::nullopt;
     const bool found = records_.next(record_);
     if (found && record_.has_frame()) {
-      return convert(record_.frame(), std::exchange(last_time_, record_.frame().time()));
+      return Format::unpack(record_.frame(), settings_, std::exchange(last_time_, record_.frame().time()),
+                            records_);
     }
     if (!found || !record_.has_facts()) records_.fail("corrupt: a video has no end");
     facts_ = fromProto(record_.facts());
@@ -96,24 +97,31 @@ class VideoRecordReader {
     return std::nullopt;
   }
 
-  // As RecordReader::passOver(), if a frame comes next.
+  // For decoding a file on several threads: where the next frame lies, or nothing if nextFrame() is needed.
+  // Each frame that is passed over must go through frameAt(), which is thread-safe.
   std::optional<Extent> passOverFrame() {
-    return in_video_ ? records_.passOver(Record::kFrameFieldNumber) : std::nullopt;
+    return in_video_ ? records_.passOver(Format::Record::kFrameFieldNumber) : std::nullopt;
   }
 
-  static constexpr double kBeforeFirstFrame = -1;
+  Frame frameAt(Extent extent, const Settings& settings) const {
+    typename Format::Record record;
+    records_.readAt(extent, record);
+    if (!record.has_frame()) records_.fail("corrupt: a record has two parts");
+    return Format::unpack(record.frame(), settings, kBeforeFirstFrame, records_);
+  }
 
  private:
+  static constexpr double kBeforeFirstFrame = -1;
+
   void readSettings() {
-    const std::optional<Settings> found = settings_of_(records_);
+    const std::optional<Settings> found = Format::settingsOf(records_);
     if (!found) records_.fail("corrupt: impossible settings");
     settings_ = *found;
   }
 
   std::optional<RecordReader> own_;
   RecordReader& records_;
-  SettingsOf settings_of_;
-  Record record_;
+  typename Format::Record record_;
   Settings settings_;
   VideoFacts facts_;
   double last_time_ = kBeforeFirstFrame;

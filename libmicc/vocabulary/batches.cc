@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "libmicc/features/feature_stream.h"
 #include "libmicc/io/hash.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
@@ -86,7 +87,7 @@ class DescriptorSource {
   void decodeFound(BatchBuffer& buffer) {
     buffer.makeRoom(std::exchange(found_bytes_, 0));
     parallelFor(found_.size(), kFramesPerTask, [&](size_t begin, size_t end) {
-      for (size_t i = begin; i < end; ++i) buffer.append(reader_->frameAt(found_[i], settings_->dimension));
+      for (size_t i = begin; i < end; ++i) buffer.append(reader_->frameAt(found_[i], *settings_));
     });
     found_.clear();
   }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "libmicc/device/assigner.h"
-#include "libmicc/features/feature_stream.h"
+#include "libmicc/features/feature_settings.h"
 #include "libmicc/io/file.h"
 
 namespace micc {

@@ -1,7 +1,6 @@
 // A vocabulary as messages, for its own file and for the partials that repeat it.
 #pragma once
 
-#include <cstring>
 #include <functional>
 #include <string_view>
 #include <vector>
@@ -36,9 +35,7 @@ Vocabulary readVocabulary(RecordReader& source);
 template <typename Value>
 void appendValues(std::string_view bytes, std::vector<Value>& values, const RecordReader& source) {
   if (bytes.size() % sizeof(Value) != 0) source.fail("corrupt: an array ends within a number");
-  const size_t before = values.size();
-  values.resize(before + bytes.size() / sizeof(Value));
-  if (!bytes.empty()) std::memcpy(&values[before], bytes.data(), bytes.size());
+  appendValues(bytes, values);
 }
 
 }  // namespace micc

@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "libmicc/device/cpu_assigner.h"
+#include "libmicc/features/feature_stream.h"
 #include "libmicc/vocabulary/vocabulary.h"
 #include "tools/command.h"
 

@@ -168,7 +168,7 @@ _hosts_await() {
 
 _host_init() { pgrep --parent "$(cat "$HOSTS_DIR/$1/sshd.pid")"; }
 _host_link() { echo "micc$(<"$HOSTS_DIR/$1/holder.pid")"; }
-_host_listens() { [[ $(_host_init "$1") ]] && _host_inside "$1" ss -Hltn "sport = $(_host_port "$1")" | grep -q .; }
+_host_listens() { [[ $(_host_init "$1") ]] && _host_inside "$1" ss -Hltn "sport = $(_host_port "$1")" | grep . >/dev/null; }
 _host_port() { cut -d ' ' -f 2 "$HOSTS_DIR/$1/address"; }
 _host_inside() { nsenter --target "$(<"$HOSTS_DIR/$1/holder.pid")" --mount --net --uts "${@:2}"; }
 _host_signal() { pkill "-$2" --ns "$(_host_init "$1")" --nslist pid; }

@@ -107,7 +107,7 @@ cc/v7.mp4 cc/v9.mp4 0.5
 cc/v7.mp4 cc/v8.mp4 0.4
 END
   # (1 + 1 + 3/4) / 4 and (1 + 2/3) / 2.
-  [ "$(micc-eval --truth cc --places 4 found.tsv | head -n 3 | xargs)" = "ap.v1.flv 0.6875 ap.v7.flv 0.8333 map 0.7604" ]
+  [ "$(micc-eval --truth cc --places 4 found.tsv | sed -n 1,3p | xargs)" = "ap.v1.flv 0.6875 ap.v7.flv 0.8333 map 0.7604" ]
   fails_with 0 "count as missed: v6.flv" micc-eval --truth cc found.tsv
   [ "$(micc-eval --truth cc --list-queries | xargs)" = "v1.flv v7.flv" ]
   echo "9 Q" >>cc/GT/GT2.rst

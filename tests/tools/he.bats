@@ -11,7 +11,7 @@ load training
   done
 }
 
-@test "shards, order, pipes, threads and micc-kmeans --he all give the same embedding" {
+@test "splits, order, pipes, threads and micc-kmeans --he all give the same embedding" {
   for structure in flat halves; do
     micc-kmeans-init -k 20 --structure $structure {x,y,z}.features >start.vocab
     map_each he start.vocab he

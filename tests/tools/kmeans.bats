@@ -12,7 +12,7 @@ load training
   done
 }
 
-@test "shards, order, pipes and threads do not change a round" {
+@test "splits, order, pipes and threads do not change a round" {
   map_each kmeans 0.vocab sums
   micc-kmeans-reduce x.sums y.sums z.sums >1.vocab
   run ! cmp -s 0.vocab 1.vocab

@@ -255,7 +255,7 @@ void writePictures(int count, Output& output) {
   const Clouds clouds;
   std::vector<uint32_t> seeds(count);
   std::iota(seeds.begin(), seeds.end(), 1);
-  KeyframeStreamWriter writer(output, {});
+  KeyframeWriter writer(output, {});
   writer.beginVideo("dead leaves");
   pipelineOver(
       seeds,

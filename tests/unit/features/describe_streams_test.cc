@@ -14,7 +14,7 @@ constexpr KeyframeOptions kSampledEveryTwoSeconds = {.interval = 2, .area = 500}
 // A video for each count of keyframes, named after it.
 void writeKeyframes(const std::string& path, const std::vector<int>& counts) {
   Output output(path);
-  KeyframeStreamWriter writer(output, kSampledEveryTwoSeconds);
+  KeyframeWriter writer(output, kSampledEveryTwoSeconds);
   for (const int count : counts) {
     writer.beginVideo(std::to_string(count));
     for (int i = 0; i < count; ++i) writer.write({2.0 * i, Image(3, 2)});

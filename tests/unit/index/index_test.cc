@@ -142,11 +142,11 @@ TEST(Index, SpillingAndMergingGiveTheSameBytes) {
     build(folder / "whole", videos);
     build(folder / "spilt", videos, 20'000);
     const std::span all(videos);
-    const std::vector<MergeSource> shards = {{build(folder / "a", all.first(3))},
-                                             {build(folder / "b", {})},
-                                             {build(folder / "c", all.subspan(3))}};
+    const std::vector<MergeSource> parts = {{build(folder / "a", all.first(3))},
+                                            {build(folder / "b", {})},
+                                            {build(folder / "c", all.subspan(3))}};
     EXPECT_TRUE(readFile(folder / "spilt") == readFile(folder / "whole"));
-    EXPECT_TRUE(merged(folder / "merged", shards) == readFile(folder / "whole"));
+    EXPECT_TRUE(merged(folder / "merged", parts) == readFile(folder / "whole"));
   }
 }
 

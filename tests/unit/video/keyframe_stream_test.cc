@@ -18,7 +18,7 @@ Image sixPixels() {
 
 void writeStream(const std::string& path, double interval, const std::vector<Keyframe>& frames) {
   Output output(path);
-  KeyframeStreamWriter writer(output, {.interval = interval});
+  KeyframeWriter writer(output, {.interval = interval});
   writer.beginVideo("caf\xe9.mp4");
   for (const Keyframe& frame : frames) writer.write(frame);
   writer.endVideo(kFacts);
@@ -27,7 +27,7 @@ void writeStream(const std::string& path, double interval, const std::vector<Key
 }
 
 void readToEnd(const std::string& path) {
-  KeyframeStreamReader reader(path);
+  KeyframeReader reader(path);
   while (reader.nextVideo()) continue;
 }
 
@@ -36,10 +36,10 @@ TEST(KeyframeStream, ConcatenatedStreamsReadBack) {
   writeStream(folder / "a", 1, {{0.25, sixPixels(), {{0.1, sixPixels()}}}});
   writeStream(folder / "b", 2, {{0.25, sixPixels(), {{0.1, sixPixels()}}}});
   writeFile(folder / "ab", readFile(folder / "a") + readFile(folder / "b"));
-  KeyframeStreamReader reader(folder / "ab");
+  KeyframeReader reader(folder / "ab");
   for (const double interval : {1, 2}) {
     EXPECT_EQ(reader.nextVideo(), "caf\xe9.mp4");
-    EXPECT_EQ(reader.options().interval, interval);
+    EXPECT_EQ(reader.settings().interval, interval);
     const Keyframe frame = reader.nextFrame().value_or(Keyframe());
     EXPECT_EQ(frame.time, 0.25);
     EXPECT_EQ(frame.picture, sixPixels());

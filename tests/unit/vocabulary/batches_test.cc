@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "libmicc/features/feature_stream.h"
 #include "tests/unit/support.h"
 
 namespace micc {

@@ -1,4 +1,5 @@
 #include "tests/unit/vocabulary/fixtures.h"
+#include "libmicc/features/feature_stream.h"
 
 #include <algorithm>
 
@@ -53,7 +54,7 @@ std::string Workshop::features(ByteRows descriptors, FeatureSettings settings) {
   });
 }
 
-Workshop::Paths Workshop::shards(ByteRows descriptors, size_t count) {
+Workshop::Paths Workshop::splits(ByteRows descriptors, size_t count) {
   std::vector<std::vector<uint8_t>> dealt(count);
   for (size_t i = descriptors.count(); i-- > 0;) {
     dealt[i % count].insert(dealt[i % count].end(), descriptors.row(i), descriptors.row(i + 1));

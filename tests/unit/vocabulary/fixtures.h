@@ -40,7 +40,7 @@ class Workshop {
   std::string write(const std::function<void(Output&)>& step);
   std::string features(ByteRows descriptors, FeatureSettings settings = {});
   // Deals the descriptors out to `count` files, in reverse order.
-  Paths shards(ByteRows descriptors, size_t count);
+  Paths splits(ByteRows descriptors, size_t count);
   std::string save(const Vocabulary& vocabulary);
 
   std::string init(const Paths& features, const InitOptions& options) {

@@ -77,11 +77,11 @@ TEST_F(Training, TheObjectiveFalls) {
   EXPECT_LT(objectives.back(), objectives.front() * 2 / 3);
 }
 
-TEST_F(Training, ShardsThreadsAndKernelsDoNotChangeTheBytes) {
+TEST_F(Training, SplitsThreadsAndKernelsDoNotChangeTheBytes) {
   // Enough for the samples of three centroids to overflow.
   const std::vector<uint8_t> bytes = clusteredDescriptors(4000, 3, 2);
   const ByteRows descriptors{bytes, kSiftDimension};
-  const Paths seven = shards(descriptors, 7);
+  const Paths seven = splits(descriptors, 7);
   for (const Structure structure : {Structure::kFlat, Structure::kHalves}) {
     setThreadCount(1);
     const std::string wanted = readFile(train({features(descriptors)}, {3, structure}));
@@ -150,7 +150,7 @@ TEST_F(Training, CellsAreKeptFromRoundToRoundUnlessExactIsAskedFor) {
   const std::string start = init(whole, {kLeastCentroidsForCells});
   const std::string next = round(start, whole);
   EXPECT_GT(readVocabulary(next).probes, 0);
-  EXPECT_TRUE(readFile(next) == readFile(round(start, shards({bytes, 8}, 3))));
+  EXPECT_TRUE(readFile(next) == readFile(round(start, splits({bytes, 8}, 3))));
 
   const std::string exact_sums = sums(whole[0], {.vocabulary = start, .exact = true});
   const Vocabulary exact = readVocabulary(centroids({exact_sums}, {.vocabulary = start}));
@@ -168,8 +168,8 @@ struct Steps {
 
 class Partials : public Training, public testing::WithParamInterface<Steps> {
  protected:
-  std::string map(size_t shard, const std::string& vocabulary) {
-    return (this->*GetParam().map)(data_[shard], {vocabulary});
+  std::string map(size_t split, const std::string& vocabulary) {
+    return (this->*GetParam().map)(data_[split], {vocabulary});
   }
   std::string reduce(const Paths& partials, const ReduceOptions& options = {}) {
     return (this->*GetParam().reduce)(partials, options);
@@ -178,7 +178,7 @@ class Partials : public Training, public testing::WithParamInterface<Steps> {
     return errorOf([&] { reduce(partials, options); });
   }
 
-  Paths data_ = shards({clusteredDescriptors(6, 2, 6), kSiftDimension}, 3);
+  Paths data_ = splits({clusteredDescriptors(6, 2, 6), kSiftDimension}, 3);
   std::string start_ = init(data_, {2});
   std::string a_ = map(0, start_);
   std::string b_ = map(1, start_);
