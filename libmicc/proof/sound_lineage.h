@@ -9,6 +9,7 @@ namespace micc {
 
 struct SoundAccount {
   double shared_bits = 0;    // as in SoundEvidence
+  double joint_bits = 0;     // likewise
   double residue_share = 0;  // likewise
   double seconds = 0;
   // What each coder spent in that time. Infinite for a lossless one, which leaves no noise.
@@ -19,7 +20,7 @@ struct SoundAccount {
 };
 
 enum class Lineage {
-  kEqual,     // the residue is far below hearing
+  kEqual,     // the kept track is lossless, and the residue far below hearing
   kOwnChild,  // the own coder accounts for the residue
   kEither,    // it might, but so might the other
   kOwnParent,

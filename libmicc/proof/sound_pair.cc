@@ -106,6 +106,14 @@ void TrackPair::compare(SoundPiece& piece) {
     aligned_power_ = power;
     same = equal();
   }
+  if (power > 0) {
+    const double middle = piece.start() + SoundPiece::kSeconds / 2;
+    const double shift = static_cast<double>(lag_) / rate_;
+    const bool late =
+        std::abs(shift + kept_->delayAt(middle) - own_->delayAt(middle - shift)) > kMostShiftSeconds;
+    // A better lag overrules one that was found in near silence.
+    shifted_ = late || (shifted_ && power != aligned_power_);
+  }
   if (same) {
     had_equal_sound_ |= own_->firstHeard() < piece.start() + SoundPiece::kSeconds;
   } else {
@@ -142,7 +150,7 @@ void TrackPair::compareSpectra(SoundPiece& piece, Waves own) {
     wave.erase(wave.begin(), wave.begin() + skipped * grid.hop());
     wave.resize((frames.size() + 1) * grid.hop());
   }
-  if (!residue_) residue_.emplace(grid, own.size());
+  if (!residue_) residue_.emplace(grid, own.size(), std::min(own_->rate(), kept_->rate()));
   if (had_equal_sound_) residue_->expectNoNoise();
   residue_->add(grid.tiles(own, mixed.empty() ? piece.spectrograms(*kept_, rate_) : mixed, skipped), frames);
 
@@ -159,8 +167,7 @@ SoundFinding TrackPair::finish() {
   const SoundEvidence evidence = residue_ ? residue_->evidence() : SoundEvidence();
   const std::string other = "other sound at " + clockTime(evidence.other_sound.value_or(own_->start()));
   if (evidence.unlike) return {{other}, {other}};
-  if (std::abs(static_cast<double>(lag_)) > kMostShiftSeconds * rate_)
-    finding.own.emplace_back("its sound shifted against the picture");
+  if (shifted_) finding.own.emplace_back("its sound shifted against the picture");
   if (!residue_) return finding;
 
   const bool more_channels = own_->channels() > std::max<size_t>(2, kept_->channels()) ||
@@ -168,6 +175,7 @@ SoundFinding TrackPair::finish() {
   const bool fewer_channels =
       own_->channels() < kept_->channels() && downmix_.lostShare() > kLeastOwnChannelShare;
   account_.shared_bits = evidence.shared_bits;
+  account_.joint_bits = evidence.joint_bits;
   account_.residue_share = evidence.residue_share;
   account_.kept_richer = fewer_channels || evidence.kept_more_bands;
   const Lineage lineage = had_equal_sound_ ? Lineage::kEqual : lineageOf(account_);

@@ -67,6 +67,7 @@ class TrackPair {
   int64_t lag_ = 0;           // samples from the own track's time to the kept one's
   double aligned_power_ = 0;  // of the piece that gave the lag
   bool had_equal_sound_ = false;
+  bool shifted_ = false;
   Downmix downmix_;
   std::optional<SoundResidue> residue_;  // none while all samples are equal
   SoundAccount account_;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "libmicc/proof/sound_spectra.h"
+#include "libmicc/proof/sound_noise.h"
 
 namespace micc {
 
@@ -16,6 +16,7 @@ struct SoundEvidence {
   bool kept_more_bands = false;
   // The bits that an ideal coder needs to come as close to the one as the other does.
   double shared_bits = 0;
+  double joint_bits = 0;     // fewer, if it may code the sum and difference of left and right
   double residue_share = 0;  // of the power, where coders keep the waveform
 };
 
@@ -28,7 +29,7 @@ class SoundResidue {
     bool at_edge = false;
   };
 
-  SoundResidue(const SoundGrid& grid, size_t channels);
+  SoundResidue(const SoundGrid& grid, size_t channels, int lower_rate);
 
   void add(const std::vector<SoundTiles>& tiles, const std::vector<Frame>& frames);
   // Some seconds had equal samples, so there is no coder whose noise could explain anything.
@@ -39,12 +40,6 @@ class SoundResidue {
   const SoundEvidence& evidence() const { return evidence_; }
 
  private:
-  // One channel of the frames that are judged together, with the kept sound fitted to the own.
-  struct Powers {
-    BandTable own;
-    BandTable kept;
-    BandTable residue;
-  };
   // Sums the evidence of frames, less what chance gives (Page's cumulative sum).
   struct Suspicion {
     float plain = 0;
@@ -52,20 +47,25 @@ class SoundResidue {
   };
 
   void judge(Eigen::Index count, bool last);
-  std::vector<Powers> fitted(Eigen::Index first, Eigen::Index count, Eigen::Index held);
-  Eigen::ArrayXf plainEvidence(const Powers& channel, const BandTable& all_channels, float loudness) const;
-  Eigen::ArrayXf faintEvidence(const Powers& channel, const BandTable& all_channels) const;
-  void measure(const std::vector<Powers>& powers, Eigen::Index first, Eigen::Index count);
+  std::vector<ResidueTiles> fitted(Eigen::Index count, Eigen::Index held);
+  void measure(const std::vector<ResidueTiles>& powers, Eigen::Index count);
+  void weigh(const std::vector<ResidueTiles>& powers, Eigen::Index count);
+  void noteOtherSound(double time);
+  // The power of a band that counts for nothing.
+  float silence() const;
 
   Eigen::ArrayXf widths_;
   Eigen::Index voice_bands_;
   Eigen::Index waveform_bands_;
+  Eigen::Index smear_;
   size_t channels_;
   std::vector<SoundTiles> tiles_;
   std::vector<Frame> frames_;
   Eigen::Index judged_ = 0;  // of the frames held, which stay as context
   bool noiseless_ = false;
   std::vector<Suspicion> suspicions_;
+  float most_faint_ = 0;
+  double most_faint_time_ = 0;
   // Sums over all frames so far, by band.
   Eigen::ArrayXd own_sums_;
   Eigen::ArrayXd kept_sums_;

@@ -46,17 +46,17 @@ class SoundGrid {
   // as many channels, or one for all. The first of its frames to be used is `first_frame`.
   std::vector<SoundTiles> tiles(const Waves& own, std::span<const Spectrogram> kept, int64_t first_frame);
 
-  // How many samples after `margin` the waveform of `kept` is most like that of `own`, which is shorter by
-  // twice the margin.
+  // Where in `kept`, which is the longer, the waveform is most like `own`: how many samples after the middle.
   int bestLag(std::span<const float> own, std::span<const float> kept);
 
  private:
-  void transform(const float* samples, std::complex<float>* spectrum);
+  // This frame and, if there is one, the next.
+  void transformTwo(std::span<const float> wave, int64_t frame, std::complex<float>* spectra);
 
   int rate_;
-  RealFourier fourier_;
+  Fourier fourier_;
   std::vector<float> window_;
-  std::vector<float> windowed_;
+  Spectrogram packed_;
   std::vector<int> edges_;  // of the bands, in bins
   Eigen::ArrayXf widths_;
   std::map<size_t, RealFourier> long_fouriers_;

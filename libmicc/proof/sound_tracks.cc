@@ -9,7 +9,7 @@
 namespace micc {
 namespace {
 
-// A block whose timestamp is off by less follows the one before it: a player would play it so.
+// A block whose timestamp is off by less follows the one before it.
 constexpr double kTimestampJitterSeconds = 0.1;
 // Tracks are stored this far apart at most. For one that is known, the reader waits longer.
 constexpr double kUsualInterleaveSeconds = 2;
@@ -17,7 +17,7 @@ constexpr double kLongestInterleaveSeconds = 10;
 // Two steps of 16 bits, which is as far as dither goes.
 constexpr float kSilentSample = 0x1p-14F;
 // Anything else is a damaged header, and would cost memory without end.
-constexpr int kLowestSampleRate = 1000;
+constexpr int kLowestSampleRate = 4000;
 constexpr int kHighestSampleRate = 768'000;
 
 // So is a sample that is not a number.
@@ -31,10 +31,18 @@ MICC_VECTORISED bool isHeard(const std::vector<float>& wave) {
 
 }  // namespace
 
+std::deque<SoundTrack::Run>::const_iterator SoundTrack::runAfter(double time) const {
+  return std::ranges::partition_point(runs_, [&](const Run& run) { return timeOf(run.end) <= time; });
+}
+
 double SoundTrack::nextTime(double time) const {
-  const auto run =
-      std::ranges::partition_point(runs_, [&](const Run& held) { return timeOf(held.end) <= time; });
+  const auto run = runAfter(time);
   return run == runs_.end() ? INFINITY : timeOf(run->first);
+}
+
+double SoundTrack::delayAt(double time) const {
+  const auto run = runAfter(time);
+  return run == runs_.end() ? delay_ : run->delay;
 }
 
 Waves SoundTrack::heldSamples(int64_t first, size_t count) const {
@@ -82,14 +90,15 @@ double SoundTrack::codedBits(double from, double to) const {
 }
 
 bool SoundTrack::append(SoundBlock block, double time) {
-  int64_t first = std::llround(time * rate_);
-  if (first_ == end_) first_ = end_ = first;
-  if (time < end() - kTimestampJitterSeconds) return false;
-  if (time < end() + kTimestampJitterSeconds) first = end_;
+  if (first_ == end_) first_ = end_ = std::llround(time * rate_);
+  const double gap = placeOf(time) - end();
+  if (gap < -kTimestampJitterSeconds) return false;
+  const int64_t first = gap < kTimestampJitterSeconds ? end_ : std::llround(placeOf(time) * rate_);
   end_ = first + std::ssize(block.channels[0]);
+  delay_ = time - timeOf(first);
   const bool heard = std::ranges::any_of(block.channels, [](const auto& wave) { return isHeard(wave); });
-  if (heard) first_heard_ = std::min(first_heard_, time);
-  runs_.push_back({first, end_, heard ? block.bytes : 0, std::move(block.channels)});
+  if (heard) first_heard_ = std::min(first_heard_, timeOf(first));
+  runs_.push_back({first, end_, heard ? block.bytes : 0, delay_, std::move(block.channels)});
   return true;
 }
 
@@ -134,7 +143,8 @@ void SoundTracks::take(SoundBlock block) {
   const Key key = {block.track, block.rate, block.bits, block.channels.size()};
   SoundTrack& track = tracks_.try_emplace(key, block).first->second;
   const double too_late = role_ == Role::kCopy ? std::max(done_, from_) : done_;
-  disordered_ |= time < too_late - kTimestampJitterSeconds || !track.append(std::move(block), time);
+  disordered_ |=
+      track.placeOf(time) < too_late - kTimestampJitterSeconds || !track.append(std::move(block), time);
   latest_ = std::max(latest_, track.end());
   track.forgetBefore(from_);
 }

@@ -35,9 +35,14 @@ class SoundTrack {
   double nextTime(double time) const;
   // At a `rate` no lower than its own, where sample 0 is at time 0. What it does not hold is silence.
   Waves samples(int64_t first, size_t count, int rate);
+  // How much later than the count of samples says a player plays this moment. Small gaps are closed up, since
+  // no two files round them alike.
+  double delayAt(double time) const;
   // What its coder spent between these times, leaving silence aside.
   double codedBits(double from, double to) const;
 
+  // Where a block of this time would be put.
+  double placeOf(double time) const { return time - delay_; }
   // False if the block goes back in time. It is then left out.
   bool append(SoundBlock block, double time);
   void forgetBefore(double time);
@@ -47,9 +52,11 @@ class SoundTrack {
     int64_t first = 0;
     int64_t end = 0;
     int64_t bytes = 0;
+    double delay = 0;
     Waves waves;
   };
 
+  std::deque<Run>::const_iterator runAfter(double time) const;
   double timeOf(int64_t sample) const { return static_cast<double>(sample) / rate_; }
   Waves heldSamples(int64_t first, size_t count) const;
 
@@ -58,6 +65,7 @@ class SoundTrack {
   size_t channels_;
   int64_t first_ = 0;
   int64_t end_ = 0;
+  double delay_ = 0;
   double first_heard_ = std::numeric_limits<double>::infinity();
   std::deque<Run> runs_;
   std::map<int, Resampler> resamplers_;  // by the rate that they give

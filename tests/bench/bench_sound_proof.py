@@ -1,6 +1,6 @@
 """What the proof of sound lets go and what it keeps, and its time beside that of decoding.
 
-The limits were set on the sounds of `--set 0`. The default set has other recordings, notes and noise.
+The limits were set on the sounds of `--set 0` and `--set 1`. The default set has other recordings, notes and noise.
 """
 
 import argparse
@@ -90,6 +90,12 @@ def make_set(folder: Path, number: int) -> None:
             ffmpeg(f"-filter_complex {graph},asplit=3[0v][1v][2v] {' '.join(outputs)}", original, voice)
 
 
+def sound_set(number: int) -> list[Path]:
+    """A folder for each sound, with its recodes."""
+    data("sound")
+    return sorted(cached_folder(f"sound-proof-{number}", lambda new: make_set(new, number)).iterdir())
+
+
 def make_long(folder: Path) -> None:
     """Ten minutes of speech over music, in stereo."""
     for kind in ("speech", "music"):
@@ -108,21 +114,22 @@ def surpluses(kept: Path, *copies: Path) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--set", type=int, default=1)
+    parser.add_argument("--set", type=int, default=2)
     parser.add_argument("--verbose", action="store_true", help="list each wrong answer")
     args = parser.parse_args()
-    data("sound")
     tried: Counter[str] = Counter()
     redundant: Counter[str] = Counter()
+    left_to_pictures: Counter[str] = Counter()
 
     def count(row: str, lesser: bool, kept: Path, *copies: Path) -> None:
         for copy, surplus in zip(copies, surpluses(kept, *copies), strict=True):
             tried[row] += 1
             redundant[row] += not surplus
-            if args.verbose and lesser == bool(surplus):
+            left_to_pictures[row] += surplus.endswith("?")
+            if args.verbose and lesser != (not surplus or surplus.endswith("?")):
                 print(f"{copy.parent.name}: {copy.stem} beside {kept.stem}: {surplus or 'redundant'}")
 
-    for place in sorted(cached_folder(f"sound-proof-{args.set}", lambda new: make_set(new, args.set)).iterdir()):
+    for place in sound_set(args.set):
         original = place / "original.mkv"
         count("A recode, down to 32 kbit/s", True, original, *sorted(place.glob("recode-*")))
         count("A recode at 256 kbit/s in stereo", True, original, place / "puffed.mkv")
@@ -136,7 +143,8 @@ def main() -> None:
     long = cached_folder("sound-proof-long", make_long)
     files = [long / f"{name}.m4a" for name in ("original", "aac96", "aac64")]
     count("Ten minutes at 96 and 64 kbit/s", True, *files)
-    print_table(["Copy", "Called redundant"], [[row, f"{redundant[row]} of {tried[row]}"] for row in sorted(tried)])
+    rows = [[row, tried[row], redundant[row], left_to_pictures[row]] for row in sorted(tried)]
+    print_table(["Copy", "Tried", "Held", "Held if its picture is the recode"], rows)
     decoding, comparing = run(BUILD / "bench" / "compare_sound", "--time", *files).split()
     print_table(["Three files of ten minutes", "CPU s"], [["Decoding", decoding], ["Decoding and proof", comparing]])
 
