@@ -9,13 +9,10 @@
 #include <filesystem>
 
 #include "libmicc/io/error.h"
+#include "libmicc/io/file_system.h"
 
 namespace micc {
 namespace {
-
-std::string temporaryPath(const std::string& name) {
-  return std::filesystem::absolute(std::filesystem::temp_directory_path() / name);
-}
 
 FileHandle openFolder(const std::string& path) {
   return FileHandle(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
@@ -55,7 +52,7 @@ std::string cacheFolder() {
   return (cache && *cache ? std::string(cache) : std::string(home ? home : "") + "/.cache") + "/micc";
 }
 
-WorkFolder::WorkFolder() : real_path_(temporaryPath("micc-XXXXXX")) {
+WorkFolder::WorkFolder() : real_path_(temporaryFolder() + "/micc-XXXXXX") {
   if (!mkdtemp(real_path_.data())) throw FileError::fromErrno(real_path_, "cannot create");
   handle_ = openFolder(real_path_);
   path_ = std::filesystem::canonical("/proc/self/fd") / std::to_string(handle_.get());
@@ -76,7 +73,7 @@ ResumeFolder::ResumeFolder(uint64_t job_identity) {
 
 // Others may write to $TMPDIR, so a folder that is there already must be this user's.
 bool ResumeFolder::claim(const std::string& name) {
-  path_ = temporaryPath("micc-resume-" + name);
+  path_ = temporaryFolder() + "/micc-resume-" + name;
   mkdir(path_.c_str(), 0700);
   lock_ = openFolder(path_);
   struct stat status {};

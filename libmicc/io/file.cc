@@ -10,6 +10,7 @@
 #include <filesystem>
 
 #include "libmicc/io/error.h"
+#include "libmicc/io/file_system.h"
 
 namespace micc {
 namespace {
@@ -46,11 +47,6 @@ void writeAll(int fd, std::string_view bytes, const std::string& name) {
     if (written < 0 && errno != EINTR) throw FileError::fromErrno(name, "cannot write");
     if (written > 0) bytes.remove_prefix(written);
   }
-}
-
-std::string temporaryFolder() {
-  const char* folder = std::getenv("TMPDIR");
-  return std::filesystem::absolute(folder != nullptr && *folder != '\0' ? folder : "/tmp");
 }
 
 struct stat statusOf(const Input& input) {

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdlib>
+#include <filesystem>
 
 namespace micc {
 
@@ -19,6 +21,11 @@ bool hasTrueInodes(const std::string& path) {
   struct statfs status {};
   return statfs(path.c_str(), &status) == 0 &&
          std::ranges::count(kTypes, static_cast<uint32_t>(status.f_type)) > 0;
+}
+
+std::string temporaryFolder() {
+  const char* folder = std::getenv("TMPDIR");
+  return std::filesystem::absolute(folder != nullptr && *folder != '\0' ? folder : "/tmp");
 }
 
 }  // namespace micc

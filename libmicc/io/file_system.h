@@ -11,6 +11,9 @@ namespace micc {
 // disks.
 bool hasTrueInodes(const std::string& path);
 
+// $TMPDIR as an absolute path, or /tmp if that is empty or not set.
+std::string temporaryFolder();
+
 // Of a time as stat() or statx() gives it. Wraps around after the year 2262.
 int64_t nanosecondsOf(const auto& time) { return time.tv_sec * uint64_t{1'000'000'000} + time.tv_nsec; }
 

@@ -31,6 +31,11 @@ staged() { micc-map --nodes nodes --storage staged "$@"; }
   is_empty tmp
 }
 
+@test "an empty TMPDIR means /tmp, and a missing one is named" {
+  TMPDIR='' micc-map cat in/1 | cmp - in/1
+  TMPDIR=$PWD/absent fails_with 1 "$PWD/absent/" micc-map cat in/1
+}
+
 @test "any name reaches the command as it is, with or without copies" {
   local odd=$'{} a@b \'"$(touch oops)\n\xff'
   mkdir "$odd"
