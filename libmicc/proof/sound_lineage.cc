@@ -32,7 +32,8 @@ Lineage lineageOf(const SoundAccount& account) {
   };
   const auto too_few = [&](double bits) { return account.joint_bits > kMostEfficiency * bits; };
   const auto is_child = [&](double bits, double other_bits) {
-    if (wastes(bits, kLeastEfficiency)) return false;
+    // A lossless track may be a lossy recode that was decoded, and its bits do not tell. That asks for more.
+    if (wastes(bits, std::isfinite(other_bits) ? kLeastEfficiency : kUsualEfficiency)) return false;
     if (bits > kClearlyMoreBits * other_bits) return too_few(other_bits);
     // Where both might be, its efficiency must be the nearer to the usual.
     return !too_few(bits) && other_bits > kClearlyMoreBits * bits &&

@@ -76,7 +76,7 @@ def make_set(folder: Path, number: int) -> None:
         spoken = f"flite=text='The key is under the third stone.':voice={VOICES[(index + number) % len(VOICES)]}"
         run(*FFMPEG, "-lavfi", spoken, voice)
         outputs = [f"{options} {place}/recode-{coding}.mkv" for coding, options in RECODES.items()]
-        ffmpeg(" ".join([*outputs, f"{PUFFED} {place}/puffed.mkv"]), original)
+        ffmpeg(" ".join([*outputs, f"{PUFFED} {place}/puffed.mkv", f"-c:a flac {place}/master.mkv"]), original)
         recodes = [place / f"recode-{coding}.mkv" for coding in RECODES]
         ffmpeg(" ".join(f"-map {i} -c:a flac {place}/flac-{coding}.mkv" for i, coding in enumerate(RECODES)), *recodes)
         gain = decibels(original) - decibels(voice)
@@ -133,6 +133,7 @@ def main() -> None:
         original = place / "original.mkv"
         count("A recode, down to 32 kbit/s", True, original, *sorted(place.glob("recode-*")))
         count("A recode at 256 kbit/s in stereo", True, original, place / "puffed.mkv")
+        count("A recode, beside a lossless master", True, place / "master.mkv", *sorted(place.glob("recode-*")))
         for row, pattern in (("its recode", "recode-*"), ("that recode as FLAC", "flac-*"), ("256 kbit/s", "puffed*")):
             for recode in sorted(place.glob(pattern)):
                 count(f"The original, beside {row}", False, recode, original)

@@ -252,7 +252,8 @@ TEST(SoundLineage, TheChildIsTheOneWhoseBitsAccountForTheResidue) {
   EXPECT_EQ(lineage(170, 256, 128), Lineage::kOwnChild);
   EXPECT_EQ(lineage(170, 128, 256), Lineage::kOwnParent);
   EXPECT_EQ(lineage(80, 128, 128), Lineage::kEither);
-  EXPECT_EQ(lineage(80, 128, INFINITY), Lineage::kOwnChild);
+  EXPECT_EQ(lineage(90, 128, INFINITY), Lineage::kOwnChild);
+  EXPECT_EQ(lineage(70, 128, INFINITY), Lineage::kEither);
   EXPECT_EQ(lineage(20, 128, INFINITY), Lineage::kUnknown);
 }
 
