@@ -41,7 +41,8 @@ them. *$TMPDIR* needs room for all the outputs.
 
 *--splits* _N_
 	Make about _N_ tasks of equal size. By default each slot gets about five,
-	and the later ones are smaller. A task has at most 400 files, and a file is never divided.
+	and the later ones are smaller. A task has at most 400 files, and a file is
+	never divided.
 
 *--task-cores* _N_
 	A node has a slot for each _N_ cores. Default: 1. *$MICC_JOBS* tells a task

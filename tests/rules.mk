@@ -74,7 +74,7 @@ bench: ## Time MICC beside its peers; BENCHMARKS='a b' picks some
 	    $(VENV)/bin/python tests/bench/bench_$$name.py; done
 
 .PHONY: accuracy
-accuracy: ## Measure accuracy on the yardstick; SET=dir uses a set that was made before
+accuracy: ## Measure how many edited copies are found; SET=dir uses a test set that was made before
 	@scripts/install-packages build demo bench
 	@$(MAKE) $(SUBMAKE_FLAGS) -s tools
 	MICC_BUILD="$(abspath $(BUILD))" python3 tests/bench/accuracy.py $${SET:+"$$SET"}
