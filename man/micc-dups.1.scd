@@ -56,6 +56,11 @@ videos. The run may be killed and started again. It holds the library's lock.
 *--format* table|tsv|csv|jsonl, *-o* _FILE_
 	How and where to write. The default is a table on a terminal, otherwise TSV.
 
+*--nodes* _FILE_
+	Index new videos on the machines that _FILE_ lists, as *micc-index*(1) does.
+	Comparing and checking them is done here. *--summary* then also gives a line
+	for each node.
+
 *--files-from*, *--exclude*, *-j*, *--memory*, *--no-wait*, and the others of
 *micc-index*(1) are as there.
 

@@ -31,15 +31,9 @@ fails its own file and no other. Videos are only ever read.
 	Pass over the files and folders whose name or path matches this shell
 	pattern. May be repeated. Files that are in the library already stay there.
 
-*--memory* _N_
-	Megabytes to stay within, 2048 by default. When they run short, fewer files
-	are decoded at once. A file that needs more by itself fails, and is tried
-	again at the next run. What grows with the length or the number of videos
-	goes to *$TMPDIR*, which must be writable.
-
-*--timeout* _N_
-	Give a file up after _N_ seconds without any progress, 120 by default. There
-	is no limit on a file that is merely slow.
+*--memory* _N_, *--timeout* _N_
+	See *micc*(7). A file that needs more memory by itself is tried again at the
+	next run.
 
 *--no-wait*
 	Fail if another process is changing the library, instead of waiting for it.

@@ -38,7 +38,7 @@ files only: not pipes, addresses, or the entries of playlists.
 	Within folders, pass over files and folders whose name or path matches. May
 	be repeated.
 
-*--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
+*--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_, *--memory* _N_, *--timeout* _N_
 	See *micc*(7).
 
 # LIMITS
@@ -50,7 +50,8 @@ may last 240 hours.
 
 0 if every input was read; 1, with no output, if none could be; 2 for wrong
 usage; 3 if some could not be read, or only in part. A damaged or half-copied
-video gives the keyframes that it holds.
+video gives the keyframes that it holds. One that crashes or hangs the decoder
+may give some of those before the fault.
 
 # EXAMPLE
 

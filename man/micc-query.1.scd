@@ -93,6 +93,12 @@ and so does a folder with no video or image. Sound is not compared.
 	*--storage*, *--replicas*, *--node-timeout*, *--task-timeout* and *--summary*
 	are as in *micc-map*(1).
 
+*--memory* _N_, *--timeout* _N_
+	See *micc*(7). A query that exceeds either, or crashes the decoder, counts as
+	unreadable. The memory of the searches counts too, and leaves less for
+	decoding, but a search is never given up. With *--nodes*, both hold for each
+	task that decodes.
+
 *--device* *auto*|*cpu*|*cuda*, *-v*, *--format* _FORMAT_, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
 	See *micc*(7).
 

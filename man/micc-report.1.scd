@@ -34,6 +34,10 @@ so such a file gets its pictures only from TSV or CSV.
 	The first _N_ pairs, 200 by default, get large frames from the files. The rest
 	get thumbnails, which keeps the page small and quick to make.
 
+*--memory* _N_, *--timeout* _N_
+	See *micc*(7). A file that exceeds either, or crashes the decoder, is named in
+	a message and shown as if it were offline.
+
 *-o* _FILE_, *-j* _N_
 	See *micc*(7).
 

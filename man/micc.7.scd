@@ -87,6 +87,17 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 *-j*, *--jobs* _N_
 	Cores to use. Default: all.
 
+*--memory* _N_
+	Megabytes for a tool that decodes and its worker processes together, 2048 by
+	default. When they run short, fewer files are decoded at once, and a file
+	that needs more by itself fails. What grows with the length of a video goes
+	to *$TMPDIR*, which must be writable.
+
+*--timeout* _N_
+	Give a file up after _N_ seconds of decoding without any progress, 120 by
+	default. There is no limit on a file that is merely slow. A file that hangs
+	or crashes the decoder is named in a message, and the other files go on.
+
 *--format* *table*|*tsv*|*csv*|*jsonl*
 	Default: an aligned table on a terminal, otherwise TSV with a header. TSV
 	keeps every byte of a name, with tab, newline, carriage return and

@@ -8,6 +8,7 @@
 namespace micc {
 
 constexpr double kLongestClusterTimeout = 1e6;
+constexpr const char* kNodeSummaryHelp = "End with a line for each node, as on a terminal";
 
 inline void takeNodeOptions(Command& command, ClusterOptions& options) {
   command.text("--nodes", options.nodes, "FILE", "Use the machines that FILE lists, one SSH login a line");
@@ -15,7 +16,8 @@ inline void takeNodeOptions(Command& command, ClusterOptions& options) {
                  "Give a node up after N seconds of silence");
 }
 
-inline void takeClusterOptions(Command& command, ClusterOptions& options) {
+inline void takeClusterOptions(Command& command, ClusterOptions& options,
+                               const std::string& summary_help = kNodeSummaryHelp) {
   takeNodeOptions(command, options);
   command.number("--task-timeout", options.task_timeout, 1, kLongestClusterTimeout,
                  "Give a task up after N seconds without progress");
@@ -23,7 +25,7 @@ inline void takeClusterOptions(Command& command, ClusterOptions& options) {
                  {{"auto", Storage::kAuto}, {"shared", Storage::kShared}, {"staged", Storage::kStaged}},
                  "Whether nodes read inputs in place, or get copies");
   command.number("--replicas", options.replicas, 1, kMaxNodes, "How many nodes get a copy of each input");
-  command.flag("--summary", options.summary, "End with a line for each node, as on a terminal");
+  command.flag("--summary", options.summary, summary_help);
 }
 
 }  // namespace micc

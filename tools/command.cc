@@ -12,6 +12,7 @@
 #include "libmicc/io/cpu.h"
 #include "libmicc/io/error.h"
 #include "libmicc/io/file_list.h"
+#include "libmicc/io/launcher.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/records.h"
 #include "libmicc/io/version.h"
@@ -73,6 +74,9 @@ struct Command::State {
   std::string output = "-";
   bool writes_text = false;
   int jobs = threadCount();
+  int64_t megabytes = WorkLimits().memory >> 20;
+  double timeout = WorkLimits().timeout;
+  bool decodes = false;
   TableFormat format = TableFormat::kAuto;
 
   // Returns false if --help or --version has been answered.
@@ -89,9 +93,22 @@ struct Command::State {
       out.commit();
       return false;
     } catch (const CLI::ParseError& error) {
+      requireKnownSubcommand();
       throw UsageError(error.what());
     }
     return true;
+  }
+
+  // CLI11 would only say that one is required.
+  void requireKnownSubcommand() {
+    std::vector<std::string> known;
+    for (const CLI::App* one : app.get_subcommands({})) known.push_back(one->get_name());
+    if (known.empty() || !app.get_subcommands().empty()) return;
+    for (const std::string& word : app.remaining()) {
+      if (word.starts_with('-')) continue;
+      throw UsageError("'" + showBracket(word) + "' is not one of the subcommands " +
+                       CLI::detail::join(known, ", "));
+    }
   }
 };
 
@@ -197,6 +214,22 @@ void Command::takeJobs() {
   number("-j,--jobs", state_->jobs, 1, kMaxJobs, "Cores to use");
 }
 
+void Command::takeMemory() {
+  constexpr int64_t kLeastMegabytes = 64;
+  constexpr int64_t kMostMegabytes = int64_t{1} << 24;
+  number("--memory", state_->megabytes, kLeastMegabytes, kMostMegabytes,
+         "Megabytes of memory to stay within");
+}
+
+void Command::takeWorkLimits() {
+  constexpr double kDay = 86400;
+  takeMemory();
+  number("--timeout", state_->timeout, 0.1, kDay, "Give a file up after N seconds without progress");
+  state_->decodes = true;
+}
+
+WorkLimits Command::limits() const { return {state_->megabytes << 20, state_->timeout}; }
+
 void Command::takeFormat() {
   choice("--format", state_->format,
          {{"table", TableFormat::kAligned},
@@ -226,6 +259,7 @@ int Command::run(int argc, char** argv, const std::function<Outcome()>& body) {
     if (!state_->parse(argc, argv)) return static_cast<int>(Outcome::kDone);
     setThreadCount(state_->jobs);
     setIsa(activeIsa());
+    if (state_->decodes) startLauncher();
     refuseToReplaceMedia(state_->output, state_->writes_text);
     if (!state_->files_from.empty()) {
       for (std::string& name : readFileList(state_->files_from, state_->null_separated)) {

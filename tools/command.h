@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "libmicc/io/table.h"
+#include "libmicc/io/work_limits.h"
 
 namespace micc {
 
@@ -76,6 +77,12 @@ class Command {
 
   // -j, which sets threadCount().
   void takeJobs();
+
+  // --memory.
+  void takeMemory();
+  // --memory and --timeout, for a tool that decodes. run() then starts the launcher of its workers.
+  void takeWorkLimits();
+  WorkLimits limits() const;
 
   // --format.
   void takeFormat();

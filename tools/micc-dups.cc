@@ -16,16 +16,14 @@ int main(int argc, char** argv) {
   const LibraryOption library(command);
   DuplicateOptions options;
   bool redundant = false;
-  bool summary = false;
   command.texts("--prefer", options.preferred, "DIR", "Keep the copy in this folder; may be repeated");
   command.flag("--overlaps", options.overlaps, "Also list videos that share only a part, such as an intro");
   command.flag("--redundant", redundant,
                "Print only the files whose deletion loses nothing; -0 ends each with NUL");
-  command.flag("--summary", summary, "Say how much space could be freed, even if stderr is no terminal");
   command.takeFormat();
   command.takeTextOutput();
   command.takeJobs();
-  UpdateArguments arguments(command);
+  UpdateArguments arguments(command, "Say how much space could be freed, even if stderr is no terminal");
   return command.run(argc, argv, [&] {
     if (redundant && command.given("--format"))
       throw UsageError("--redundant prints paths, and has no --format");
@@ -52,7 +50,7 @@ int main(int argc, char** argv) {
       writeGroupTable(found.groups, command.format(), output);
     }
     output.commit();
-    if (summary || isatty(STDERR_FILENO)) report(summariseGroups(found.groups));
+    if (indexing.cluster.summary || isatty(STDERR_FILENO)) report(summariseGroups(found.groups));
     return update.some_unreadable || found.some_unreadable ? Outcome::kSomeUnreadable : Outcome::kDone;
   });
 }

@@ -1,7 +1,6 @@
 #include "libmicc/index/index_features.h"
 #include "tools/command.h"
 #include "tools/device_options.h"
-#include "tools/memory_option.h"
 
 int main(int argc, char** argv) {
   using namespace micc;
@@ -15,7 +14,7 @@ int main(int argc, char** argv) {
   command.text("-c,--vocabulary", vocabulary, "FILE", "Default: the built-in one");
   command.flag("--keep-still", coding.keep_still_features,
                "Index features that do not move in every keyframe");
-  MemoryOption memory(command);
+  command.takeMemory();
   takeDeviceOptions(command, device);
   command.takeInputs("FEATURES", "Features files from micc-sift; default: stdin");
   command.takeOutput();
@@ -24,7 +23,7 @@ int main(int argc, char** argv) {
     Output output(command.output());
     indexFeatures(command.inputsOrStdin(),
                   command.given("-c") ? readVocabulary(vocabulary) : builtInVocabulary(), device, coding,
-                  memory.bytes() / kPostingShare, output);
+                  command.limits().memory / kPostingShare, output);
     output.commit();
     return Outcome::kDone;
   });

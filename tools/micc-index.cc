@@ -1,4 +1,3 @@
-#include "tools/cluster_options.h"
 #include "tools/library_options.h"
 #include "tools/update_options.h"
 
@@ -11,14 +10,10 @@ int main(int argc, char** argv) {
   LibraryOption library(command);
   command.takeJobs();
   UpdateArguments arguments(command);
-  ClusterOptions cluster;
-  takeClusterOptions(command, cluster);
   return command.run(argc, argv, [&] {
     if (command.inputs().empty() && !command.given("--files-from"))
       throw UsageError("name a file or a folder");
-    UpdateOptions options = arguments.options();
-    options.cluster = cluster;
-    const Update update = updateLibrary(library.folder(), command.inputs(), options);
+    const Update update = updateLibrary(library.folder(), command.inputs(), arguments.options());
     return update.some_unreadable ? Outcome::kSomeUnreadable : Outcome::kDone;
   });
 }

@@ -17,12 +17,13 @@ int main(int argc, char** argv) {
   command.texts("--exclude", walk.exclude, "GLOB", "Pass over matching files and folders within folders");
   command.takeOutput();
   command.takeJobs();
+  command.takeWorkLimits();
   return command.run(argc, argv, [&] {
     if (command.inputs().empty() && !command.given("--files-from"))
       throw UsageError("name a video or a folder");
     // Whether a job fails must not depend on how its files were split.
     const KeyframeOutput output{.path = command.output(), .name_of = driverName, .may_be_empty = isMapTask()};
-    const size_t faults = extractKeyframes(command.inputs(), walk, options, output);
+    const size_t faults = extractKeyframes(command.inputs(), walk, options, command.limits(), output);
     return faults > 0 ? Outcome::kSomeUnreadable : Outcome::kDone;
   });
 }

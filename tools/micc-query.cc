@@ -66,6 +66,7 @@ int main(int argc, char** argv) {
   command.takeFormat();
   command.takeTextOutput();
   command.takeJobs();
+  command.takeWorkLimits();
   return command.run(argc, argv, [&] {
     if (command.given("--index") && command.given("--library"))
       throw UsageError("give --index or --library, not both");
@@ -83,8 +84,8 @@ int main(int argc, char** argv) {
                         : openIndexReferences(indexes, command.given("-c") ? readVocabulary(vocabulary)
                                                                            : builtInVocabulary());
     Output output(command.output());
-    const AnswerCounts counts =
-        answerQueries(queries, references, options, device, cluster, command.format(), output);
+    const AnswerCounts counts = answerQueries(queries, references, options, device, command.limits(), cluster,
+                                              command.format(), output);
     if (counts.answered == 0 && counts.unreadable > 0) return Outcome::kFailed;
     output.commit();
     return counts.unreadable > 0 ? Outcome::kSomeUnreadable : Outcome::kDone;

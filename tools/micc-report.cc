@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
   command.number("--frames", large_pairs, 0, INT_MAX, "Pairs that get large frames; the rest get thumbnails");
   command.takeTextOutput();
   command.takeJobs();
+  command.takeWorkLimits();
   return command.run(argc, argv, [&] {
     if (table == "-" && isatty(STDIN_FILENO)) throw UsageError("name a table, or pipe one in");
     Output output(command.output());
@@ -29,7 +30,7 @@ int main(int argc, char** argv) {
     std::unique_ptr<Library> library;
     if (command.given("--library") || LibraryFolder{library_option.folder()}.exists())
       library = std::make_unique<Library>(library_option.folder());
-    illustrateSheet(sheet, library.get(), large_pairs);
+    illustrateSheet(sheet, library.get(), large_pairs, command.limits());
     writePage(sheet, output);
     output.commit();
     return Outcome::kDone;

@@ -1,4 +1,5 @@
 #include "libmicc/io/error.h"
+#include "libmicc/io/launcher.h"
 #include "libmicc/library/node_indexing.h"
 #include "libmicc/query/node_lookups.h"
 #include "libmicc/query/node_queries.h"
@@ -22,6 +23,7 @@ int main(int argc, char** argv) {
   command.takeJobs();
   return command.run(argc, argv, [&] {
     if (kind != Kind::kLookup && vocabulary.empty()) throw UsageError("-c is required");
+    if (kind != Kind::kLookup) startLauncher();
     Output output("-");
     if (kind == Kind::kSegment) runSegmentTask(settings, vocabulary, command.inputs(), output);
     if (kind == Kind::kQuery) runQueryTask(settings, vocabulary, command.inputs(), output);

@@ -2,26 +2,26 @@
 #pragma once
 
 #include "libmicc/library/update.h"
+#include "tools/cluster_options.h"
 #include "tools/device_options.h"
 #include "tools/feature_options.h"
-#include "tools/memory_option.h"
 
 namespace micc {
 
 class UpdateArguments {
  public:
-  explicit UpdateArguments(Command& command) : command_(command), memory_(command) {
-    constexpr double kDay = 86400;
+  explicit UpdateArguments(Command& command, const std::string& summary_help = kNodeSummaryHelp)
+      : command_(command) {
+    command.takeWorkLimits();
     command.texts("--exclude", options_.exclude, "PATTERN",
                   "Pass over matching files and folders; may be repeated");
-    command.number("--timeout", options_.limits.timeout, 0.1, kDay,
-                   "Give a file up after N seconds without progress");
     command.flag("--no-wait", no_wait_, "Fail if another process is changing the library");
     takeDeviceOptions(command, options_.device);
     command.text("--vocabulary", options_.settings.vocabulary, "FILE",
                  "For a new library, in place of the built-in one");
     command.number("--interval", settings_.keyframes.interval, 0.01, 3600, "Seconds between keyframes");
     takeFeatureOptions(command, settings_.features);
+    takeClusterOptions(command, options_.cluster, summary_help);
   }
   UpdateArguments(const UpdateArguments&) = delete;
   UpdateArguments& operator=(const UpdateArguments&) = delete;
@@ -29,7 +29,7 @@ class UpdateArguments {
   // Only once the command runs.
   UpdateOptions options() const {
     UpdateOptions options = options_;
-    options.limits.memory = memory_.bytes();
+    options.limits = command_.limits();
     options.if_locked = no_wait_ ? IfLocked::kFail : IfLocked::kWait;
     options.settings.choose = [this](FeatureSettings& chosen) {
       if (command_.given("--interval")) chosen.keyframes.interval = settings_.keyframes.interval;
@@ -44,7 +44,6 @@ class UpdateArguments {
   const Command& command_;
   UpdateOptions options_;
   FeatureSettings settings_;
-  MemoryOption memory_;
   bool no_wait_ = false;
 };
 

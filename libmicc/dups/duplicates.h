@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "libmicc/dups/grouping.h"
-#include "libmicc/library/worker_pool.h"
+#include "libmicc/io/work_limits.h"
 #include "libmicc/library/write_lock.h"
 
 namespace micc {

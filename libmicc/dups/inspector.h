@@ -6,8 +6,8 @@
 
 #include "libmicc/dups/check_pool.h"
 #include "libmicc/dups/grouping.h"
+#include "libmicc/io/work_limits.h"
 #include "libmicc/library/digest.h"
-#include "libmicc/library/worker_pool.h"
 #include "libmicc/library/writer.h"
 
 namespace micc {

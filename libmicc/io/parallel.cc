@@ -14,8 +14,8 @@
 #include <utility>
 #include <vector>
 
-// Plain threads, not a pool library: a pool's threads do not survive fork(), and Debian has no static
-// oneTBB for the self-contained builds that GPU nodes need.
+// Plain threads, not a pool library: Debian has no static oneTBB for the self-contained builds that GPU nodes
+// need.
 
 namespace micc {
 namespace {
@@ -54,6 +54,11 @@ class Crew {
   }
 
   bool failed() const { return failed_; }
+
+  static int idleCores() {
+    const std::lock_guard lock(crews_mutex);
+    return std::max(0, thread_count - 1 - extra_threads);
+  }
 
  private:
   void work() {
@@ -182,6 +187,7 @@ class Pipeline {
 
 int threadCount() { return thread_count; }
 void setThreadCount(int count) { thread_count = count; }
+int idleCores() { return Crew::idleCores(); }
 
 void parallelFor(size_t count, size_t grain, const std::function<void(size_t, size_t)>& work) {
   std::atomic<size_t> next = 0;

@@ -1,5 +1,5 @@
 // Spreading work over cores. Calls may nest: all share one budget of threads, and a thread exists only
-// while a call runs, so a process may fork between calls. The first exception thrown is passed on.
+// while a call runs. The first exception thrown is passed on.
 #pragma once
 
 #include <cstddef>
@@ -13,6 +13,8 @@ namespace micc {
 int threadCount();
 // Calls that are running take up more threads, but keep those that they have.
 void setThreadCount(int count);
+// Those of threadCount() that no thread is using now.
+int idleCores();
 
 // Calls work(begin, end) for consecutive ranges of at most `grain` that cover [0, count).
 void parallelFor(size_t count, size_t grain, const std::function<void(size_t, size_t)>& work);

@@ -48,19 +48,10 @@ FileOutcome outcomeFromNode(const proto::SegmentPiece::Outcome& message, FileSta
           {message.sample(), {message.hash_low(), message.hash_high()}}};
 }
 
-proto::TaskSettings segmentSettings(const WorkerSetup& setup, const WorkLimits& limits) {
-  proto::TaskSettings settings;
-  *settings.mutable_features() = toProto(setup.settings.features);
-  settings.set_device(static_cast<int>(setup.device.device));
-  settings.set_memory(limits.memory);
-  settings.set_timeout(limits.timeout);
-  return settings;
-}
-
-void takeBatches(const std::string& path, const TaskOutput& task, const WorkerSetup& setup,
-                 std::span<const FileStamp> stamps, const PoolCallbacks& callbacks) {
+void takeBatches(const std::string& path, const TaskOutput& task, const IndexingJob& job,
+                 const std::function<void(const Batch&)>& take) {
   RecordReader reader(path, proto::KIND_CLUSTER);
-  Batch batch{setup.draft_path(0), {}};
+  Batch batch{job.draft_path(0)};
   std::optional<Output> segment;
   for (proto::SegmentPiece piece; reader.next(piece);) {
     if (piece.outcomes().empty()) {
@@ -73,28 +64,29 @@ void takeBatches(const std::string& path, const TaskOutput& task, const WorkerSe
     for (const proto::SegmentPiece::Outcome& outcome : piece.outcomes()) {
       const size_t number = task.begin + outcome.input();
       if (number >= task.end) reader.fail("corrupt: an outcome of no input");
-      batch.outcomes.emplace_back(number, outcomeFromNode(outcome, stamps[number]));
+      batch.outcomes.emplace_back(number, outcomeFromNode(outcome, job.stamps[number]));
     }
-    callbacks.take(batch);
+    take(batch);
   }
 }
 
 }  // namespace
 
-void runWorkersOnNodes(Cluster& cluster, const WorkerSetup& setup, std::span<const FileStamp> stamps,
-                       const std::string& vocabulary, const WorkLimits& limits,
-                       const PoolCallbacks& callbacks) {
-  const ClusterJob job{
+void indexFilesOnNodes(Cluster& cluster, const IndexingJob& job, const std::string& vocabulary,
+                       const std::function<void(const Batch&)>& take,
+                       const std::function<void()>& after_task) {
+  const ClusterJob tasks{
       .command = R"(exec micc-task segment -c "$MICC_STATIC_1" --settings "$MICC_STATIC_2" "$@")",
-      .inputs = {setup.paths.begin(), setup.paths.end()},
+      .inputs = {job.paths.begin(), job.paths.end()},
       .static_files = {vocabulary},
-      .passing_files = {writeTaskSettings(cluster.work(), segmentSettings(setup, limits))},
+      .passing_files = {writeTaskSettings(cluster.work(), {}, job.settings.features,
+                                          static_cast<int>(job.device.device), job.limits)},
       .cores_per_task = kCoresPerSegmentTask};
-  runJob(cluster, job, [&](const TaskOutput& task) {
+  runJob(cluster, tasks, [&](const TaskOutput& task) {
     const std::string path = unpackReply(cluster, task.reply);
-    takeBatches(path, task, setup, stamps, callbacks);
+    takeBatches(path, task, job, take);
     std::filesystem::remove(path);
-    callbacks.checkpoint();
+    after_task();
   });
 }
 
@@ -102,19 +94,20 @@ void runSegmentTask(const std::string& settings, const std::string& vocabulary,
                     const std::vector<std::string>& paths, Output& output) {
   const TaskSettings task = readTaskSettings(settings);
   const Vocabulary words = readVocabulary(vocabulary);
-  std::vector<int64_t> sizes;
-  sizes.reserve(paths.size());
-  for (const std::string& path : paths) sizes.push_back(stampOf(path).value_or(FileStamp()).size);
+  std::vector<FileStamp> stamps;
+  stamps.reserve(paths.size());
+  for (const std::string& path : paths) stamps.push_back(stampOf(path).value_or(FileStamp()));
 
   const WorkFolder drafts;
+  const IndexingJob job{paths,
+                        stamps,
+                        {task.features, words.identity()},
+                        words,
+                        {static_cast<Device>(task.message.device())},
+                        task.limits,
+                        [&](int64_t draft) { return drafts.path(std::to_string(draft)); }};
   RecordWriter writer(output, proto::KIND_CLUSTER, task.message);
-  runWorkers({paths,
-              [&](int64_t draft) { return drafts.path(std::to_string(draft)); },
-              {task.features, words.identity()},
-              words,
-              {static_cast<Device>(task.message.device())}},
-             sizes, {task.message.memory(), task.message.timeout()},
-             {[&](const Batch& batch) { writeBatch(batch, writer); }, [] {}});
+  indexFiles(job, [&](const Batch& batch) { writeBatch(batch, writer); });
   writer.finish();
 }
 

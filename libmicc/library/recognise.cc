@@ -7,6 +7,7 @@
 
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
+#include "libmicc/library/digest.h"
 
 namespace micc {
 namespace {

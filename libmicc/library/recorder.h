@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "libmicc/library/segment_task.h"
+#include "libmicc/library/index_files.h"
 #include "libmicc/library/writer.h"
 
 namespace micc {
@@ -31,7 +31,7 @@ class Recorder {
   // The file holds a content that the library has already.
   void recordCopy(const Arrival& file, ContentId content);
 
-  // What a SegmentTask made of some files. Checks the segment and moves it into the library.
+  // What indexFiles() made of some files. Checks the segment and moves it into the library.
   void recordBatch(const std::string& segment,
                    const std::vector<std::pair<const Arrival*, FileOutcome>>& outcomes);
 

@@ -30,28 +30,30 @@ void decodeFiles(std::span<const Arrival> files, LibraryWriter& writer, Recorder
                  const UpdateOptions& options, Cluster* cluster) {
   if (files.empty()) return;
   std::vector<std::string> paths;
-  std::vector<int64_t> sizes;
   std::vector<FileStamp> stamps;
   for (const Arrival& file : files) {
     paths.push_back(file.names[0]);
-    sizes.push_back(file.stamp.size);
-    if (cluster) stamps.push_back(file.stamp);
+    stamps.push_back(file.stamp);
   }
   const Vocabulary vocabulary = writer.folder().openVocabulary(writer.settings());
   const auto draftPath = [&](int64_t draft) { return writer.draftPath(draft); };
-  const auto take = [&](const Batch& batch) {
+  const IndexingJob job{paths,          stamps,         writer.settings(), vocabulary,
+                        options.device, options.limits, draftPath};
+  const auto record = [&](const Batch& batch) {
     std::vector<std::pair<const Arrival*, FileOutcome>> outcomes;
     outcomes.reserve(batch.outcomes.size());
     for (const auto& [number, outcome] : batch.outcomes) outcomes.emplace_back(&files[number], outcome);
     recorder.recordBatch(batch.segment, outcomes);
   };
-  const PoolCallbacks callbacks{take, [&] { checkpoint(writer, recorder); }};
-  const WorkerSetup setup{paths, draftPath, writer.settings(), vocabulary, options.device};
   if (cluster) {
-    runWorkersOnNodes(*cluster, setup, stamps, writer.folder().vocabulary(), options.limits, callbacks);
-  } else {
-    runWorkers(setup, sizes, options.limits, callbacks);
+    indexFilesOnNodes(*cluster, job, writer.folder().vocabulary(), record,
+                      [&] { checkpoint(writer, recorder); });
+    return;
   }
+  indexFiles(job, [&](const Batch& batch) {
+    record(batch);
+    checkpoint(writer, recorder);
+  });
 }
 
 void takeIn(std::vector<Arrival> files, LibraryWriter& writer, Recorder& recorder,

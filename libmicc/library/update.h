@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "libmicc/cluster/options.h"
+#include "libmicc/device/device.h"
+#include "libmicc/io/work_limits.h"
 #include "libmicc/library/requested_settings.h"
-#include "libmicc/library/worker_pool.h"
 
 namespace micc {
 
@@ -28,7 +29,7 @@ struct Update {
 };
 
 // Creates the library if need be, unless all the paths are missing. Commits as it goes, and merges segments
-// at the end. It forks, so no other thread may be running, and this process must not have used a GPU.
+// at the end. The program must have called startLauncher().
 Update updateLibrary(const std::string& folder, const std::vector<std::string>& paths,
                      const UpdateOptions& options);
 

@@ -93,8 +93,7 @@ void LibraryWriter::load() {
 }
 
 std::string LibraryWriter::draftPath(int64_t number) const {
-  // The process id keeps it apart from the drafts of a killed writer, whose workers may be slow to die.
-  return fmt::format("{}/{}{}-{}.ifi", folder_.segments(), kDraftPrefix, process_, number);
+  return fmt::format("{}/{}{}.ifi", folder_.segments(), kDraftPrefix, number);
 }
 
 int64_t LibraryWriter::addSegment(const std::string& draft, int64_t videos) {

@@ -54,7 +54,6 @@ class LibraryWriter {
   std::unique_ptr<Catalogue> catalogue_;
   std::chrono::steady_clock::time_point committed_ = std::chrono::steady_clock::now();
   bool segments_added_ = false;  // since the last commit
-  pid_t process_ = getpid();     // draftPath() is called in child processes too
 };
 
 }  // namespace micc

@@ -79,12 +79,20 @@ class Answerer {
         cluster_(cluster),
         table_(table) {}
 
-  void answerFiles(const Walk& walk, Device device) {
+  void answerFiles(const Walk& walk, const DeviceOptions& device, const WorkLimits& limits) {
     for (const FileError& problem : walk.problems) deliver({std::nullopt, {}, problem});
-    if (cluster_) return decodeOnNodes(walk.files, device);
+    if (walk.files.empty()) return;
+    // Web video takes about this many bytes for each feature that is extracted from it.
+    constexpr uint64_t kVideoBytesPerFeature = 500;
+    uint64_t descriptors = 0;
+    for (const FoundFile& file : walk.files) descriptors += file.size / kVideoBytesPerFeature;
+    descriptors /= std::min<size_t>(threadCount(), walk.files.size());
+    QueryDecoder decoder(references_.vocabulary,
+                         {references_.settings, options_.coding(), device, descriptors}, limits);
+    if (cluster_) return decodeOnNodes(walk.files, decoder, device.device, limits);
     Progress progress("videos", static_cast<double>(walk.files.size()));
-    pipelineOver(
-        walk.files, [&](const FoundFile& file) { return answerTo(decodeHere(file)); },
+    decoder.pipelineOver(
+        walk.files, [&](const FoundFile& file) { return answerTo(excused(decoder.decode(file.path), file)); },
         [&](const Answer& answer) {
           deliver(answer);
           progress.advance();
@@ -117,22 +125,19 @@ class Answerer {
   }
 
  private:
-  DecodedQuery decodeHere(const FoundFile& file) const {
-    return excused(decodeQuery(file.path, references_.settings, quantiser_, options_.coding()), file);
-  }
-
   // What cannot be sent is tried here, where it fails with its true cause.
-  void decodeOnNodes(const std::vector<FoundFile>& files, Device device) {
+  void decodeOnNodes(const std::vector<FoundFile>& files, QueryDecoder& here, Device device,
+                     const WorkLimits& limits) {
     std::vector<std::string> paths;
     std::vector<bool> sent;
     for (const FoundFile& file : files) {
       sent.push_back(canBeInput(file.path));
       if (sent.back()) paths.push_back(file.path);
     }
-    NodeQueries queries(*cluster_, std::move(paths), references_, options_, device);
+    NodeQueries queries(*cluster_, std::move(paths), references_, options_, device, limits);
     for (size_t number = 0; number < files.size(); ++number) {
       const FoundFile& file = files[number];
-      addToJob(sent[number] ? excused(queries.next(), file) : decodeHere(file));
+      addToJob(excused(sent[number] ? queries.next() : here.decode(file.path), file));
     }
   }
 
@@ -210,7 +215,8 @@ class Answerer {
 
 AnswerCounts answerQueries(const std::vector<std::string>& paths, const References& references,
                            const SearchOptions& options, const DeviceOptions& device,
-                           const ClusterOptions& nodes, TableFormat format, Output& output) {
+                           const WorkLimits& limits, const ClusterOptions& nodes, TableFormat format,
+                           Output& output) {
   std::vector<std::string> streams;
   std::vector<std::string> media;
   for (const std::string& path : paths) (isFeaturesInput(path) ? streams : media).push_back(path);
@@ -219,11 +225,9 @@ AnswerCounts answerQueries(const std::vector<std::string>& paths, const Referenc
   fruitless.note(walk);
   fruitless.explain({.still_images = true});
 
-  // Web video takes about this many bytes for each feature that is extracted from it.
-  constexpr uint64_t kVideoBytesPerFeature = 500;
-  uint64_t descriptors = estimateDescriptors(streams, kSiftDimension);
-  for (const FoundFile& file : walk.files) descriptors += file.size / kVideoBytesPerFeature;
-  const Quantiser quantiser(references.vocabulary, device, descriptors);
+  // Only features streams are quantised in this process.
+  const Quantiser quantiser(references.vocabulary, streams.empty() ? DeviceOptions{Device::kCpu} : device,
+                            estimateDescriptors(streams, kSiftDimension));
 
   for (const std::string& file : references.files) {
     if (nodes.hasNodes() && (file == "-" || !canBeInput(file)))
@@ -232,7 +236,7 @@ AnswerCounts answerQueries(const std::vector<std::string>& paths, const Referenc
   const auto cluster = nodes.hasNodes() ? std::make_unique<Cluster>(nodes) : nullptr;
   TableWriter table(output, format, kMatchColumns);
   Answerer answerer(references, quantiser, options, cluster.get(), table);
-  answerer.answerFiles(walk, device.device);
+  answerer.answerFiles(walk, device, limits);
   for (const std::string& path : streams) {
     FeatureReader reader(path);
     answerer.answerFeatures(reader);

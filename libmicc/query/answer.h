@@ -6,6 +6,7 @@
 
 #include "libmicc/cluster/options.h"
 #include "libmicc/io/table.h"
+#include "libmicc/io/work_limits.h"
 #include "libmicc/query/references.h"
 #include "libmicc/search/options.h"
 
@@ -20,6 +21,7 @@ struct AnswerCounts {
 // features stream or index is a FileError. The caller then commits the output.
 AnswerCounts answerQueries(const std::vector<std::string>& paths, const References& references,
                            const SearchOptions& options, const DeviceOptions& device,
-                           const ClusterOptions& nodes, TableFormat format, Output& output);
+                           const WorkLimits& limits, const ClusterOptions& nodes, TableFormat format,
+                           Output& output);
 
 }  // namespace micc

@@ -1,8 +1,6 @@
 #include "libmicc/query/decode.h"
 
 #include "libmicc/video/read_keyframes.h"
-#include "libmicc/video/video_proto.h"
-#include "proto/cluster.pb.h"
 
 namespace micc {
 namespace {
@@ -36,13 +34,14 @@ class FrameChooser {
   double due_ = 0;
 };
 
-Query queryOfFile(const std::string& path, const FeatureSettings& settings, const Quantiser& quantiser,
-                  const CodingOptions& coding) {
+Query queryOfFile(const std::string& path, const Coder& coder, const Heartbeat& heartbeat) {
+  const FeatureSettings& settings = coder.settings.features;
   const double interval = settings.keyframes.interval;
-  QueryBuilder builder(quantiser, kThumbnailInterval, coding);
+  QueryBuilder builder(coder.quantiser, kThumbnailInterval, coder.settings.coding);
   FeatureOptions features = settings.features;
   features.max_features = std::min(kMostFeatures, static_cast<int>(features.max_features * kExtraFeatures));
   const KeyframeWork describe = [&](const Keyframe& keyframe) -> KeyframeDelivery {
+    heartbeat();
     const Image& picture = keyframe.picture;
     FrameFeatures frame{keyframe.time, picture.width, picture.height,
                         keyframe.reduced ? Features() : extractFeatures(picture, features),
@@ -52,68 +51,54 @@ Query queryOfFile(const std::string& path, const FeatureSettings& settings, cons
   };
   return builder.finish(
       path, readKeyframes(path, {std::min(interval, kThumbnailInterval), settings.keyframes.area}, describe,
-                          {}, {FrameChooser(interval), kQueryThumbnailArea}));
+                          heartbeat, {FrameChooser(interval), kQueryThumbnailArea}));
+}
+
+void serveQueries(Worker& worker) {
+  const Coder coder(worker.channel());
+  worker.serve([&](const WorkerJob& job) {
+    DecodedQuery decoded{queryOfFile(job.files[0], coder, worker.heartbeat())};
+    if (const std::string& damage = decoded.query->entry.facts.damage; !damage.empty())
+      decoded.error.emplace(job.files[0], damage);
+    writeQuery(decoded, [&](const Message& piece) { worker.channel().send(piece); });
+  });
 }
 
 }  // namespace
 
-DecodedQuery decodeQuery(const std::string& path, const FeatureSettings& settings, const Quantiser& quantiser,
-                         const CodingOptions& coding) {
-  try {
-    DecodedQuery decoded{queryOfFile(path, settings, quantiser, coding)};
-    if (const std::string& damage = decoded.query->entry.facts.damage; !damage.empty())
-      decoded.error.emplace(path, damage);
-    return decoded;
-  } catch (const FileError& error) {
-    return {.error = error, .not_video = dynamic_cast<const NotVideoError*>(&error) != nullptr};
-  }
+QueryDecoder::QueryDecoder(const Vocabulary& vocabulary, const CoderSettings& settings,
+                           const WorkLimits& limits)
+    : WorkerPool(serveQueries, limits, coderGreeting(vocabulary, settings)) {}
+
+DecodedQuery QueryDecoder::decode(const std::string& path) {
+  std::optional<DecodedQuery> decoded;
+  const std::optional<JobFault> fault = run({{path}}, [&](Channel& reply) {
+    decoded = readQuery(path, [&](Message& piece) { return reply.next(piece); });
+  });
+  if (fault) return {.error = fault->error, .not_video = fault->blame == JobFault::Blame::kNotVideo};
+  return std::move(decoded).value();
 }
 
-void writeQuery(const DecodedQuery& decoded, RecordWriter& writer) {
-  proto::QueryPiece piece;
-  proto::QueryPiece::End end;
-  if (decoded.query) {
-    const auto& [entry, postings, words_per_feature, thumbnails, stored] = *decoded.query;
-    for (size_t number = 0; number < thumbnails.size(); ++number) {
-      piece.set_thumbnail(thumbnails.at(number));
-      writer.write(piece);
-    }
-    for (size_t keyframe = 0; keyframe < postings.keyframes(); ++keyframe) {
-      piece.mutable_postings()->assign(asBytes(postings.read(keyframe, keyframe + 1)));
-      writer.write(piece);
-    }
-    *end.mutable_facts() = toProto(entry.facts);
-    end.mutable_keyframe_times()->Assign(entry.keyframe_times.begin(), entry.keyframe_times.end());
-    end.mutable_thumbnail_times()->Assign(entry.thumbnail_times.begin(), entry.thumbnail_times.end());
-    for (const bool blank : entry.blank) end.add_blank(blank);
-    end.set_words_per_feature(words_per_feature);
-  }
+void writeQuery(const DecodedQuery& decoded, const PieceSink& write) {
+  proto::VideoPiece last;
+  proto::VideoPiece::End& end = *last.mutable_end();
   if (decoded.error) end.set_cause(decoded.error->cause());
   end.set_not_video(decoded.not_video);
-  *piece.mutable_end() = std::move(end);
-  writer.write(piece);
+  if (!decoded.query) return write(last);
+  const Query& query = *decoded.query;
+  end.set_words_per_feature(query.words_per_feature);
+  writePieces(query.entry, query.thumbnails, query.postings, end, write);
 }
 
-DecodedQuery readQuery(const std::string& path, RecordReader& reader) {
+std::optional<DecodedQuery> readQuery(const std::string& path, const PieceSource& read) {
   Query query;
-  proto::QueryPiece piece;
-  while (!piece.has_end()) {
-    if (!reader.next(piece)) reader.fail("corrupt: the query " + path + " is missing");
-    if (piece.has_thumbnail()) query.thumbnails.append(piece.thumbnail());
-    std::vector<Posting> postings;
-    appendValues(piece.postings(), postings);
-    if (piece.has_postings()) query.postings.append(postings);
-  }
-  const proto::QueryPiece::End& end = piece.end();
-  query.entry = {path,
-                 fromProto(end.facts()),
-                 {end.keyframe_times().begin(), end.keyframe_times().end()},
-                 {end.thumbnail_times().begin(), end.thumbnail_times().end()},
-                 {end.blank().begin(), end.blank().end()}};
-  query.words_per_feature = end.words_per_feature();
-  DecodedQuery decoded{.not_video = end.not_video()};
-  if (end.has_facts()) decoded.query = std::move(query);
-  if (!end.cause().empty()) decoded.error.emplace(path, end.cause());
+  const auto end = readPieces(read, query.entry, query.thumbnails, query.postings);
+  if (!end) return std::nullopt;
+  query.entry.path = path;
+  query.words_per_feature = end->words_per_feature();
+  DecodedQuery decoded{.not_video = end->not_video()};
+  if (end->has_facts()) decoded.query = std::move(query);
+  if (!end->cause().empty()) decoded.error.emplace(path, end->cause());
   return decoded;
 }
 

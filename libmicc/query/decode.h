@@ -1,12 +1,10 @@
-// Decoding a video or still image into a query. This is the only step of a search that opens the file.
+// Decoding a video or still image into a query. This is the only step of a search that decodes the file.
 #pragma once
 
 #include <optional>
 #include <string>
 
-#include "libmicc/features/feature_settings.h"
-#include "libmicc/io/error.h"
-#include "libmicc/io/records.h"
+#include "libmicc/index/coder_worker.h"
 #include "libmicc/search/query.h"
 
 namespace micc {
@@ -17,14 +15,19 @@ struct DecodedQuery {
   bool not_video = false;               // the error is that it holds no video
 };
 
-// `settings` are those of the index. Thumbnails are taken several times a second, so that every stored
-// thumbnail has one of the same instant to be compared with.
-DecodedQuery decodeQuery(const std::string& path, const FeatureSettings& settings, const Quantiser& quantiser,
-                         const CodingOptions& coding);
+class QueryDecoder : public WorkerPool {
+ public:
+  // `settings.features` are those of the index. The vocabulary must outlive the decoder.
+  QueryDecoder(const Vocabulary& vocabulary, const CoderSettings& settings, const WorkLimits& limits);
 
-// These two pass a decoded query from one process to another, in small records. The reader supplies the path,
-// since the writer may know the file by another.
-void writeQuery(const DecodedQuery& decoded, RecordWriter& writer);
-DecodedQuery readQuery(const std::string& path, RecordReader& reader);
+  // Thumbnails are taken several times a second, so that every stored thumbnail has one of the same instant
+  // to be compared with.
+  DecodedQuery decode(const std::string& path);
+};
+
+// These two pass a decoded query from one process to another. The reader supplies the path, since the writer
+// may know the file by another. It returns nullopt if the pieces stop short.
+void writeQuery(const DecodedQuery& decoded, const PieceSink& write);
+std::optional<DecodedQuery> readQuery(const std::string& path, const PieceSource& read);
 
 }  // namespace micc

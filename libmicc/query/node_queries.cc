@@ -2,24 +2,22 @@
 
 #include <filesystem>
 
-#include "libmicc/io/parallel.h"
 #include "libmicc/query/task_messages.h"
 
 namespace micc {
 
 NodeQueries::NodeQueries(Cluster& cluster, std::vector<std::string> paths, const References& references,
-                         const SearchOptions& options, Device device)
+                         const SearchOptions& options, Device device, const WorkLimits& limits)
     : paths_(std::move(paths)) {
   if (paths_.empty()) return;
-  proto::TaskSettings settings = searchSettings(options);
-  *settings.mutable_features() = toProto(references.settings);
-  settings.set_device(static_cast<int>(device));
+  const std::string settings = writeTaskSettings(cluster.work(), searchSettings(options), references.settings,
+                                                 static_cast<int>(device), limits);
   const std::string vocabulary = cluster.work().newPath();
   writeWorkFile(vocabulary, [&](Output& output) { writeVocabulary(references.vocabulary, output); });
   runJob(cluster,
          {.command = R"(exec micc-task query -c "$MICC_STATIC_1" --settings "$MICC_STATIC_2" -- "$@")",
           .inputs = paths_,
-          .passing_files = {vocabulary, writeTaskSettings(cluster.work(), settings)}},
+          .passing_files = {vocabulary, settings}},
          [&](const TaskOutput& task) { outputs_[task.begin] = unpackReply(cluster, task.reply); });
 }
 
@@ -28,19 +26,27 @@ DecodedQuery NodeQueries::next() {
     reader_.emplace(output->second, proto::KIND_CLUSTER);
     std::filesystem::remove(output->second);
   }
-  return readQuery(paths_.at(next_++), reader_.value());
+  const std::string& path = paths_.at(next_++);
+  RecordReader& reader = reader_.value();
+  std::optional<DecodedQuery> decoded = readQuery(path, [&](Message& piece) { return reader.next(piece); });
+  if (!decoded) reader.fail("corrupt: the query " + path + " is missing");
+  return std::move(*decoded);
 }
 
 void runQueryTask(const std::string& settings, const std::string& vocabulary,
                   const std::vector<std::string>& paths, Output& output) {
   const TaskSettings task = readTaskSettings(settings);
   const Vocabulary words = readVocabulary(vocabulary);
-  const Quantiser quantiser(words, {static_cast<Device>(task.message.device())}, 0);
+  QueryDecoder decoder(
+      words,
+      {task.features, searchOptions(task.message).coding(), {static_cast<Device>(task.message.device())}},
+      task.limits);
   RecordWriter writer(output, proto::KIND_CLUSTER, task.message);
-  const CodingOptions coding = searchOptions(task.message).coding();
-  pipelineOver(
-      paths, [&](const std::string& path) { return decodeQuery(path, task.features, quantiser, coding); },
-      [&](const DecodedQuery& decoded) { writeQuery(decoded, writer); });
+  decoder.pipelineOver(
+      paths, [&](const std::string& path) { return decoder.decode(path); },
+      [&](const DecodedQuery& decoded) {
+        writeQuery(decoded, [&](const Message& piece) { writer.write(piece); });
+      });
   writer.finish();
 }
 

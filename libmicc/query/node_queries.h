@@ -16,9 +16,9 @@ class NodeQueries {
  public:
   // Runs the job. Its outputs wait on disk.
   NodeQueries(Cluster& cluster, std::vector<std::string> paths, const References& references,
-              const SearchOptions& options, Device device);
+              const SearchOptions& options, Device device, const WorkLimits& limits);
 
-  // What decodeQuery() gives for the next of the paths.
+  // What a QueryDecoder gives for the next of the paths.
   DecodedQuery next();
 
  private:

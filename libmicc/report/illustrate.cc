@@ -4,11 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "libmicc/index/thumbnails.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
 #include "libmicc/video/jpeg.h"
+#include "libmicc/video/video_proto.h"
+#include "libmicc/video/worker_pool.h"
+#include "proto/worker.pb.h"
 
 namespace micc {
 namespace {
@@ -37,10 +41,25 @@ std::optional<size_t> nearestShown(const VideoEntry& entry, double time, Span sp
   return best;
 }
 
+void serveFrames(Worker& worker) {
+  worker.serve([&](const WorkerJob& job) {
+    proto::ShownFrame shown;
+    shown.ParseFromString(job.details);
+    FrameReader reader(job.files[0], {.heartbeat = worker.heartbeat()});
+    reader.skipTo(shown.time() - kFrameSlackSeconds);
+    const std::optional<Frame> frame = reader.next();
+    if (!frame) throw FileError(job.files[0], fmt::format("no picture at {:.2f} s", shown.time()));
+    shown.set_time(frame->time);
+    shown.set_jpeg(encodeJpeg(colourPicture(*frame, evenSizeWithin(frame->shown, shown.area()))));
+    *shown.mutable_facts() = toProto(reader.facts());
+    worker.channel().send(shown);
+  });
+}
+
 class Illustrator {
  public:
-  Illustrator(Sheet& sheet, const Library* library)
-      : sheet_(sheet), library_(library), ids_(sheet.files.size()) {}
+  Illustrator(Sheet& sheet, const Library* library, const WorkLimits& limits)
+      : sheet_(sheet), library_(library), ids_(sheet.files.size()), pool_(serveFrames, limits) {}
 
   void describeFiles() {
     parallelFor(sheet_.files.size(), 64, [&](size_t begin, size_t end) {
@@ -64,7 +83,7 @@ class Illustrator {
   void makePictures() {
     Progress progress("pictures", static_cast<double>(requests_.size()));
     std::vector<std::string> lacking;
-    pipelineOver(
+    pool_.pipelineOver(
         requests_, [&](const PictureRequest& request) { return make(request); },
         [&](Made made) {
           const size_t number = requests_[sheet_.pictures.size()].file;
@@ -121,27 +140,25 @@ class Illustrator {
     return place->second;
   }
 
-  Made make(const PictureRequest& request) const {
-    Made made{{request.time, ""}};
-    if (request.large || !ids_[request.file]) {
-      try {
-        made = decode(request);
-      } catch (const FileError& error) {
-        made.fault = error.what();
-      }
-    }
+  Made make(const PictureRequest& request) {
+    Made made = request.large || !ids_[request.file] ? decode(request) : Made{{request.time, ""}};
     if (made.picture.jpeg.empty()) made.picture = thumbnail(request).value_or(made.picture);
     return made;
   }
 
-  Made decode(const PictureRequest& request) const {
-    const std::string& path = sheet_.files[request.file].path;
-    FrameReader reader(path, {});
-    reader.skipTo(request.time - kFrameSlackSeconds);
-    const std::optional<Frame> frame = reader.next();
-    if (!frame) throw FileError(path, fmt::format("no picture at {:.2f} s", request.time));
-    const Size size = evenSizeWithin(frame->shown, request.large ? kLargePictureArea : kSmallPictureArea);
-    return {{frame->time, encodeJpeg(colourPicture(*frame, size))}, reader.facts()};
+  Made decode(const PictureRequest& request) {
+    if (const std::lock_guard lock(mutex_); given_up_.contains(request.file)) return {{request.time, ""}};
+    proto::ShownFrame shown;
+    shown.set_area(request.large ? kLargePictureArea : kSmallPictureArea);
+    shown.set_time(request.time);
+    const std::optional<JobFault> fault =
+        pool_.run({{sheet_.files[request.file].path}, shown.SerializeAsString()},
+                  [&](Channel& reply) { reply.next(shown); });
+    if (!fault) return {{shown.time(), shown.jpeg()}, fromProto(shown.facts())};
+    if (!fault->ended_worker) return {{request.time, ""}, {}, fault->error.what()};
+    if (const std::lock_guard lock(mutex_); given_up_.insert(request.file).second)
+      report(fault->error.what());
+    return {{request.time, ""}};
   }
 
   std::optional<SheetPicture> thumbnail(const PictureRequest& request) const {
@@ -162,12 +179,15 @@ class Illustrator {
   std::vector<std::optional<VideoId>> ids_;
   std::vector<PictureRequest> requests_;
   std::map<PictureRequest, size_t> numbers_;
+  WorkerPool pool_;
+  std::mutex mutex_;
+  std::set<size_t> given_up_;  // files that have ended a worker; each further picture might cost a time-out
 };
 
 }  // namespace
 
-void illustrateSheet(Sheet& sheet, const Library* library, size_t large_pairs) {
-  Illustrator illustrator(sheet, library);
+void illustrateSheet(Sheet& sheet, const Library* library, size_t large_pairs, const WorkLimits& limits) {
+  Illustrator illustrator(sheet, library, limits);
   illustrator.describeFiles();
   size_t pairs = 0;
   for (SheetCard& card : sheet.cards) {

@@ -1,113 +1,127 @@
-// One pipeline runs over the jobs of all the files, so that a long video and many short ones alike keep
-// every thread busy, and keyframes are written as they come.
+// The keyframes of the first unfinished file are written as they come. Later files are decoded ahead as far
+// as there is room for their keyframes, so that a long video and many short ones alike keep every core busy.
 #include "libmicc/video/extract_keyframes.h"
 
-#include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
-#include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
-#include "libmicc/video/jobs.h"
 #include "libmicc/video/keyframe_stream.h"
+#include "libmicc/video/read_keyframes.h"
+#include "libmicc/video/video_proto.h"
+#include "libmicc/video/worker_pool.h"
 
 namespace micc {
 namespace {
 
-class JobSource {
+// Replies with a record for each keyframe, and one with the facts.
+void serveKeyframes(Worker& worker) {
+  Channel& channel = worker.channel();
+  const auto options = channel.nextValue<KeyframeOptions>();
+  const KeyframeWork pass = [&](Keyframe keyframe) -> KeyframeDelivery {
+    return [&, keyframe = std::move(keyframe)](std::vector<Glimpse> glimpses) mutable {
+      keyframe.glimpses = std::move(glimpses);
+      proto::KeyframeRecord record;
+      KeyframeFormat::pack(keyframe, *record.mutable_frame());
+      channel.send(record);
+    };
+  };
+  worker.serve([&](const WorkerJob& job) {
+    proto::KeyframeRecord record;
+    *record.mutable_facts() = toProto(readKeyframes(job.files[0], options, pass, worker.heartbeat()));
+    channel.send(record);
+  });
+}
+
+class Extractor {
  public:
-  JobSource(const std::vector<FoundFile>& files, const KeyframeOptions& options)
-      : files_(files), options_(options) {}
+  Extractor(const std::vector<FoundFile>& files, const KeyframeOptions& options, const WorkLimits& limits,
+            const KeyframeOutput& output, KeyframeWriter& writer)
+      : files_(files),
+        output_(output),
+        writer_(writer),
+        room_(std::min<int64_t>(kMostWaitingBytes, limits.memory / kWaitingShare / threadCount())),
+        pool_(serveKeyframes, limits, [options](Channel& greeting) { greeting.sendValue(options); }) {}
 
-  std::optional<DecodeJob> next() {
-    if (index_ == files_.size()) return std::nullopt;
-    DecodeJob job;
-    try {
-      if (!planner_) planner_.emplace(files_[index_].path, options_, Heartbeat());
-      job = planner_->next(std::max<int>(1, threadCount() / (files_.size() - index_)));
-    } catch (const FileError&) {
-      job.result.error = std::current_exception();
-      job.result.last = true;
-    }
-    if (job.result.last) {
-      planner_.reset();
-      ++index_;
-    }
-    return job;
-  }
-
- private:
-  const std::vector<FoundFile>& files_;
-  KeyframeOptions options_;
-  size_t index_ = 0;
-  std::optional<JobPlanner> planner_;
-};
-
-class ResultSink {
- public:
-  ResultSink(const std::vector<FoundFile>& files, const KeyframeOutput& output, KeyframeWriter& writer)
-      : files_(files), output_(output), writer_(writer), progress_("videos", files.size()) {}
-
-  void take(JobResult result) {
-    const bool last = result.last;
-    if (!video_) video_.reset(new Video{JobCollector(files_[index_].path)});
-    if (!video_->failed) write(collect(std::move(result)));
-    if (last) endVideo();
+  void run() {
+    Progress progress("videos", files_.size());
+    pool_.pipelineOver(
+        files_, [&](const FoundFile& file) { return decode(file); },
+        [&](Video video) {
+          finish(video);
+          progress.advance();
+        });
   }
 
   size_t written() const { return written_; }
   size_t faults() const { return faults_; }
 
  private:
+  // For a file that has to wait: three minutes of usual keyframes, unless --memory is short. Up to four such
+  // files for each core then take a quarter of it.
+  static constexpr int64_t kMostWaitingBytes = int64_t{16} << 20;
+  static constexpr int64_t kWaitingShare = 16;
+
   struct Video {
-    JobCollector collector;
-    std::optional<double> last_time = {};  // of the keyframes written
-    std::string fault = {};
-    bool failed = false;
+    const FoundFile* file;
+    std::vector<Keyframe> waiting = {};
+    std::optional<double> last_time = {};  // of the keyframes that have come
+    bool begun = false;
+    VideoFacts facts = {};
   };
 
-  std::vector<Keyframe> collect(JobResult result) {
-    try {
-      return video_->collector.take(std::move(result));
-    } catch (const FileError& error) {
-      video_->failed = true;
-      if (files_[index_].named || !dynamic_cast<const NotVideoError*>(&error)) video_->fault = error.cause();
-      return {};
+  Video decode(const FoundFile& file) {
+    Video video{&file};
+    const auto isDue = [&] { return &file == &files_[finished_]; };
+    int64_t bytes = 0;
+    const std::optional<JobFault> fault = pool_.run({{file.path}}, [&](Channel& reply) {
+      for (proto::KeyframeRecord record; reply.next(record);) {
+        if (record.has_facts()) video.facts = fromProto(record.facts());
+        const proto::Keyframe& frame = record.frame();
+        // A job that starts over sends the first keyframes again.
+        if (!record.has_frame() || frame.time() <= video.last_time) continue;
+        video.waiting.push_back({frame.time(), fromProto(frame.picture()).value(),
+                                 fromProto(frame.glimpses(), -INFINITY, frame.time()).value()});
+        video.last_time = frame.time();
+        bytes += static_cast<int64_t>(record.ByteSizeLong());
+        if (bytes > room_ && !isDue()) pool_.pauseUntil(reply, isDue);
+        if (isDue()) writeWaiting(video);
+      }
+    });
+    if (fault && (file.named || fault->blame != JobFault::Blame::kNotVideo)) {
+      video.facts = {};
+      video.facts.duration = video.last_time.value_or(0);
+      video.facts.damage = fault->error.cause();
     }
+    return video;
   }
 
-  void write(const std::vector<Keyframe>& frames) {
-    for (const Keyframe& frame : frames) {
-      if (!video_->last_time) writer_.beginVideo(output_.name_of(files_[index_].path));
+  void writeWaiting(Video& video) {
+    for (const Keyframe& frame : std::exchange(video.waiting, {})) {
+      if (!std::exchange(video.begun, true)) writer_.beginVideo(output_.name_of(video.file->path));
       writer_.write(frame);
-      video_->last_time = frame.time;
     }
   }
 
-  void endVideo() {
-    VideoFacts facts = video_->collector.facts();
-    if (video_->failed) {
-      facts.damage = video_->fault;
-      facts.duration = video_->last_time.value_or(0);
-    }
-    if (video_->last_time) {
-      writer_.endVideo(facts);
+  void finish(Video& video) {
+    writeWaiting(video);
+    if (video.begun) {
+      writer_.endVideo(video.facts);
       ++written_;
     }
-    if (!facts.damage.empty()) {
-      report(files_[index_].path + ": " + facts.damage);
+    if (!video.facts.damage.empty()) {
+      report(video.file->path + ": " + video.facts.damage);
       ++faults_;
     }
-    video_.reset();
-    ++index_;
-    progress_.advance();
+    ++finished_;
   }
 
   const std::vector<FoundFile>& files_;
   const KeyframeOutput& output_;
   KeyframeWriter& writer_;
-  Progress progress_;
-  size_t index_ = 0;
-  std::unique_ptr<Video> video_;
+  const int64_t room_;
+  WorkerPool pool_;
+  std::atomic<size_t> finished_ = 0;  // files; the next one has the writer
   size_t written_ = 0;
   size_t faults_ = 0;
 };
@@ -115,18 +129,18 @@ class ResultSink {
 }  // namespace
 
 size_t extractKeyframes(const std::vector<std::string>& paths, const WalkOptions& walk_options,
-                        const KeyframeOptions& options, const KeyframeOutput& output) {
+                        const KeyframeOptions& options, const WorkLimits& limits,
+                        const KeyframeOutput& output) {
   Output file(output.path);
   KeyframeWriter writer(file, options);
   const Walk walk = findVideos(paths, walk_options);
   for (const FileError& problem : walk.problems) report(problem.what());
 
-  JobSource source(walk.files, options);
-  ResultSink sink(walk.files, output, writer);
-  pipeline([&] { return source.next(); }, runJob, [&](JobResult result) { sink.take(std::move(result)); });
+  Extractor extractor(walk.files, options, limits, output, writer);
+  extractor.run();
 
-  const size_t faults = walk.problems.size() + sink.faults();
-  if (sink.written() == 0 && !paths.empty() && !output.may_be_empty) {
+  const size_t faults = walk.problems.size() + extractor.faults();
+  if (extractor.written() == 0 && !paths.empty() && !output.may_be_empty) {
     throw std::runtime_error(faults > 0 ? "no video could be read" : "no video was found");
   }
   writer.finish();

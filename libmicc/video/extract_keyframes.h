@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "libmicc/io/work_limits.h"
 #include "libmicc/video/video.h"
 #include "libmicc/video/walk.h"
 
@@ -21,6 +22,7 @@ struct KeyframeOutput {
 // threads. Reports each file that cannot be read, or only in part, and returns how many there were.
 // Throws, and leaves no output, if no video could be read and it may not be empty.
 size_t extractKeyframes(const std::vector<std::string>& paths, const WalkOptions& walk_options,
-                        const KeyframeOptions& options, const KeyframeOutput& output);
+                        const KeyframeOptions& options, const WorkLimits& limits,
+                        const KeyframeOutput& output);
 
 }  // namespace micc

@@ -6,7 +6,8 @@
 //   kill:N     the process that the test started is killed just before the Nth call
 //   timer:N    it is killed N microseconds after the first call
 //   errno:N    reads fail with that error number
-//   signal:N   a read raises that signal
+//   signal:N   a read raises that signal, except in the process that the test started
+//   hang:0     a read never returns, except in that process
 //   slow:N     a read takes N milliseconds more
 //   grow:N     the first read appends N bytes to the file
 //   device:N   device numbers are higher by N, as if the drive had been mounted again
@@ -87,7 +88,9 @@ void killAfter(long microseconds) {
 int errorOfRead(const std::string& path) {
   const auto& [covered, log, mode, number, main_process, calls] = plan();
   static std::atomic<bool> grown = false;
-  if (mode == "signal") raise(static_cast<int>(number));
+  const bool in_child = getpid() != main_process;
+  if (mode == "signal" && in_child) raise(static_cast<int>(number));
+  while (mode == "hang" && in_child) pause();
   if (mode == "slow") usleep(number * 1000);
   if (mode == "grow" && !grown.exchange(true)) append(path, std::string(number, '\0'));
   return mode == "errno" ? static_cast<int>(number) : 0;

@@ -104,7 +104,8 @@ is_dead() { [[ $(cut -d' ' -f3 "/proc/$1/stat" 2>/dev/null) != [RSD] ]]; }
   micc-index v
   add_clips v b
   start_stuck_writer b.mp4 v
-  worker=$(pgrep -P "$writer")
+  launcher=$(pgrep -P "$writer")
+  worker=$(pgrep -P "$launcher")
   fails_with 1 "lib: locked by process $writer (micc-index)" micc-index --no-wait v
   fails_with 1 "locked by process $writer" micc-library compact --no-wait
   finds "$CLIPS/a.mp4" v/a.mp4

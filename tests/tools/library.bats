@@ -12,7 +12,8 @@ setup_file() { make_clips; }
     fails_with 1 'lib: no library here' micc-library $words -l lib
   done
   [[ ! -e lib ]]
-  fails_with 2 'subcommand' micc-library
+  fails_with 2 'subcommand is required' micc-library
+  fails_with 2 "'lsit' is not one of the subcommands list, forget, " micc-library -l lib lsit --status failed
 }
 
 @test "list filters by path and status" {

@@ -8,8 +8,18 @@
 
 #include "libmicc/io/error.h"
 #include "libmicc/io/file.h"
+#include "libmicc/io/launcher.h"
 
 namespace micc {
+namespace {
+
+struct LauncherEnvironment : ::testing::Environment {
+  void SetUp() override { startLauncher(); }
+};
+
+const ::testing::Environment* const kLauncher = ::testing::AddGlobalTestEnvironment(new LauncherEnvironment);
+
+}  // namespace
 
 TestFolder::TestFolder() : path_(std::filesystem::temp_directory_path() / "micc-test-XXXXXX") {
   if (mkdtemp(path_.data()) == nullptr) throw FileError::fromErrno(path_, "cannot create");

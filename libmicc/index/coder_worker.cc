@@ -1,0 +1,75 @@
+#include "libmicc/index/coder_worker.h"
+
+#include "libmicc/video/video_proto.h"
+
+namespace micc {
+namespace {
+
+Vocabulary receiveVocabulary(Channel& greeting) {
+  Vocabulary vocabulary{greeting.nextValue<VocabularyOutline>(), std::string(greeting.nextBytes())};
+  appendValues(greeting.nextBytes(), vocabulary.centroids);
+  appendValues(greeting.nextBytes(), vocabulary.medians);
+  appendValues(greeting.nextBytes(), vocabulary.cell_centres);
+  appendValues(greeting.nextBytes(), vocabulary.cell_sizes);
+  return vocabulary;
+}
+
+}  // namespace
+
+WorkerPool::Talk coderGreeting(const Vocabulary& vocabulary, const CoderSettings& settings) {
+  return [&vocabulary, settings, greeted = std::make_shared<std::atomic<bool>>()](Channel& greeting) {
+    CoderSettings own = settings;
+    // One worker speaks for all.
+    if (greeted->exchange(true)) own.device.verbose = false;
+    greeting.sendValue(own);
+    greeting.sendValue<VocabularyOutline>(vocabulary);
+    for (const std::string_view part :
+         {asBytes(vocabulary.name), asBytes(vocabulary.centroids), asBytes(vocabulary.medians),
+          asBytes(vocabulary.cell_centres), asBytes(vocabulary.cell_sizes)}) {
+      greeting.sendBytes(part);
+    }
+  };
+}
+
+Coder::Coder(Channel& greeting)
+    : settings(greeting.nextValue<CoderSettings>()),
+      quantiser(receiveVocabulary(greeting), settings.device, settings.expected_descriptors) {}
+
+void writePieces(const VideoEntry& entry, const Spool& thumbnails, const KeyframePostings& postings,
+                 proto::VideoPiece::End end, const PieceSink& write) {
+  proto::VideoPiece piece;
+  for (size_t number = 0; number < thumbnails.size(); ++number) {
+    piece.set_thumbnails(thumbnails.at(number));
+    write(piece);
+  }
+  for (size_t keyframe = 0; keyframe < postings.keyframes(); ++keyframe) {
+    piece.mutable_postings()->assign(asBytes(postings.read(keyframe, keyframe + 1)));
+    write(piece);
+  }
+  *end.mutable_facts() = toProto(entry.facts);
+  end.mutable_keyframe_times()->Assign(entry.keyframe_times.begin(), entry.keyframe_times.end());
+  end.mutable_thumbnail_times()->Assign(entry.thumbnail_times.begin(), entry.thumbnail_times.end());
+  for (const bool blank : entry.blank) end.add_blank(blank);
+  *piece.mutable_end() = std::move(end);
+  write(piece);
+}
+
+std::optional<proto::VideoPiece::End> readPieces(const PieceSource& read, VideoEntry& entry,
+                                                 Spool& thumbnails, KeyframePostings& postings) {
+  proto::VideoPiece piece;
+  while (!piece.has_end()) {
+    if (!read(piece)) return std::nullopt;
+    if (piece.has_thumbnails()) thumbnails.append(piece.thumbnails());
+    std::vector<Posting> keyframe;
+    appendValues(piece.postings(), keyframe);
+    if (piece.has_postings()) postings.append(keyframe);
+  }
+  const proto::VideoPiece::End& end = piece.end();
+  entry.facts = fromProto(end.facts());
+  entry.keyframe_times.assign(end.keyframe_times().begin(), end.keyframe_times().end());
+  entry.thumbnail_times.assign(end.thumbnail_times().begin(), end.thumbnail_times().end());
+  entry.blank.assign(end.blank().begin(), end.blank().end());
+  return end;
+}
+
+}  // namespace micc

@@ -1,0 +1,41 @@
+// What the workers that turn files into postings have in common, for a library and for queries.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "libmicc/index/video_coder.h"
+#include "libmicc/video/worker_pool.h"
+#include "proto/worker.pb.h"
+
+namespace micc {
+
+struct CoderSettings {
+  FeatureSettings features;
+  CodingOptions coding = {};
+  DeviceOptions device = {};
+  uint64_t expected_descriptors = 0;  // for one worker; 0 if unknown
+};
+
+// The greeting for a WorkerPool. The vocabulary must outlive the pool.
+WorkerPool::Talk coderGreeting(const Vocabulary& vocabulary, const CoderSettings& settings);
+
+// What a worker makes of that greeting.
+struct Coder {
+  explicit Coder(Channel& greeting);
+
+  CoderSettings settings;
+  Quantiser quantiser;
+};
+
+// These two pass a video from one process to another, in small messages. The entry's path is left out, and
+// the caller may add to the last message.
+using PieceSink = std::function<void(const proto::VideoPiece&)>;
+using PieceSource = std::function<bool(proto::VideoPiece&)>;
+void writePieces(const VideoEntry& entry, const Spool& thumbnails, const KeyframePostings& postings,
+                 proto::VideoPiece::End end, const PieceSink& write);
+// nullopt if the pieces stop short.
+std::optional<proto::VideoPiece::End> readPieces(const PieceSource& read, VideoEntry& entry,
+                                                 Spool& thumbnails, KeyframePostings& postings);
+
+}  // namespace micc
