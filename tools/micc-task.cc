@@ -1,8 +1,7 @@
 #include "libmicc/io/error.h"
 #include "libmicc/io/launcher.h"
 #include "libmicc/library/node_indexing.h"
-#include "libmicc/query/node_lookups.h"
-#include "libmicc/query/node_queries.h"
+#include "libmicc/query/nodes.h"
 #include "tools/command.h"
 
 int main(int argc, char** argv) {

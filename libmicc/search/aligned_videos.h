@@ -4,8 +4,7 @@
 
 #include <map>
 #include <optional>
-#include <utility>
-#include <vector>
+#include <span>
 
 #include "libmicc/search/filmstrip.h"
 #include "libmicc/search/grid.h"
@@ -38,8 +37,8 @@ struct Rectangle {
   bool contains(Point p) const { return p.x > left && p.x < right && p.y > top && p.y < bottom; }
 };
 
-// The share of `part` that `map` takes into `target`.
-double shareInside(const Rectangle& part, const Homography& map, const Rectangle& target);
+// The share of `part` that `map` takes into the unit square.
+double shareInside(const Rectangle& part, const Homography& map);
 
 // What is left of a picture without the black bars around it.
 Rectangle insideBars(const Image& picture);
@@ -73,7 +72,12 @@ class AlignedVideos {
 
  private:
   AlignedVideos(const Filmstrip& reference, const Filmstrip& query, const Homography& transform, Grid grid,
-                int query_area);
+                int query_area)
+      : reference_(&reference),
+        query_(&query),
+        transform_(transform),
+        grid_(std::move(grid)),
+        query_area_(query_area) {}
 
   const Filmstrip* reference_;
   const Filmstrip* query_;
@@ -85,5 +89,10 @@ class AlignedVideos {
   std::map<int, Detail> query_details_;
   std::optional<TimeLine> stabilised_line_;
 };
+
+// Refines a transform until the pictures line up, by `rounds` of Gauss-Newton from `start`, over all of
+// `pairs` at once. Blocks that do not look alike, such as those under a caption, have no say.
+Homography refineTransform(AlignedVideos& videos, Homography start, std::span<const FrameNumbers> pairs,
+                           int rounds);
 
 }  // namespace micc

@@ -8,7 +8,6 @@
 #include "libmicc/io/cpu.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/radix_sort.h"
-#include "libmicc/search/hough.h"
 
 namespace micc {
 namespace {

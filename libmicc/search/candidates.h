@@ -25,10 +25,11 @@ struct FramePair {
   double offset() const { return reference_time - query_time; }
 };
 
-// An offset between the two videos' clocks that the frame pairs of one slot of the query agree on.
+// An offset between the two videos' clocks that the frame pairs of one slot of the query agree on. Slots last
+// eight keyframe intervals and overlap by half, so that a recut or a change of speed still makes seeds.
 struct Seed {
   double score = 0;
-  int slot = 0;  // see hough.h
+  int slot = 0;
   double offset = 0;
   std::vector<uint32_t> pairs;  // the numbers in Candidate::pairs of those near the offset
 };
@@ -46,5 +47,9 @@ struct Candidate {
 // In order of reference, and the plain one before the mirrored. `source` may be empty: see Lookup.
 std::vector<Candidate> findCandidates(const SearchContext& context, const Query& query, Span window,
                                       const NeighbourhoodSource& source);
+
+// Temporal Hough voting: the peaks of each slot, if their first frame pair lies in `window`. The paper's
+// variants, which end here, take the one peak of all the pairs.
+std::vector<Seed> findSeeds(const Candidate& candidate, Span window, const SearchOptions& options);
 
 }  // namespace micc

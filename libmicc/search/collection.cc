@@ -12,6 +12,13 @@ Collection::Collection(std::vector<Index> indexes) : indexes_(std::move(indexes)
     first_keyframes_.push_back(first_keyframes_.back() + index.keyframeCount());
 }
 
+Filmstrip Collection::filmstrip(VideoId id) const {
+  const Index& index = indexes_[id.index];
+  const auto video = std::make_shared<const Index::Video>(index.video(id.video));
+  return {{video, &video->entry},
+          picturesInChunks([&index, video](size_t chunk) { return index.thumbnails(*video, chunk); })};
+}
+
 Collection::Location Collection::locate(uint64_t keyframe) const {
   const auto after = std::upper_bound(first_keyframes_.begin(), first_keyframes_.end(), keyframe);
   const auto index = static_cast<uint32_t>(after - first_keyframes_.begin() - 1);

@@ -1,11 +1,10 @@
 // All the indexes that a search covers, seen as one, with keyframes numbered through them all.
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include "libmicc/index/index.h"
-#include "libmicc/search/match.h"
+#include "libmicc/search/filmstrip.h"
 
 namespace micc {
 
@@ -17,8 +16,9 @@ class Collection {
   uint64_t firstKeyframe(size_t index) const { return first_keyframes_[index]; }
   uint64_t keyframeCount() const { return first_keyframes_.back(); }
 
-  // Reads it from its index.
+  // These two read the video's record from its index.
   VideoEntry entry(VideoId id) const { return indexes_[id.index].video(id.video).entry; }
+  Filmstrip filmstrip(VideoId id) const;
   // Seconds between the video's keyframes, and at least 1.
   double interval(VideoId id) const {
     return std::max(1.0, indexes_[id.index].settings().features.keyframes.interval);

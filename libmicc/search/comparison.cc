@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "libmicc/io/quantile.h"
-#include "libmicc/search/ramp.h"
 
 namespace micc {
 namespace {

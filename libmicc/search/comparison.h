@@ -1,11 +1,18 @@
 // Comparing aligned pictures block by block: how alike they look, and whether they change in the same way.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "libmicc/search/grid.h"
 
 namespace micc {
+
+// A soft threshold: 0 up to `low`, 1 from `high`, and straight between.
+template <typename Real>
+Real ramp(Real value, std::type_identity_t<Real> low, std::type_identity_t<Real> high) {
+  return std::clamp<Real>((value - low) / (high - low), 0, 1);
+}
 
 struct Appearance {
   // Share of the blocks with detail that look the same, 0 to 1.

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "libmicc/search/geometry.h"
-#include "libmicc/search/registration.h"
 #include "libmicc/search/stretch.h"
 #include "libmicc/search/verdict.h"
 
@@ -17,9 +16,6 @@ constexpr double kAnchorReach = 0.8;
 constexpr float kLeastCorrelation = 0.25F;
 // A stretch that scores this needs no second attempt.
 constexpr double kClearScore = 0.75;
-
-// A stored video has one word for each feature, and so finds fewer of them.
-constexpr double kSingleWordSupportFactor = 1.3;
 
 // Two frames of the same instant, and how one lies on the other.
 struct Anchor {
@@ -59,7 +55,7 @@ std::optional<Anchor> findAnchor(AlignedVideos& videos, FrameNumbers frames) {
   return best;
 }
 
-// The pairs of frames on `line` around its reference time that look somewhat alike under some shift.
+// The pairs of frames on `line` around its reference time.
 std::vector<FrameNumbers> pairsAlong(const AlignedVideos& videos, const TimeLine& line) {
   constexpr int kEachWay = 3;
   const Filmstrip& reference = videos.reference();
@@ -95,8 +91,8 @@ std::optional<Evidence> follow(AlignedVideos& videos, const TimeLine& line, doub
   return Evidence{.stretch = stretch,
                   .support = support,
                   .trace = std::move(trace),
-                  .covers_a_video = coverAll(videos.reference(), {stretch.reference}) ||
-                                    coverAll(videos.query(), {stretch.query}),
+                  .covers_a_video = coverAll(videos.reference().entry(), {stretch.reference}) ||
+                                    coverAll(videos.query().entry(), {stretch.query}),
                   .scene_goes_on = sceneGoesOn(videos, stretch)};
 }
 
@@ -191,8 +187,8 @@ Evidence gatherEvidence(const Candidate& candidate, const Seed& seed, const Film
     best.cosine = seed.score / static_cast<double>(keyframes);
     return best;
   }
-  Geometry fitted = fitGeometry(candidate, seed, query.aspect(), reference.aspect());
-  best.support = fitted.support *= candidate.words_per_feature == 1 ? kSingleWordSupportFactor : 1;
+  const Geometry fitted = fitGeometry(candidate, seed, query.aspect(), reference.aspect());
+  best.support = fitted.support;
   if (!options.runs(Stage::kPictures)) return best;
 
   const auto consider = [&](const Geometry& geometry) {

@@ -14,7 +14,7 @@ constexpr double kLeastSupport = 10;
 // Measurements only: judge() says what they amount to.
 struct Evidence {
   Stretch stretch = {};  // where the footage lies in both videos; it has no score or likeness yet
-  double cosine = 0;     // for the paper's variants: the mean score of the frame pairs along the time line
+  double cosine = 0;     // if the search ends with Hough voting: the mean score of the seed's frame pairs
   double support = 0;    // see Geometry
   // The rest is there only if the pictures were compared and some were alike. In the trace, "query" means
   // whichever video has thumbnails more often.

@@ -1,6 +1,5 @@
 #include "libmicc/search/filmstrip.h"
 
-#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -21,32 +20,25 @@ PictureSource picturesInChunks(std::function<std::vector<Image>(size_t)> chunkAt
   };
 }
 
-// The picture source keeps the video, and so its entry, alive.
-Filmstrip::Filmstrip(const Index& index, const std::shared_ptr<const Index::Video>& video)
-    : Filmstrip(video->entry,
-                picturesInChunks([index, video](size_t chunk) { return index.thumbnails(*video, chunk); })) {}
-
-Filmstrip::Filmstrip(const Filmstrip& whole, std::shared_ptr<const Selection> selection)
-    : entry_(whole.entry_),
-      picture_(std::cref(whole.picture_)),
-      selection_(std::move(selection)),
-      times_(selection_->times) {}
-
 Filmstrip Filmstrip::thinned(int anchor) const {
   constexpr double kLeastGap = 0.8;
   // A short video needs all the steps that it can have.
   constexpr double kLeastSteps = 4;
   const double gap = std::min(kLeastGap, duration() / kLeastSteps);
-  auto selection = std::make_shared<Selection>();
+  const auto thin = std::make_shared<VideoEntry>();
+  thin->facts = entry_->facts;
+  thin->facts.duration = duration();
+  std::vector<int> numbers;
   for (int number = 0; number < size(); ++number) {
-    const bool crowded = (!selection->times.empty() && time(number) - selection->times.back() < gap) ||
+    const bool crowded = (!numbers.empty() && time(number) - time(numbers.back()) < gap) ||
                          (number < anchor && time(anchor) - time(number) < gap / 2);
     const bool before_gap = number + 1 < size() && time(number + 1) - time(number) > gap;
     if (crowded && !before_gap && number != anchor) continue;
-    selection->numbers.push_back(original(number));
-    selection->times.push_back(time(number));
+    numbers.push_back(number);
+    thin->thumbnail_times.push_back(time(number));
+    thin->blank.push_back(blank(number));
   }
-  return {*this, std::move(selection)};
+  return {thin, [this, numbers](int number) -> const Image& { return picture(numbers[number]); }};
 }
 
 double Filmstrip::spacingAt(int number) const {
@@ -56,24 +48,22 @@ double Filmstrip::spacingAt(int number) const {
 }
 
 double Filmstrip::aspect() const {
-  const VideoFacts& facts = entry_.facts;
+  const VideoFacts& facts = entry_->facts;
   return facts.width > 0 && facts.height > 0 ? static_cast<double>(facts.width) / facts.height : 1;
 }
 
-int Filmstrip::nearest(double seconds) const {
-  return nearerOf(static_cast<int>(std::ranges::lower_bound(times_, seconds) - times_.begin()), seconds);
-}
-
-double Filmstrip::shareCovered(std::vector<Span> spans) const {
+double shareCovered(const VideoEntry& video, std::vector<Span> spans) {
+  const std::vector<double>& times = video.thumbnail_times;
   std::sort(spans.begin(), spans.end(), [](const Span& a, const Span& b) { return a.start < b.start; });
   double total = 0;
   double covered = 0;
   double reached = 0;
   auto span = spans.begin();
-  for (int number = 0; number < size(); ++number) {
-    if (blank(number)) continue;
-    const double start = number == 0 ? 0 : (time(number - 1) + time(number)) / 2;
-    const double end = number + 1 == size() ? duration() : (time(number) + time(number + 1)) / 2;
+  for (size_t number = 0; number < times.size(); ++number) {
+    if (video.blank[number]) continue;
+    const double start = number == 0 ? 0 : (times[number - 1] + times[number]) / 2;
+    const double end =
+        number + 1 == times.size() ? durationOf(video) : (times[number] + times[number + 1]) / 2;
     total += end - start;
     reached = std::max(reached, start);
     for (; span != spans.end() && span->start < end; ++span) {
@@ -86,11 +76,11 @@ double Filmstrip::shareCovered(std::vector<Span> spans) const {
   return total > 0 ? covered / total : 1;
 }
 
-bool coverAll(const Filmstrip& video, std::vector<Span> spans) {
+bool coverAll(const VideoEntry& video, std::vector<Span> spans) {
   constexpr double kNearlyAll = 0.9;
   constexpr double kSecondsMissed = 0.3;
   for (Span& span : spans) span = {span.start - kSecondsMissed, span.end + kSecondsMissed};
-  return video.shareCovered(std::move(spans)) >= kNearlyAll;
+  return shareCovered(video, std::move(spans)) >= kNearlyAll;
 }
 
 }  // namespace micc

@@ -7,8 +7,11 @@
 namespace micc {
 namespace {
 
+// The strongest correspondences that take part, and how many of them each start a model.
 constexpr size_t kTiesUsed = 300;
 constexpr int kHypotheses = 16;
+// A stored video has one word for each feature, and so finds fewer of them.
+constexpr double kSingleWordSupportFactor = 1.3;
 
 // Lengths are in roots of the picture's area. One feature gives a similarity, which for a stretched copy
 // is wrong by a share of the distance from it; each refit then allows less.
@@ -30,6 +33,7 @@ struct Tie {
   uint32_t pair;  // its number in the seed
 };
 
+// Support counts the cells of a grid with this many on a side.
 constexpr int kGridSide = 24;
 
 Homography centring(double aspect) {
@@ -147,7 +151,8 @@ Geometry fitGeometry(const Candidate& candidate, const Seed& seed, double query_
   std::vector<double> agreement(seed.pairs.size());
   for (const Tie* tie : best.inliers) agreement[tie->pair] += tie->weight;
   return {mirroring(candidate) * centring(query_aspect).inverse() * best.map * centring(reference_aspect),
-          best.support, seed.pairs[std::ranges::max_element(agreement) - agreement.begin()]};
+          best.support * (candidate.words_per_feature == 1 ? kSingleWordSupportFactor : 1),
+          seed.pairs[std::ranges::max_element(agreement) - agreement.begin()]};
 }
 
 Geometry wholePictureGeometry(const Candidate& candidate, const Seed& seed) {

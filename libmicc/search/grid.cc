@@ -1,7 +1,7 @@
 #include "libmicc/search/grid.h"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <cstring>
 #include <numeric>
 #include <tuple>

@@ -2,7 +2,6 @@
 // and sharpness do not matter when they are compared.
 #pragma once
 
-#include <array>
 #include <cmath>
 #include <new>
 #include <vector>

@@ -34,9 +34,10 @@ struct Homography {
   double areaScale(Point p) const;
 };
 
-// A map between two unit squares, as one between pictures of height 1 and these widths.
-inline Homography inPixels(const Homography& map, double from_aspect, double to_aspect) {
-  return Homography::scaling(to_aspect, 1) * map * Homography::scaling(1 / from_aspect, 1);
+// The derivatives at the centre of a map between two unit squares, if those are pictures of these aspects.
+inline std::array<double, 4> jacobianInPixels(const Homography& map, double from_aspect, double to_aspect) {
+  return (Homography::scaling(to_aspect, 1) * map * Homography::scaling(1 / from_aspect, 1))
+      .jacobian({from_aspect / 2, 0.5});
 }
 
 // Least squares for a homography near the identity, from how far points should move. Coordinates should be

@@ -1,8 +1,8 @@
-#include "libmicc/search/hough.h"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
+
+#include "libmicc/search/candidates.h"
 
 namespace micc {
 namespace {

@@ -102,22 +102,26 @@ Lookup::Lookup(const SearchContext& context, const Query& query, QueryBatch batc
   for (size_t bits = 0; bits < weights_.size(); ++bits)
     weights_[bits] = options.usesSignatures() ? std::exp(-std::pow(bits / kHammingWidth, 2.0F)) : 1;
   const auto [probes, origins] = sortedProbes(context, query, postings_);
-  Neighbourhood found = source ? source(probes) : findNeighbourhood(collection, probes, options);
-  near_ = std::move(found.near);
+  neighbourhood_ = source ? source(probes) : findNeighbourhood(collection, probes, options);
   ProbeOutcome outcome;
-  for (size_t number = 0; number < origins.size(); ++number) {
-    const ProbeResult& result = found.results.at(number);
-    if (number == 0 || result.list_size != found.results[number - 1].list_size)
-      outcome.idf_squared = collection.idfSquared(result.list_size);
-    outcome.first += std::exchange(outcome.count, result.near);
-    outcomes_[origins[number]] = outcome;
+  size_t probe = 0;
+  int64_t list_size = -1;
+  for (const auto& [results, near] : neighbourhood_) {
+    outcome.first = near.data();
+    for (const ProbeResult& result : results) {
+      if (std::exchange(list_size, result.list_size) != result.list_size)
+        outcome.idf_squared = collection.idfSquared(result.list_size);
+      outcome.count = result.near;
+      outcomes_[origins.at(probe++)] = outcome;
+      outcome.first += result.near;
+    }
   }
 }
 
 void Lookup::appendHits(uint32_t posting, std::vector<Hit>& hits) const {
   for (const bool mirrored : {false, true}) {
     const ProbeOutcome& outcome = outcomes_[2 * size_t{posting} + mirrored];
-    for (const NearFeature& near : std::span(near_).subspan(outcome.first, outcome.count))
+    for (const NearFeature& near : std::span(outcome.first, outcome.count))
       hits.push_back({near.keyframe, posting, Place(near.place),
                       outcome.idf_squared * weights_[near.distance], mirrored});
   }

@@ -16,7 +16,7 @@ struct SearchContext {
   Collection collection;
   const Quantiser& quantiser;
   SearchOptions options;
-  std::vector<float> norms = {};  // for the paper's variants, whose scores are cosines: see keyframeNorms()
+  std::vector<float> norms = {};  // keyframeNorms(), if the search ends with Hough voting
 };
 
 // A stored feature that resembles a feature of the query.
@@ -37,7 +37,7 @@ struct QueryBatch {
 std::vector<QueryBatch> batchesOf(const Query& query, Span window, const SearchOptions& options);
 
 // Stands in for findNeighbourhood(), where other machines have done that for their shards.
-using NeighbourhoodSource = std::function<Neighbourhood(std::span<const Probe>)>;
+using NeighbourhoodSource = std::function<std::vector<Neighbourhood>(std::span<const Probe>)>;
 
 // Calls `visit` with the lists of probes that a search for the query asks its source about, in the same
 // order.
@@ -50,6 +50,7 @@ class Lookup {
   // Reads the collection's own postings if `source` is empty.
   Lookup(const SearchContext& context, const Query& query, QueryBatch batch,
          const NeighbourhoodSource& source);
+  Lookup(const Lookup&) = delete;
 
   // The query's postings in the batch. The next two functions take a number among them.
   const std::vector<Posting>& postings() const { return postings_; }
@@ -58,14 +59,14 @@ class Lookup {
 
  private:
   struct ProbeOutcome {
-    size_t first = 0;  // in near_
+    const NearFeature* first = nullptr;  // in neighbourhood_
     uint32_t count = 0;
     float idf_squared = 0;
   };
 
   std::vector<Posting> postings_;
   std::vector<ProbeOutcome> outcomes_;  // of each posting, and of its mirror image
-  std::vector<NearFeature> near_;
+  std::vector<Neighbourhood> neighbourhood_;
   std::array<float, 65> weights_;  // of each Hamming distance
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <numeric>
 
 #include "libmicc/index/posting_reader.h"
 #include "libmicc/io/parallel.h"
@@ -38,8 +37,6 @@ int keepNearest(std::vector<Near>& near, int most) {
   return limit;
 }
 
-ProbeResult passedOver(uint32_t longest) { return {.list_size = longest + 1, .longest = longest}; }
-
 // The lists of some words in all the indexes, one word after another.
 class WordLists {
  public:
@@ -73,7 +70,7 @@ class WordLists {
   // Give it the same probes, in order. Appends to `found`.
   ProbeResult answer(const Probe& probe, std::vector<NearFeature>& found) {
     if (next_word_ == 0 || words_[next_word_ - 1] != probe.word) readNextList();
-    if (too_long_[next_word_ - 1] || size_ > probe.longest) return passedOver(probe.longest);
+    if (too_long_[next_word_ - 1] || size_ > probe.longest) return {.list_size = probe.longest + 1};
     near_.clear();
     int limit = options_.usesSignatures() ? kMostBitsApart : 64;
     for (uint32_t slice = 0; slice < slices_.size(); ++slice) {
@@ -87,7 +84,7 @@ class WordLists {
       found.push_back({first_keyframes_[slice] + slices_[slice].keyframe(number),
                        slices_[slice].place(number).bits(), distance});
     }
-    return {size_, probe.longest, static_cast<uint32_t>(near_.size()), static_cast<uint32_t>(limit)};
+    return {size_, static_cast<uint32_t>(near_.size()), static_cast<uint32_t>(limit)};
   }
 
  private:
@@ -136,8 +133,8 @@ class WordLists {
 
 }  // namespace
 
-Neighbourhood findNeighbourhood(const Collection& shard, std::span<const Probe> probes,
-                                const SearchOptions& options) {
+std::vector<Neighbourhood> findNeighbourhood(const Collection& shard, std::span<const Probe> probes,
+                                             const SearchOptions& options) {
   // Enough to keep a disk's queue full, and few enough that one screenshot is shared among the cores.
   constexpr size_t kProbesPerTask = 512;
   std::vector<Neighbourhood> parts((probes.size() + kProbesPerTask - 1) / kProbesPerTask);
@@ -148,27 +145,19 @@ Neighbourhood findNeighbourhood(const Collection& shard, std::span<const Probe> 
     WordLists lists(shard, some, options);
     for (const Probe& probe : some) part.results.push_back(lists.answer(probe, part.near));
   });
-  Neighbourhood found;
-  found.results.reserve(probes.size());
-  found.near.reserve(std::transform_reduce(parts.begin(), parts.end(), size_t{0}, std::plus(),
-                                           [](const Neighbourhood& part) { return part.near.size(); }));
-  for (Neighbourhood& part : parts) {
-    found.results.insert(found.results.end(), part.results.begin(), part.results.end());
-    found.near.insert(found.near.end(), part.near.begin(), part.near.end());
-    part = {};
-  }
-  return found;
+  return parts;
 }
 
 // The whole is cut no farther out than any part was, and up to there the parts have kept all that decides the
 // cut.
-Neighbourhood joinNeighbourhoods(std::span<const Neighbourhood> parts, const SearchOptions& options) {
+Neighbourhood joinNeighbourhoods(std::span<const Neighbourhood> parts, std::span<const Probe> probes,
+                                 const SearchOptions& options) {
   Neighbourhood whole;
   std::vector<size_t> taken(parts.size());
   std::vector<NearFeature> near;
-  for (size_t probe = 0; !parts.empty() && probe < parts[0].results.size(); ++probe) {
-    ProbeResult result = parts[0].results[probe];
+  for (size_t probe = 0; probe < probes.size(); ++probe) {
     uint64_t list_size = 0;
+    uint32_t limit = 64;
     near.clear();
     for (size_t part = 0; part < parts.size(); ++part) {
       const ProbeResult& partial = parts[part].results.at(probe);
@@ -176,16 +165,14 @@ Neighbourhood joinNeighbourhoods(std::span<const Neighbourhood> parts, const Sea
       near.insert(near.end(), first, first + partial.near);
       taken[part] += partial.near;
       list_size += partial.list_size;
-      result.limit = std::min(result.limit, partial.limit);
+      limit = std::min(limit, partial.limit);
     }
-    if (list_size > result.longest) {
-      whole.results.push_back(passedOver(result.longest));
+    if (list_size > probes[probe].longest) {
+      whole.results.push_back({.list_size = probes[probe].longest + 1});
       continue;
     }
-    result.list_size = list_size;
-    if (options.method == Method::kFull) result.limit = keepNearest(near, static_cast<int>(result.limit));
-    result.near = near.size();
-    whole.results.push_back(result);
+    if (options.method == Method::kFull) limit = keepNearest(near, static_cast<int>(limit));
+    whole.results.push_back({static_cast<uint32_t>(list_size), static_cast<uint32_t>(near.size()), limit});
     whole.near.insert(whole.near.end(), near.begin(), near.end());
   }
   return whole;

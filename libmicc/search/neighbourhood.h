@@ -18,8 +18,7 @@ struct Probe {
 };
 
 struct ProbeResult {
-  uint32_t list_size = 0;  // postings of the probe's word, or `longest` + 1 if there are more
-  uint32_t longest = 0;    // the probe's
+  uint32_t list_size = 0;  // postings of the probe's word, or Probe::longest + 1 if there are more
   uint32_t near = 0;       // how many of Neighbourhood::near are this probe's
   uint32_t limit = 0;      // the Hamming distance beyond which postings were left out
 };
@@ -37,12 +36,14 @@ struct Neighbourhood {
   std::vector<NearFeature> near;     // in order of probe
 };
 
-// `probes` are in order of word.
-Neighbourhood findNeighbourhood(const Collection& shard, std::span<const Probe> probes,
-                                const SearchOptions& options);
+// `probes` are in order of word. The answer comes in pieces, for consecutive runs of them, since putting
+// those together would double the memory.
+std::vector<Neighbourhood> findNeighbourhood(const Collection& shard, std::span<const Probe> probes,
+                                             const SearchOptions& options);
 
-// Exactly what findNeighbourhood() gives for a whole collection, from what it gave for each shard in order.
-// Their keyframes must have been renumbered through the whole.
-Neighbourhood joinNeighbourhoods(std::span<const Neighbourhood> parts, const SearchOptions& options);
+// Exactly what findNeighbourhood() gives for a whole collection, from what it gave for each shard in order,
+// in one piece each. Their keyframes must have been renumbered through the whole.
+Neighbourhood joinNeighbourhoods(std::span<const Neighbourhood> parts, std::span<const Probe> probes,
+                                 const SearchOptions& options);
 
 }  // namespace micc

@@ -1,8 +1,6 @@
 // What a search does, and which of its stages run.
 #pragma once
 
-#include <cstddef>
-
 #include "libmicc/index/video_coder.h"
 
 namespace micc {
@@ -25,7 +23,7 @@ struct SearchOptions {
   bool usesSignatures() const { return method != Method::kBaseline && method != Method::kWgc; }
   bool usesAngleAndScale() const { return method != Method::kBaseline && method != Method::kHe; }
 
-  // Where votes are the last word: the mean cosine along a time line from which a match counts as a copy.
+  // For a search that ends with Hough voting: the mean cosine from which a match counts as a copy.
   double copyCosine() const { return usesSignatures() ? 0.02 : 0.05; }
 
   // How a query's features are to be coded.

@@ -52,13 +52,12 @@ Filmstrip filmstripOf(const Query& query) {
     const std::string record = query.thumbnails.at(number);
     std::array<int, 2> size;
     std::memcpy(size.data(), record.data(), sizeof size);
-    picture.width = size[0];
-    picture.height = size[1];
-    picture.pixels.clear();
-    appendValues(std::string_view(record).substr(sizeof size), picture.pixels);
+    picture = Image(size[0], size[1]);
+    record.copy(reinterpret_cast<char*>(picture.pixels.data()), picture.pixels.size(), sizeof size);
     return picture;
   };
-  return Filmstrip(query.entry, query.stored ? picturesInChunks(chunkAt) : pictureAt);
+  return {std::make_shared<const VideoEntry>(query.entry),
+          query.stored ? picturesInChunks(chunkAt) : pictureAt};
 }
 
 Span windowAt(double time, const SearchOptions& options) {

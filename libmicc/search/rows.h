@@ -14,6 +14,12 @@ inline bool nearlyCovers(const Span& span, double time) {
   return time >= span.start - kEndSlack && time <= span.end + kEndSlack;
 }
 
+// Carries a copy on through footage that moves too fast for thumbnails of nearby instants to look alike. Each
+// end moves over the query's keyframes whose best frame pair is a strong one on the copy's time line. It
+// leaves alone what is no copy, is still, or is mirrored otherwise than the candidate.
+void extendByFramePairs(Verdict& verdict, const Candidate& candidate, double reference_duration,
+                        double query_duration);
+
 // The verdicts on one reference that can become rows.
 struct Verdicts {
   std::vector<Verdict> copies;

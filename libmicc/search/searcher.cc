@@ -4,8 +4,6 @@
 #include <set>
 #include <tuple>
 
-#include "libmicc/search/hough.h"
-
 namespace micc {
 namespace {
 
@@ -154,7 +152,7 @@ std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId id, const Query
   std::vector<BothWays> found;
   for (const Match& match : forward.matches(least_score)) {
     BothWays both{match.reference, isCopy(match.kind) ? std::optional(match) : std::nullopt, {}};
-    const Filmstrip reference(context_.collection.indexes()[match.reference.index], match.reference.video);
+    const Filmstrip reference = context_.collection.filmstrip(match.reference);
     const bool backward_first = takesPrecedence(reference.entry().facts, query.entry.facts);
     if (backward_first || leavesDoubt(match)) {
       Verifier backward(context_, reference, [](VideoId) { return true; });

@@ -66,14 +66,13 @@ Edits editsOf(const Homography& transform, double reference_aspect, double query
               const Rectangle& reference, const Rectangle& query) {
   constexpr double kLeastTurn = 0.06;  // radians; less comes from filming a screen, or from error
   constexpr double kNearlyAll = 0.9;
-  const auto [xx, xy, yx, yy] =
-      inPixels(transform, reference_aspect, query_aspect).jacobian({reference_aspect / 2, 0.5});
+  const auto [xx, xy, yx, yy] = jacobianInPixels(transform, reference_aspect, query_aspect);
   const bool mirrored = xx * yy - xy * yx < 0;
   const double flip = mirrored ? -1 : 1;
   return {.mirrored = mirrored,
           .rotated = std::abs(std::atan2(flip * yx - xy, flip * xx + yy)) > kLeastTurn,
-          .cropped = shareInside(reference, transform, {}) < kNearlyAll,
-          .inset = shareInside(query, transform.inverse(), {}) < kNearlyAll * kNearlyAll};
+          .cropped = shareInside(reference, transform) < kNearlyAll,
+          .inset = shareInside(query, transform.inverse()) < kNearlyAll * kNearlyAll};
 }
 
 bool sceneGoesOn(AlignedVideos& videos, const Stretch& stretch) {
@@ -107,15 +106,13 @@ Stretch describeStretch(AlignedVideos& videos, const Trace& trace) {
     line = {(first + last) / 2, line.toQuery((first + last) / 2), 1};
   }
 
-  Stretch stretch;
   const double start = findEnd(videos, line, samples.front(), -1);
   const double end = std::max(start, findEnd(videos, line, samples.back(), 1));
-  stretch.query = {within(start, query), within(end, query)};
-  stretch.reference = {within(line.toReference(start), reference), within(line.toReference(end), reference)};
-  stretch.speed = 1 / line.slope;
-  stretch.transform = videos.transform().m;
-
-  return stretch;
+  return {.query = {within(start, query), within(end, query)},
+          .reference = {within(line.toReference(start), reference), within(line.toReference(end), reference)},
+          .speed = 1 / line.slope,
+          .edits = {},
+          .transform = videos.transform().m};
 }
 
 }  // namespace micc

@@ -225,27 +225,4 @@ TimeLine fitTimeLine(AlignedVideos& videos, const TimeLine& guess) {
   return best;
 }
 
-TimeLineTracker::TimeLineTracker(const TimeLine& start) : start_(start) {
-  // The starting line counts as much as two clear observations this many seconds either side.
-  constexpr double kPriorReach = 3;
-  for (const double time : {start.reference - kPriorReach, start.reference + kPriorReach})
-    observe(time, start.toQuery(time), 1);
-}
-
-void TimeLineTracker::observe(double reference_time, double query_time, double weight) {
-  const double x = reference_time - start_.reference;
-  const double y = query_time - start_.toQuery(reference_time);
-  weight_ += weight;
-  x_ += weight * x;
-  xx_ += weight * x * x;
-  y_ += weight * y;
-  xy_ += weight * x * y;
-}
-
-TimeLine TimeLineTracker::line() const {
-  const double tilt = (weight_ * xy_ - x_ * y_) / (weight_ * xx_ - x_ * x_);
-  return {start_.reference, start_.query + (y_ - tilt * x_) / weight_,
-          std::max(start_.slope + tilt, start_.slope / 2)};
-}
-
 }  // namespace micc

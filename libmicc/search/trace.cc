@@ -1,7 +1,6 @@
 #include "libmicc/search/trace.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace micc {
 namespace {
@@ -37,27 +36,78 @@ double worthOf(const Sample& sample, bool use_motion) {
   return -kConflictCost * std::min(1.0, sample.motion.amount / kClearMotion);
 }
 
+// Follows a line through a long stretch, by weighted least squares on the frames that prove to correspond.
+class TimeLineTracker {
+ public:
+  explicit TimeLineTracker(const TimeLine& start) : start_(start) {
+    // The starting line counts as much as two clear observations this many seconds either side.
+    constexpr double kPriorReach = 3;
+    for (const double time : {start.reference - kPriorReach, start.reference + kPriorReach})
+      observe(time, start.toQuery(time), 1);
+  }
+
+  void observe(double reference_time, double query_time, double weight) {
+    const double x = reference_time - start_.reference;
+    const double y = query_time - start_.toQuery(reference_time);
+    weight_ += weight;
+    x_ += weight * x;
+    xx_ += weight * x * x;
+    y_ += weight * y;
+    xy_ += weight * x * y;
+  }
+
+  TimeLine line() const {
+    const double tilt = (weight_ * xy_ - x_ * y_) / (weight_ * xx_ - x_ * x_);
+    return {start_.reference, start_.query + (y_ - tilt * x_) / weight_,
+            std::max(start_.slope + tilt, start_.slope / 2)};
+  }
+
+ private:
+  TimeLine start_;
+  // Sums of 1, x, x^2, y and xy: x is reference time from the start's, and y the query's lead over it.
+  double weight_ = 0;
+  double x_ = 0;
+  double xx_ = 0;
+  double y_ = 0;
+  double xy_ = 0;
+};
+
+// A sample, with the pictures behind it.
+struct Step {
+  Sample sample;
+  Detail laid;  // the query at the instant of the reference's frame
+  Appearance appearance;
+  std::vector<float> frame_change;
+  double sharpness = 0;  // 0 to 1: how clearly the query's frame beat its neighbours
+};
+
 class Walker {
  public:
   Walker(AlignedVideos& videos, const TimeLine& line, bool use_motion)
       : videos_(videos), tracker_(line), use_motion_(use_motion) {}
 
-  TimeLine line() const { return tracker_.line(); }
-
-  // The first sample: of the reference's frames around `middle`, the nearest that is alike.
-  std::optional<Sample> start(int middle) {
+  // Starts from the nearest of the reference's frames around `middle` that is alike.
+  Trace trace(int middle) {
     constexpr int kReach = 6;
-    for (int tried = 0; tried <= 2 * kReach; ++tried) {
-      std::optional<Step> step =
-          stepAt(middle + (tried % 2 == 0 ? tried / 2 : -1 - tried / 2), kLeastLikeness);
-      if (step && step->sample.look == Sample::Look::kAlike) {
-        origin_ = std::move(*step);
-        return origin_.sample;
-      }
+    for (int tried = 0; origin_.sample.look != Sample::Look::kAlike; ++tried) {
+      if (tried > 2 * kReach) return {};
+      origin_ =
+          stepAt(middle + (tried % 2 == 0 ? tried / 2 : -1 - tried / 2), kLeastLikeness).value_or(Step());
     }
-    return std::nullopt;
+    const auto [later, later_kept] = walk(1);
+    const auto [earlier, earlier_kept] = walk(-1);
+    std::vector<Sample> samples(earlier.rbegin(), earlier.rend());
+    samples.push_back(origin_.sample);
+    samples.insert(samples.end(), later.begin(), later.end());
+    return {tracker_.line(),
+            std::move(samples),
+            earlier.size() - earlier_kept,
+            earlier.size() + 1 + later_kept,
+            videos_.isStabilised(),
+            aroundOrigin()};
   }
 
+ private:
   Motion aroundOrigin() {
     const Filmstrip& query = videos_.query();
     const int frame = origin_.sample.frames.query;
@@ -91,7 +141,9 @@ class Walker {
             compareMotion(videos_.grid(), detailsOf(previous), detailsOf(*step), sample.timing_error);
         if (isMovedByStabilising(previous, *step)) sample.motion = {.amount = sample.motion.amount};
         usual_likeness += (sample.likeness - usual_likeness) / 4;
-        if (worthOf(sample, use_motion_) == kSharedMotionWorth) observe(*step);
+        if (worthOf(sample, use_motion_) == kSharedMotionWorth)
+          tracker_.observe(videos_.reference().time(number), videos_.query().time(sample.frames.query),
+                           step->sharpness);
         previous = std::move(*step);
       }
       total += worthOf(sample, use_motion_);
@@ -100,23 +152,9 @@ class Walker {
     return {std::move(samples), kept};
   }
 
- private:
-  struct Step {
-    Sample sample;
-    Detail laid = {};  // the query at the instant of the reference's frame
-    Appearance appearance;
-    std::vector<float> frame_change = {};
-    double sharpness = 0;  // 0 to 1: how clearly the query's frame beat its neighbours
-  };
-
   DetailPair detailsOf(const Step& step) {
     return {videos_.referenceDetail(step.sample.frames.reference), step.laid, step.appearance,
             step.frame_change};
-  }
-
-  void observe(const Step& step) {
-    tracker_.observe(videos_.reference().time(step.sample.frames.reference),
-                     videos_.query().time(step.sample.frames.query), step.sharpness);
   }
 
   // Shifting each frame can make a picture that stands still follow a pan.
@@ -178,7 +216,7 @@ class Walker {
   std::optional<Step> stepAt(int number, double least_likeness) {
     const Filmstrip& query = videos_.query();
     if (number < 0 || number >= videos_.reference().size()) return std::nullopt;
-    const double time = line().toQuery(videos_.reference().time(number));
+    const double time = tracker_.line().toQuery(videos_.reference().time(number));
     const std::optional<int> expected = queryFrameAt(query, time);
     if (!expected) return std::nullopt;
 
@@ -228,20 +266,7 @@ class Walker {
 }  // namespace
 
 Trace traceLine(AlignedVideos& videos, const TimeLine& line, bool use_motion) {
-  Walker walker(videos, line, use_motion);
-  const std::optional<Sample> origin = walker.start(videos.reference().nearest(line.reference));
-  if (!origin) return {line, {}, 0, 0};
-  const auto [later, later_kept] = walker.walk(1);
-  const auto [earlier, earlier_kept] = walker.walk(-1);
-  Trace trace{walker.line(),
-              {earlier.rbegin(), earlier.rend()},
-              earlier.size() - earlier_kept,
-              earlier.size() + 1 + later_kept};
-  trace.stabilised = videos.isStabilised();
-  trace.around_origin = walker.aroundOrigin();
-  trace.samples.push_back(*origin);
-  trace.samples.insert(trace.samples.end(), later.begin(), later.end());
-  return trace;
+  return Walker(videos, line, use_motion).trace(videos.reference().nearest(line.reference));
 }
 
 }  // namespace micc

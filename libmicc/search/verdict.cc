@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "libmicc/search/ramp.h"
-
 namespace micc {
 namespace {
 

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "libmicc/io/parallel.h"
-#include "libmicc/search/extend.h"
 
 namespace micc {
 namespace {
@@ -90,8 +89,8 @@ class Verifier::Round {
   }
 
   const Filmstrip& filmstripOf(VideoId id) {
-    return references_.try_emplace(id, verifier_.context_.collection.indexes()[id.index], id.video)
-        .first->second;
+    if (!references_.contains(id)) references_.emplace(id, verifier_.context_.collection.filmstrip(id));
+    return references_.at(id);
   }
 
   // The result must be that of trying the seeds one by one. So this takes from the queue some seeds that no

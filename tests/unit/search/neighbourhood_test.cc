@@ -50,11 +50,11 @@ TEST(Shards, JoinToExactlyWhatTheWholeGives) {
     std::vector<Neighbourhood> parts;
     for (int shard = 0; shard < 2 + trial % 4; ++shard) {
       shards.push_back(randomShard(folder / "shard", random));
-      parts.push_back(findNeighbourhood(Collection({shards.back()}), probes, options));
+      parts.push_back(findNeighbourhood(Collection({shards.back()}), probes, options).at(0));
       for (NearFeature& feature : parts.back().near) feature.keyframe += shard;
     }
-    const Neighbourhood whole = findNeighbourhood(Collection(shards), probes, options);
-    const Neighbourhood joined = joinNeighbourhoods(parts, options);
+    const Neighbourhood whole = findNeighbourhood(Collection(shards), probes, options).at(0);
+    const Neighbourhood joined = joinNeighbourhoods(parts, probes, options);
     ASSERT_GT(whole.near.size(), kShardWords);
     EXPECT_TRUE(asBytes(joined.results) == asBytes(whole.results)) << trial;
     EXPECT_TRUE(asBytes(joined.near) == asBytes(whole.near)) << trial;

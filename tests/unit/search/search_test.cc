@@ -16,7 +16,6 @@ namespace {
 
 constexpr int kPaintedWidth = 200;
 constexpr int kPaintedHeight = 112;
-constexpr int kPaintedSeconds = 6;
 
 // Blobs on a ground that `scene` decides; a third of them wander as `action` decides.
 Image paintedFrame(int scene, int action, double time, bool mirrored) {
@@ -45,20 +44,39 @@ Image paintedFrame(int scene, int action, double time, bool mirrored) {
   return picture;
 }
 
+// Some seconds of paintedFrame(), from `start` on.
+struct Shot {
+  int scene;
+  int action;
+  double start = 0;
+  bool mirrored = false;
+  int seconds = 6;
+};
+
 class SearchOfPaintings : public testing::Test {
  protected:
   CodedVideo coded(int scene, int action, double start = 0, bool mirrored = false) const {
+    return coded({{scene, action, start, mirrored}});
+  }
+
+  CodedVideo coded(const std::vector<Shot>& shots) const {
     VideoCoder coder(quantiser_, 1);
-    for (int second = 0; second < kPaintedSeconds; ++second) {
-      Keyframe frame{static_cast<double>(second), paintedFrame(scene, action, start + second, mirrored)};
-      for (double time = second - 0.75; second > 0 && time < second; time += 0.25) {
-        frame.glimpses.push_back(
-            {time, shrink(paintedFrame(scene, action, start + time, mirrored), kThumbnailArea)});
-      }
-      coder.add(describeKeyframe(frame, {.max_features = 100}));
-    }
     VideoFacts facts;
-    facts.duration = kPaintedSeconds;
+    std::vector<Glimpse> glimpses;
+    for (const auto& [scene, action, start, mirrored, seconds] : shots) {
+      for (int quarter = 0; quarter < 4 * seconds; ++quarter) {
+        const double time = facts.duration + quarter / 4.0;
+        const Image picture = paintedFrame(scene, action, start + quarter / 4.0, mirrored);
+        if (quarter % 4 != 0) {
+          glimpses.push_back({time, shrink(picture, kThumbnailArea)});
+          continue;
+        }
+        Keyframe frame{time, picture};
+        frame.glimpses = std::exchange(glimpses, {});
+        coder.add(describeKeyframe(frame, {.max_features = 100}));
+      }
+      facts.duration += seconds;
+    }
     facts.width = kPaintedWidth;
     facts.height = kPaintedHeight;
     return coder.finish("painting", facts);
@@ -123,12 +141,12 @@ TEST_F(SearchOfPaintings, APlainDuplicateIsGivenFromTheSameSideWhicheverIsTheQue
   std::vector<CodedVideo> videos = {coded(2, 2), coded(2, 2)};
   videos[0].entry.facts.bit_rate = 1;
   const Searcher searcher({indexOf("x", videos)}, quantiser_);
-  for (const uint32_t own : {0, 1}) {
-    const auto found = searcher.searchBothWays({0, own}, storedQuery(videos[own]),
-                                               [&](VideoId video) { return video.video != own; });
+  for (const uint32_t id : {0, 1}) {
+    const auto found = searcher.searchBothWays({0, id}, storedQuery(videos[id]),
+                                               [&](VideoId video) { return video.video != id; });
     ASSERT_EQ(found.size(), 1);
-    EXPECT_EQ(found[0].forward.has_value(), own == 0);
-    EXPECT_EQ(found[0].backward.has_value(), own == 1);
+    EXPECT_EQ(found[0].forward.has_value(), id == 0);
+    EXPECT_EQ(found[0].backward.has_value(), id == 1);
   }
 }
 
@@ -138,6 +156,85 @@ TEST_F(SearchOfPaintings, OnlyMotionTellsAnotherMomentFromACopy) {
   EXPECT_TRUE(search({index}, query).empty());
   EXPECT_EQ(search({index}, query, {.similar = true}).at(0).kind, MatchKind::kSimilar);
   EXPECT_TRUE(isCopy(search({index}, query, {.last_stage = Stage::kPictures}).at(0).kind));
+}
+
+void expectSameRows(Match found, Match expected) {
+  EXPECT_EQ(found.reference, expected.reference);
+  EXPECT_EQ(found.kind, expected.kind);
+  ASSERT_EQ(found.stretches.size(), expected.stretches.size());
+  for (Match* match : {&found, &expected})
+    std::ranges::sort(match->stretches, {}, [](const Stretch& stretch) { return stretch.query.start; });
+  for (size_t row = 0; row < found.stretches.size(); ++row) {
+    const Stretch& a = found.stretches[row];
+    const Stretch& b = expected.stretches[row];
+    EXPECT_NEAR(a.score, b.score, 0.02);
+    EXPECT_NEAR(a.query.start, b.query.start, 0.25);
+    EXPECT_NEAR(a.query.end, b.query.end, 0.25);
+    EXPECT_NEAR(a.reference.start, b.reference.start, 0.25);
+    EXPECT_EQ(editNames(a.edits), editNames(b.edits));
+  }
+}
+
+TEST_F(SearchOfPaintings, ShortWindowsGiveTheRowsOfOneLongOne) {
+  const CodedVideo reference = coded({{1, 1, 0, false, 20}, {2, 2}});
+  const CodedVideo query = coded({{3, 3, 0, false, 5}, {2, 2, 0, true}, {1, 1, 2, false, 18}});
+  const Index index = indexOf("x", {reference, query});
+  const auto isReference = [](VideoId id) { return id.video == 0; };
+  const auto whole = Searcher({index}, quantiser_).searchBothWays({0, 1}, storedQuery(query), isReference);
+  const Match forward = whole.at(0).forward.value_or(Match());
+  const Match backward = whole.at(0).backward.value_or(Match());
+  ASSERT_EQ(forward.stretches.size(), 2);
+  ASSERT_EQ(backward.stretches.size(), 2);
+  for (const int seconds : {4, 8, 12}) {
+    SCOPED_TRACE(seconds);
+    const Searcher searcher({index}, quantiser_, {.window_seconds = seconds});
+    expectSameRows(searcher.search(storedQuery(query), isReference).at(0), forward);
+    const auto both = searcher.searchBothWays({0, 1}, storedQuery(query), isReference);
+    expectSameRows(both.at(0).forward.value_or(Match()), forward);
+    expectSameRows(both.at(0).backward.value_or(Match()), backward);
+  }
+}
+
+TEST_F(SearchOfPaintings, AWindowHoldsOnlyItsOwnFramePairsAndEachSeedIsInOneWindow) {
+  const CodedVideo video = coded({{1, 1, 0, false, 24}});
+  const Query query = storedQuery(video);
+  const Searcher searcher({indexOf("x", {video})}, quantiser_, {.window_seconds = 8});
+  const auto trueSlots = [&](Span window) {
+    const Candidate candidate = findCandidates(searcher.context(), query, window, {}).at(0);
+    EXPECT_GE(candidate.pairs.front().query_time, window.start - kWindowMargin);
+    EXPECT_LT(candidate.pairs.back().query_time, window.end + kWindowMargin);
+    std::vector<int> slots;
+    for (const Seed& seed : candidate.seeds) {
+      if (seed.offset == 0) slots.push_back(seed.slot);
+    }
+    return slots;
+  };
+  const std::vector<Span> windows = windowsOf(query, searcher.context().options);
+  ASSERT_EQ(windows.size(), 3);
+  for (int number = 0; number < 3; ++number)
+    EXPECT_EQ(trueSlots(windows[number]), (std::vector{2 * number, 2 * number + 1}));
+}
+
+TEST_F(SearchOfPaintings, ASourceIsAskedForTheProbesThatWereListedAhead) {
+  const CodedVideo video = coded({{1, 1, 0, false, 12}});
+  const Query query = storedQuery(video);
+  const Searcher searcher({indexOf("x", {video})}, quantiser_, {.window_seconds = 4});
+  std::vector<std::string> listed;
+  visitProbes(searcher.context(), query,
+              [&](std::span<const Probe> probes) { listed.emplace_back(asBytes(probes)); });
+  std::vector<std::string> asked;
+  const NeighbourhoodSource source = [&](std::span<const Probe> probes) {
+    asked.emplace_back(asBytes(probes));
+    return findNeighbourhood(searcher.context().collection, probes, {});
+  };
+  EXPECT_EQ(searcher
+                .search(
+                    query, [](VideoId) { return true; }, source)
+                .at(0)
+                .kind,
+            MatchKind::kDuplicate);
+  EXPECT_EQ(listed.size(), 3);
+  EXPECT_TRUE(asked == listed);
 }
 
 TEST(ShiftFit, RecoversAnAffineMap) {
@@ -165,7 +262,7 @@ TEST(Edits, AreReadOffTheTransform) {
 TEST(Filmstrip, AGuessDoesNotChangeWhichIsNearest) {
   VideoEntry entry;
   for (const double time : {0.0, 0.5, 0.5, 0.5, 1.0, 3.0, 3.25}) entry.addThumbnail(time, Image());
-  const Filmstrip strip(entry, nullptr);
+  const Filmstrip strip(std::make_shared<const VideoEntry>(entry), nullptr);
   for (int eighth = -4; eighth < 32; ++eighth) {
     for (int guess = 0; guess < strip.size(); ++guess)
       EXPECT_EQ(strip.nearest(eighth / 8.0, guess), strip.nearest(eighth / 8.0))
@@ -177,10 +274,9 @@ TEST(Filmstrip, SharesCountOnlyTheTimeWithAPicture) {
   VideoEntry entry;
   entry.facts.duration = 9.5;
   for (int second = 0; second < 10; ++second) entry.addThumbnail(second, second < 5 ? Image() : Image(1, 1));
-  const Filmstrip strip(entry, nullptr);
-  EXPECT_DOUBLE_EQ(strip.shareCovered({{0, 4.5}}), 0);
-  EXPECT_DOUBLE_EQ(strip.shareCovered({{6, 7.5}, {5.5, 7}}), 0.4);
-  EXPECT_TRUE(coverAll(strip, {{5, 9.5}}));
+  EXPECT_DOUBLE_EQ(shareCovered(entry, {{0, 4.5}}), 0);
+  EXPECT_DOUBLE_EQ(shareCovered(entry, {{6, 7.5}, {5.5, 7}}), 0.4);
+  EXPECT_TRUE(coverAll(entry, {{5, 9.5}}));
 }
 
 }  // namespace

@@ -1,16 +1,34 @@
-// Finding the neighbours of some queries' features on other machines, each of which searches a shard.
+// The two steps of micc-query that can run on nodes: decoding queries, and looking them up in shards.
 #pragma once
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "libmicc/cluster/job.h"
-#include "libmicc/io/records.h"
+#include "libmicc/query/decode.h"
+#include "libmicc/query/references.h"
 #include "libmicc/search/lookup.h"
 
 namespace micc {
+
+class NodeQueries {
+ public:
+  // Runs the job. Its outputs wait on disk.
+  NodeQueries(Cluster& cluster, std::vector<std::string> paths, const References& references,
+              const SearchOptions& options, Device device, const WorkLimits& limits);
+
+  // What a QueryDecoder gives for the next of the paths.
+  DecodedQuery next();
+
+ private:
+  std::vector<std::string> paths_;
+  std::map<size_t, std::string> outputs_;  // by the number of their first path
+  std::optional<RecordReader> reader_;
+  size_t next_ = 0;
+};
 
 class NodeLookups {
  public:
@@ -30,7 +48,7 @@ class NodeLookups {
   };
 
   ShardAnswers openAnswers(const std::string& path) const;
-  Neighbourhood answer(size_t batch) const;
+  std::vector<Neighbourhood> answer(size_t batch, std::span<const Probe> probes) const;
 
   SearchOptions options_;
   size_t batches_ = 0;
@@ -38,7 +56,9 @@ class NodeLookups {
   std::map<size_t, ShardAnswers> answers_;  // by the number of the shard's first file
 };
 
-// The node's side: `micc-task lookup`. The caller then commits the output.
+// The node's side: `micc-task query` and `micc-task lookup`. The caller then commits the output.
+void runQueryTask(const std::string& settings, const std::string& vocabulary,
+                  const std::vector<std::string>& paths, Output& output);
 void runLookupTask(const std::string& probes, const std::vector<std::string>& files, Output& output);
 
 }  // namespace micc

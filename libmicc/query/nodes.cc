@@ -1,13 +1,70 @@
-#include "libmicc/query/node_lookups.h"
+#include "libmicc/query/nodes.h"
 
 #include <filesystem>
 
-#include "libmicc/io/error.h"
+#include "libmicc/cluster/task_settings.h"
 #include "libmicc/io/parallel.h"
-#include "libmicc/query/references.h"
-#include "libmicc/query/task_messages.h"
 
 namespace micc {
+namespace {
+
+proto::TaskSettings searchSettings(const SearchOptions& options) {
+  proto::TaskSettings settings;
+  settings.set_method(static_cast<int>(options.method));
+  settings.set_last_stage(static_cast<int>(options.last_stage));
+  return settings;
+}
+
+SearchOptions searchOptions(const proto::TaskSettings& settings) {
+  return {.method = static_cast<Method>(settings.method()),
+          .last_stage = static_cast<Stage>(settings.last_stage())};
+}
+
+}  // namespace
+
+NodeQueries::NodeQueries(Cluster& cluster, std::vector<std::string> paths, const References& references,
+                         const SearchOptions& options, Device device, const WorkLimits& limits)
+    : paths_(std::move(paths)) {
+  if (paths_.empty()) return;
+  const std::string settings = writeTaskSettings(cluster.work(), searchSettings(options), references.settings,
+                                                 static_cast<int>(device), limits);
+  const std::string vocabulary = cluster.work().newPath();
+  writeWorkFile(vocabulary, [&](Output& output) { writeVocabulary(references.vocabulary, output); });
+  runJob(cluster,
+         {.command = R"(exec micc-task query -c "$MICC_STATIC_1" --settings "$MICC_STATIC_2" -- "$@")",
+          .inputs = paths_,
+          .passing_files = {vocabulary, settings}},
+         [&](const TaskOutput& task) { outputs_[task.begin] = unpackReply(cluster, task.reply); });
+}
+
+DecodedQuery NodeQueries::next() {
+  if (const auto output = outputs_.find(next_); output != outputs_.end()) {
+    reader_.emplace(output->second, proto::KIND_CLUSTER);
+    std::filesystem::remove(output->second);
+  }
+  const std::string& path = paths_.at(next_++);
+  RecordReader& reader = reader_.value();
+  std::optional<DecodedQuery> decoded = readQuery(path, [&](Message& piece) { return reader.next(piece); });
+  if (!decoded) reader.fail("corrupt: the query " + path + " is missing");
+  return std::move(*decoded);
+}
+
+void runQueryTask(const std::string& settings, const std::string& vocabulary,
+                  const std::vector<std::string>& paths, Output& output) {
+  const TaskSettings task = readTaskSettings(settings);
+  const Vocabulary words = readVocabulary(vocabulary);
+  QueryDecoder decoder(
+      words,
+      {task.features, searchOptions(task.message).coding(), {static_cast<Device>(task.message.device())}},
+      task.limits);
+  RecordWriter writer(output, proto::KIND_CLUSTER, task.message);
+  decoder.pipelineOver(
+      paths, [&](const std::string& path) { return decoder.decode(path); },
+      [&](const DecodedQuery& decoded) {
+        writeQuery(decoded, [&](const Message& piece) { writer.write(piece); });
+      });
+  writer.finish();
+}
 
 NodeLookups::NodeLookups(Cluster& cluster, std::span<const Query* const> queries,
                          const SearchContext& context, const std::vector<std::string>& files)
@@ -59,10 +116,12 @@ NodeLookups::ShardAnswers NodeLookups::openAnswers(const std::string& path) cons
 }
 
 NeighbourhoodSource NodeLookups::sourceFor(const Query& query) const {
-  return [this, next = first_batches_.at(&query)](std::span<const Probe>) mutable { return answer(next++); };
+  return [this, next = first_batches_.at(&query)](std::span<const Probe> probes) mutable {
+    return answer(next++, probes);
+  };
 }
 
-Neighbourhood NodeLookups::answer(size_t batch) const {
+std::vector<Neighbourhood> NodeLookups::answer(size_t batch, std::span<const Probe> probes) const {
   std::vector<Neighbourhood> parts;
   uint64_t first_keyframe = 0;
   proto::ProbeAnswers message;
@@ -75,7 +134,9 @@ Neighbourhood NodeLookups::answer(size_t batch) const {
     for (NearFeature& feature : part.near) feature.keyframe += first_keyframe;
     first_keyframe += answers.keyframes;
   }
-  return joinNeighbourhoods(parts, options_);
+  std::vector<Neighbourhood> whole(1);
+  whole[0] = joinNeighbourhoods(parts, probes, options_);
+  return whole;
 }
 
 void runLookupTask(const std::string& probes, const std::vector<std::string>& files, Output& output) {
@@ -96,10 +157,12 @@ void runLookupTask(const std::string& probes, const std::vector<std::string>& fi
       [&](const std::vector<Probe>& batch) {
         return findNeighbourhood(shard, batch, searchOptions(settings));
       },
-      [&](const Neighbourhood& found) {
+      [&](const std::vector<Neighbourhood>& found) {
         proto::ProbeAnswers message;
-        message.mutable_results()->assign(asBytes(found.results));
-        message.mutable_near()->assign(asBytes(found.near));
+        for (const auto& [results, near] : found) {
+          message.mutable_results()->append(asBytes(results));
+          message.mutable_near()->append(asBytes(near));
+        }
         const uint64_t offset = writer.write(message);
         first = first.value_or(offset);
       });
