@@ -186,7 +186,7 @@ Homography AlignedVideos::shifted(FrameNumbers frames, const Homography& transfo
   return transform * Homography::scaling(1, 1, shift.x / grid_.width(), shift.y / grid_.height());
 }
 
-void AlignedVideos::stabilise(const TimeLine& line) {
+void AlignedVideos::stabilise(const TimeMap& line) {
   stabilised_line_ = line;
   query_details_.clear();
 }

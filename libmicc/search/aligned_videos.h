@@ -18,7 +18,7 @@ struct FrameNumbers {
 };
 
 // A straight map between the clocks of the two videos.
-struct TimeLine {
+struct TimeMap {
   double reference = 0;  // two times that correspond
   double query = 0;
   double slope = 1;  // seconds of the query in each of the reference
@@ -67,7 +67,7 @@ class AlignedVideos {
 
   // Follows a shaking camera: from now on each frame of the query is shifted onto the frame of the
   // reference that `line` puts nearest.
-  void stabilise(const TimeLine& line);
+  void stabilise(const TimeMap& line);
   bool isStabilised() const { return stabilised_line_.has_value(); }
 
  private:
@@ -87,7 +87,7 @@ class AlignedVideos {
   std::map<int, Image> reduced_queries_;
   std::map<int, Detail> reference_details_;
   std::map<int, Detail> query_details_;
-  std::optional<TimeLine> stabilised_line_;
+  std::optional<TimeMap> stabilised_line_;
 };
 
 // Refines a transform until the pictures line up, by `rounds` of Gauss-Newton from `start`, over all of

@@ -56,7 +56,7 @@ std::optional<Anchor> findAnchor(AlignedVideos& videos, FrameNumbers frames) {
 }
 
 // The pairs of frames on `line` around its reference time.
-std::vector<FrameNumbers> pairsAlong(const AlignedVideos& videos, const TimeLine& line) {
+std::vector<FrameNumbers> pairsAlong(const AlignedVideos& videos, const TimeMap& line) {
   constexpr int kEachWay = 3;
   const Filmstrip& reference = videos.reference();
   const int middle = reference.nearest(line.reference);
@@ -70,7 +70,7 @@ std::vector<FrameNumbers> pairsAlong(const AlignedVideos& videos, const TimeLine
 }
 
 // Whether frames along `line` need shifts of their own.
-bool shakes(AlignedVideos& videos, const TimeLine& line) {
+bool shakes(AlignedVideos& videos, const TimeMap& line) {
   constexpr double kShakePixels = 0.3;
   const std::vector<FrameNumbers> pairs = pairsAlong(videos, line);
   size_t shaken = 0;
@@ -83,7 +83,7 @@ bool shakes(AlignedVideos& videos, const TimeLine& line) {
   return 2 * shaken > pairs.size();
 }
 
-std::optional<Evidence> follow(AlignedVideos& videos, const TimeLine& line, double support,
+std::optional<Evidence> follow(AlignedVideos& videos, const TimeMap& line, double support,
                                const SearchOptions& options) {
   Trace trace = traceLine(videos, line, options.runs(Stage::kMotion));
   if (trace.stretch().empty()) return std::nullopt;
@@ -114,15 +114,15 @@ std::optional<Evidence> comparePictures(const Filmstrip& whole_reference, const 
   videos = AlignedVideos::make(reference, query, anchor->transform, anchor->frames);
   if (!videos) return std::nullopt;
 
-  const TimeLine guess{reference.time(anchor->frames.reference), query.time(anchor->frames.query)};
-  const TimeLine line = fitTimeLine(*videos, guess);
+  const TimeMap guess{reference.time(anchor->frames.reference), query.time(anchor->frames.query)};
+  const TimeMap line = fitTimeMap(*videos, guess);
   const Homography pooled = refineTransform(*videos, anchor->transform, pairsAlong(*videos, line), 2);
   std::optional<AlignedVideos> rigid = AlignedVideos::make(reference, query, pooled, anchor->frames);
   std::optional<Evidence> best = rigid ? follow(*rigid, line, support, options) : std::nullopt;
   if (scoreOf(best, options) >= kClearScore || !shakes(*videos, guess)) return best;
 
   videos->stabilise(guess);
-  const TimeLine stabilised_line = fitTimeLine(*videos, guess);
+  const TimeMap stabilised_line = fitTimeMap(*videos, guess);
   videos->stabilise(stabilised_line);
   std::optional<Evidence> stabilised = follow(*videos, stabilised_line, support, options);
   return scoreOf(stabilised, options) > scoreOf(best, options) ? stabilised : best;

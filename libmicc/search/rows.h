@@ -15,7 +15,7 @@ inline bool nearlyCovers(const Span& span, double time) {
 }
 
 // Carries a copy on through footage that moves too fast for thumbnails of nearby instants to look alike. Each
-// end moves over the query's keyframes whose best frame pair is a strong one on the copy's time line. It
+// end moves over the query's keyframes whose best frame pair is a strong one on the copy's time map. It
 // leaves alone what is no copy, is still, or is mirrored otherwise than the candidate.
 void extendByFramePairs(Verdict& verdict, const Candidate& candidate, double reference_duration,
                         double query_duration);

@@ -6,7 +6,7 @@
 namespace micc {
 namespace {
 
-// Seconds by which a time line may be off: about one of the query's thumbnails.
+// Seconds by which a time map may be off: about one of the query's thumbnails.
 constexpr double kLineError = 0.13;
 
 // A time within the video. One that is at an end, as far as can be told, becomes that end.
@@ -44,7 +44,7 @@ std::optional<double> findCut(AlignedVideos& videos, int from, double to) {
 }
 
 // The query's time at which the stretch ends, going in `direction` from its outermost sample.
-double findEnd(AlignedVideos& videos, const TimeLine& line, const Sample& outermost, int direction) {
+double findEnd(AlignedVideos& videos, const TimeMap& line, const Sample& outermost, int direction) {
   const Filmstrip& reference = videos.reference();
   const Filmstrip& query = videos.query();
   const double inside = line.toQuery(reference.time(outermost.frames.reference));
@@ -100,7 +100,7 @@ Stretch describeStretch(AlignedVideos& videos, const Trace& trace) {
   const double last = reference.time(samples.back().frames.reference);
 
   // A slope that moves the ends by less than the frames are apart is only error.
-  TimeLine line = trace.line;
+  TimeMap line = trace.line;
   if (std::abs(line.slope - 1) * (last - first) <
       std::max(0.4, query.spacingAt(samples.front().frames.query))) {
     line = {(first + last) / 2, line.toQuery((first + last) / 2), 1};

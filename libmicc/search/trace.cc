@@ -37,9 +37,9 @@ double worthOf(const Sample& sample, bool use_motion) {
 }
 
 // Follows a line through a long stretch, by weighted least squares on the frames that prove to correspond.
-class TimeLineTracker {
+class TimeMapTracker {
  public:
-  explicit TimeLineTracker(const TimeLine& start) : start_(start) {
+  explicit TimeMapTracker(const TimeMap& start) : start_(start) {
     // The starting line counts as much as two clear observations this many seconds either side.
     constexpr double kPriorReach = 3;
     for (const double time : {start.reference - kPriorReach, start.reference + kPriorReach})
@@ -56,14 +56,14 @@ class TimeLineTracker {
     xy_ += weight * x * y;
   }
 
-  TimeLine line() const {
+  TimeMap line() const {
     const double tilt = (weight_ * xy_ - x_ * y_) / (weight_ * xx_ - x_ * x_);
     return {start_.reference, start_.query + (y_ - tilt * x_) / weight_,
             std::max(start_.slope + tilt, start_.slope / 2)};
   }
 
  private:
-  TimeLine start_;
+  TimeMap start_;
   // Sums of 1, x, x^2, y and xy: x is reference time from the start's, and y the query's lead over it.
   double weight_ = 0;
   double x_ = 0;
@@ -83,7 +83,7 @@ struct Step {
 
 class Walker {
  public:
-  Walker(AlignedVideos& videos, const TimeLine& line, bool use_motion)
+  Walker(AlignedVideos& videos, const TimeMap& line, bool use_motion)
       : videos_(videos), tracker_(line), use_motion_(use_motion) {}
 
   // Starts from the nearest of the reference's frames around `middle` that is alike.
@@ -258,14 +258,14 @@ class Walker {
   }
 
   AlignedVideos& videos_;
-  TimeLineTracker tracker_;
+  TimeMapTracker tracker_;
   bool use_motion_;
   Step origin_;
 };
 
 }  // namespace
 
-Trace traceLine(AlignedVideos& videos, const TimeLine& line, bool use_motion) {
+Trace traceLine(AlignedVideos& videos, const TimeMap& line, bool use_motion) {
   return Walker(videos, line, use_motion).trace(videos.reference().nearest(line.reference));
 }
 

@@ -1,4 +1,4 @@
-// Walking along a time line, both ways, for as long as the two videos go on agreeing. The trace is the record
+// Walking along a time map, both ways, for as long as the two videos go on agreeing. The trace is the record
 // of that walk.
 #pragma once
 
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "libmicc/search/comparison.h"
-#include "libmicc/search/time_line.h"
+#include "libmicc/search/time_map.h"
 
 namespace micc {
 
@@ -24,7 +24,7 @@ struct Sample {
 };
 
 struct Trace {
-  TimeLine line;
+  TimeMap line;
   // In order of time. They go on a little beyond the stretch, as far as it took to be sure of its ends.
   std::vector<Sample> samples;
   size_t begin = 0;  // the stretch is the samples from `begin` up to `end`
@@ -40,6 +40,6 @@ constexpr double kLeastLikeness = 0.25;
 
 // The stretch is empty if no frames near `line.reference` are alike. Without `use_motion`, only the
 // appearance of the frames decides.
-Trace traceLine(AlignedVideos& videos, const TimeLine& line, bool use_motion);
+Trace traceLine(AlignedVideos& videos, const TimeMap& line, bool use_motion);
 
 }  // namespace micc

@@ -12,7 +12,7 @@ constexpr double kFullStep = 4;
 // A codec's flicker passes for slight motion now and then, and must not add up over a long still scene.
 constexpr double kSlightStep = 2;
 constexpr double kSlightStepsCounted = 10;
-// One or two steps can agree by the luck of the search for a time line.
+// One or two steps can agree by the luck of the search for a time map.
 constexpr double kDoubtedSteps = 0.5;
 
 // What it takes to be the same moment. Each lies between the copies and the other moments of real footage.

@@ -46,7 +46,7 @@ TEST(Rows, ShowTheBestOfTheRestOnlyIfThereIsNoCopy) {
   EXPECT_EQ(match.stretches[0].query.start, 30);
 }
 
-TEST(Rows, JoinPiecesOfOneTimeLineAndKeepARecutApart) {
+TEST(Rows, JoinPiecesOfOneTimeMapAndKeepARecutApart) {
   const Match match = matchOfVerdicts(
       {verdictOn({11, 20}, 16, 0.8), verdictOn({20, 30}, 28, 0.95), verdictOn({0, 10}, 5)}, 40, 30);
   ASSERT_EQ(match.stretches.size(), 2);
@@ -75,7 +75,7 @@ TEST(Verdicts, DropAnEarlierCopyOnceBetterOnesCoverItInBothVideos) {
   EXPECT_EQ(verdicts.copies[0].stretch.score, 0.9);
 }
 
-TEST(ExtendByFramePairs, GoesOnAsFarAsStrongPairsLieOnTheTimeLine) {
+TEST(ExtendByFramePairs, GoesOnAsFarAsStrongPairsLieOnTheTimeMap) {
   Candidate candidate;
   for (int second = 0; second < 30; ++second)
     candidate.pairs.push_back({1.0 * second, second + (second < 15 ? 5.0 : 9.0), second < 3 ? 0.01F : 1,

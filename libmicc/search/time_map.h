@@ -1,4 +1,4 @@
-// Fitting a time line: which moment of the query shows each moment of the reference.
+// Fitting a time map: which moment of the query shows each moment of the reference.
 #pragma once
 
 #include "libmicc/search/aligned_videos.h"
@@ -10,6 +10,6 @@ std::optional<int> queryFrameAt(const Filmstrip& query, double time);
 
 // The line, near `guess`, along which the pictures and their changes are most alike. In a still scene that
 // may be many seconds from the guess, since features cannot tell one moment from the next.
-TimeLine fitTimeLine(AlignedVideos& videos, const TimeLine& guess);
+TimeMap fitTimeMap(AlignedVideos& videos, const TimeMap& guess);
 
 }  // namespace micc

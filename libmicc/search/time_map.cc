@@ -1,4 +1,4 @@
-#include "libmicc/search/time_line.h"
+#include "libmicc/search/time_map.h"
 
 #include <algorithm>
 #include <array>
@@ -36,11 +36,11 @@ bool isWithinQuery(const Filmstrip& query, double time) {
   return time >= -kSlack && time <= query.duration() + kSlack;
 }
 
-// Scores time lines from a table of dot products, each computed once. Its rows are the reference's frames
+// Scores time maps from a table of dot products, each computed once. Its rows are the reference's frames
 // around the guess, and its columns are frames of the query.
 class LineScorer {
  public:
-  LineScorer(AlignedVideos& videos, const TimeLine& guess) : videos_(videos), guess_(guess) {
+  LineScorer(AlignedVideos& videos, const TimeMap& guess) : videos_(videos), guess_(guess) {
     middle_ = videos.reference().nearest(guess.reference);
     first_ = std::max(0, middle_ - kFramesEachWay);
     count_ = std::min(videos.reference().size(), middle_ + kFramesEachWay + 1) - first_;
@@ -66,7 +66,7 @@ class LineScorer {
     double mean_motion = 0;
   };
 
-  Score score(const TimeLine& line) {
+  Score score(const TimeMap& line) {
     double appearance = 0;
     double motion = 0;
     double steps = 0;
@@ -84,7 +84,7 @@ class LineScorer {
 
   // Whether one of the guess's two frames still has its like on `line`. If neither has, the line belongs to
   // another stretch, which has seeds of its own.
-  bool keepsAnchor(const TimeLine& line) {
+  bool keepsAnchor(const TimeMap& line) {
     constexpr double kAboutAsAlike = 0.75;
     const double least = kAboutAsAlike * anchor_likeness_;
     return likenessAt(middle_ - first_, line.toQuery(guess_.reference)) >= least ||
@@ -168,7 +168,7 @@ class LineScorer {
   }
 
   AlignedVideos& videos_;
-  TimeLine guess_;
+  TimeMap guess_;
   int middle_;
   int first_;
   int count_;
@@ -190,18 +190,18 @@ std::optional<int> queryFrameAt(const Filmstrip& query, double time) {
   return query.nearest(time);
 }
 
-TimeLine fitTimeLine(AlignedVideos& videos, const TimeLine& guess) {
+TimeMap fitTimeMap(AlignedVideos& videos, const TimeMap& guess) {
   // Seconds of offset cost this much, which decides only among equals.
   constexpr double kStrayCostPerFrame = 0.0005;
   constexpr double kNearGuess = 0.5;
   LineScorer scorer(videos, guess);
-  TimeLine best = guess;
+  TimeMap best = guess;
   LineScorer::Score best_score = scorer.score(guess);
   double far_factor = 1;
   const auto search = [&](double slope, double reach, double step) {
     const auto steps = static_cast<int>(reach / step);
     for (int number = -steps; number <= steps; ++number) {
-      const TimeLine line{guess.reference, guess.query + number * step, slope};
+      const TimeMap line{guess.reference, guess.query + number * step, slope};
       const bool far = std::abs(number * step) > kNearGuess;
       if (far && !scorer.keepsAnchor(line)) continue;
       LineScorer::Score score = scorer.score(line);
