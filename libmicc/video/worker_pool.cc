@@ -42,8 +42,8 @@ std::optional<JobFault> faultOfReply(const proto::WorkerFault& fault, const Work
 
 struct WorkerPool::Slot {
   enum class State { kIdle, kBusy, kPaused };
-  // Why it was killed to free memory.
-  enum class Eviction { kNone, kCrowded, kTooLarge };
+  // Why the pool has killed it.
+  enum class Eviction { kNone, kSpare, kCrowded, kTooLarge };
 
   // Under the pool's lock.
   State state = State::kBusy;
@@ -72,12 +72,7 @@ WorkerPool::WorkerPool(Main main, const WorkLimits& limits, Talk greet)
       greet_(std::move(greet)),
       usual_workers_(std::clamp<int64_t>(limits.memory / kUsualWorkerBytes, 1, threadCount())) {}
 
-WorkerPool::~WorkerPool() {
-  // So that they end side by side.
-  for (const Slot& slot : slots_) {
-    if (slot.process) slot.process->kill();
-  }
-}
+WorkerPool::~WorkerPool() = default;
 
 std::optional<JobFault> WorkerPool::run(const WorkerJob& job, const Talk& read,
                                         const std::function<void(int64_t)>& meanwhile) {
@@ -161,6 +156,10 @@ void WorkerPool::release(Slot& slot, bool reusable) {
   slot.state = Slot::State::kIdle;
   if (!reusable) {
     slots_.remove_if([&](const Slot& other) { return &other == &slot; });
+  } else if (unbegun_ == 0 && turns_taken_ == turns_served_) {
+    // Ending takes a few milliseconds, which are best spent while the caller works on the reply.
+    slot.eviction = Slot::Eviction::kSpare;
+    slot.process.value().kill();
   } else if (std::exchange(room_for_more_, true)) {
     most_workers_ = std::min(most_workers_ + 1, usual_workers_);
   }
@@ -227,26 +226,31 @@ void WorkerPool::shareCores() {
 }
 
 // First by running fewer workers, then by giving the last one a single thread, and then by failing its job.
+// The oldest job is the last to give way, so that one always gets on.
 void WorkerPool::keepWithinMemory() {
   int64_t used = anonymousMemory(getpid());
   int64_t largest = 0;
-  int running = 0;
-  Slot* victim = nullptr;
-  std::pair<bool, int64_t> victim_rank;
+  std::vector<std::pair<Slot*, int64_t>> running;
   for (Slot& slot : slots_) {
     if (slot.pid == 0 || slot.eviction != Slot::Eviction::kNone) continue;
     const int64_t memory = std::max<int64_t>(0, anonymousMemory(slot.pid) - slot.inherited_memory);
+    running.emplace_back(&slot, memory);
     used += memory;
     largest = std::max(largest, memory);
-    const std::pair rank(slot.state != Slot::State::kBusy, memory);
-    if (running++ == 0 || rank > victim_rank) std::tie(victim, victim_rank) = std::pair(&slot, rank);
   }
   if (used + largest > limits_.memory) room_for_more_ = false;
-  // No file is blamed for what this process takes.
-  if (used <= limits_.memory || victim == nullptr || (running == 1 && largest < limits_.memory / 2)) return;
-  if (victim->state == Slot::State::kBusy) most_workers_ = std::max(1, busyWorkers() - 1);
-  victim->eviction = running > 1 ? Slot::Eviction::kCrowded : Slot::Eviction::kTooLarge;
-  kill(victim->pid, SIGKILL);
+  std::ranges::stable_partition(running,
+                                [](const auto& one) { return one.first->state == Slot::State::kBusy; });
+  while (used > limits_.memory && !running.empty()) {
+    const auto [victim, memory] = running.back();
+    running.pop_back();
+    // No file is blamed for what this process takes.
+    if (running.empty() && memory < limits_.memory / 2) return;
+    if (victim->state == Slot::State::kBusy) most_workers_ = std::max<int>(1, std::ssize(running));
+    victim->eviction = running.empty() ? Slot::Eviction::kTooLarge : Slot::Eviction::kCrowded;
+    kill(victim->pid, SIGKILL);
+    used -= memory;
+  }
 }
 
 }  // namespace micc

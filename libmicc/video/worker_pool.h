@@ -44,14 +44,23 @@ class WorkerPool {
   void pauseUntil(Channel& reply, const std::function<bool()>& ready);
 
   // The loops of parallel.h, for work that calls run(). An exception ends the jobs that are under way, so
-  // that none holds up a run that has failed.
+  // that none holds up a run that has failed. A worker ends once the loop has nothing left for it.
   void forEach(size_t count, const std::function<void(size_t)>& work) {
-    parallelFor(count, 1, [&](size_t number, size_t) { guarded([&] { work(number); }); });
+    unbegun_ = count;
+    parallelFor(count, 1, [&](size_t number, size_t) {
+      --unbegun_;
+      guarded([&] { work(number); });
+    });
   }
   template <typename Items, typename Work, typename Sink>
   void pipelineOver(const Items& items, Work work, Sink sink) {
+    unbegun_ = items.size();
     micc::pipelineOver(
-        items, [&](const auto& item) { return guarded([&] { return work(item); }); },
+        items,
+        [&](const auto& item) {
+          --unbegun_;
+          return guarded([&] { return work(item); });
+        },
         [&](auto result) {
           guarded([&] { sink(std::move(result)); });
           announce(nullptr);
@@ -87,6 +96,7 @@ class WorkerPool {
   const WorkLimits limits_;
   const Talk greet_;
   const int usual_workers_;
+  std::atomic<size_t> unbegun_ = 1;  // items of the loop; never 0 before there has been one
 
   std::mutex mutex_;  // guards the rest
   std::condition_variable changed_;

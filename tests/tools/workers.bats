@@ -61,6 +61,15 @@ same_output() { cmp out wanted && rm out; }
     { head -c 200000 && sleep 2 && cat; } | cmp - wanted
 }
 
+@test "files that fit in --memory one at a time are all decoded" {
+  ff -f lavfi -i testsrc2=s=6000x6000:r=1 -frames 2 -preset ultrafast large.mp4
+  mkdir q
+  for copy in 1 2 3; do cp large.mp4 q/$copy.mp4; done
+  micc-keyframes -j1 q >wanted
+  quietly with_fault slow:20 q/ micc-keyframes -j3 --memory 300 q -o out
+  cmp out wanted
+}
+
 @test "a full disk ends the run without waiting for a file that hangs" {
   add_clips q a b
   ff -stream_loop 19 -i q/a.mp4 -c copy long.mp4
