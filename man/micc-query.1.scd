@@ -25,6 +25,8 @@ indexed file does match it, and so does a new file under an indexed name. An ind
 given with *--index* has no hashes, so there a file with the same length, picture
 size, codec and bit rate counts as having the same bytes.
 
+A file that is met under several names is answered under each.
+
 A query that is black, blank or colour bars throughout gets a message and no rows,
 and so does a folder with no video or image. Sound is not compared.
 

@@ -62,6 +62,16 @@ DecodedQuery excused(DecodedQuery decoded, const FoundFile& file) {
   return decoded;
 }
 
+// Which references are a query's own depends on its name, so each name of a file is a query.
+Walk withEachName(Walk walk) {
+  for (FoundFile& file : std::exchange(walk.files, {})) {
+    const std::vector<std::string> names = std::exchange(file.other_names, {});
+    walk.files.push_back(file);
+    for (const std::string& name : names) walk.files.emplace_back(file).path = name;
+  }
+  return walk;
+}
+
 struct Answer {
   std::optional<VideoEntry> entry;  // nullopt if the query could not be read
   std::vector<Row> rows;
@@ -219,7 +229,7 @@ AnswerCounts answerQueries(const std::vector<std::string>& paths, const Referenc
   std::vector<std::string> streams;
   std::vector<std::string> media;
   for (const std::string& path : paths) (isFeaturesInput(path) ? streams : media).push_back(path);
-  const Walk walk = findVideos(media, {.still_images = true});
+  const Walk walk = withEachName(findVideos(media, {.still_images = true}));
   FruitlessFolders fruitless(media);
   fruitless.note(walk);
   fruitless.explain({.still_images = true});

@@ -67,6 +67,7 @@ COPY=$'copy.mp4\t2.mp4\tduplicate'
     [[ $(pairs "$name") == "$name"$'\t1.mp4\tduplicate' ]]
     [[ $(pairs --index all.ifi "$name") == "$name"$'\t1.mp4\tduplicate' ]]
   done
+  [[ $(pairs "$BATS_FILE_TMPDIR/1.mp4" hard.mp4 soft.mp4 | cut -f 1 | xargs) == 'hard.mp4 soft.mp4' ]]
   [[ $(pairs "$BATS_FILE_TMPDIR/1.mp4" copy.mp4) == "$COPY" && $(pairs --index all.ifi ./1.mp4 copy.mp4) == "$COPY" ]]
 }
 
