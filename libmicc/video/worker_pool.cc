@@ -239,8 +239,8 @@ void WorkerPool::keepWithinMemory() {
     largest = std::max(largest, memory);
   }
   if (used + largest > limits_.memory) room_for_more_ = false;
-  std::ranges::stable_partition(running,
-                                [](const auto& one) { return one.first->state == Slot::State::kBusy; });
+  std::stable_partition(running.begin(), running.end(),
+                        [](const auto& one) { return one.first->state == Slot::State::kBusy; });
   while (used > limits_.memory && !running.empty()) {
     const auto [victim, memory] = running.back();
     running.pop_back();
