@@ -9,6 +9,20 @@
 
 using namespace micc;
 
+namespace {
+
+// A slip of the pen must not leave files unguarded, so each path has to exist.
+void resolve(std::vector<std::string>& paths, const std::string& purpose) {
+  for (std::string& path : paths) {
+    std::error_code error;
+    const std::string resolved = std::filesystem::canonical(path, error);
+    if (error) throw FileError(path, "cannot be " + purpose + ": " + error.message());
+    path = resolved;
+  }
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
   Command command("micc-dups", "Lists groups of duplicate videos, and which to keep. Deletes nothing.",
                   "micc-dups ~/Videos");
@@ -16,7 +30,10 @@ int main(int argc, char** argv) {
   const LibraryOption library(command);
   DuplicateOptions options;
   bool redundant = false;
-  command.texts("--prefer", options.preferred, "DIR", "Keep the copy in this folder; may be repeated");
+  command.texts("--prefer", options.keep.preferred, "DIR", "Keep the copy in this folder; may be repeated");
+  command.texts("--protect", options.keep.protected_paths, "PATH",
+                "Call nothing at or below PATH redundant; may be repeated");
+  command.flag("--excerpts", options.keep.excerpts, "Let a cut be redundant to the whole video");
   command.flag("--overlaps", options.overlaps, "Also list videos that share only a part, such as an intro");
   command.flag("--redundant", redundant,
                "Print only the files whose deletion loses nothing; -0 ends each with NUL");
@@ -27,12 +44,8 @@ int main(int argc, char** argv) {
   return command.run(argc, argv, [&] {
     if (redundant && command.given("--format"))
       throw UsageError("--redundant prints paths, and has no --format");
-    for (std::string& folder : options.preferred) {
-      std::error_code error;
-      const std::string resolved = std::filesystem::canonical(folder, error);
-      if (error) throw FileError(folder, "cannot be preferred: " + error.message());
-      folder = resolved;
-    }
+    resolve(options.keep.preferred, "preferred");
+    resolve(options.keep.protected_paths, "protected");
     Output output(command.output());
     UpdateOptions indexing = arguments.options();
     indexing.list_names = true;

@@ -8,32 +8,34 @@
 #include <vector>
 
 #include "libmicc/io/forked_process.h"
+#include "libmicc/proof/proof.h"
 
 namespace micc {
 namespace {
 
-// What a check returned or threw, as plain bytes.
+// A ProofAnswer, or the cause of a fault, as plain bytes.
 struct CheckAnswer {
-  Loss loss = {};
   bool failed = false;
-  bool kept_at_fault = false;
   int system_code = 0;
-  std::array<char, 1024> cause = {};
+  size_t size = 0;
+  std::array<char, 64 << 10> bytes = {};
+
+  std::string text() const { return {bytes.data(), size}; }
 };
 
-CheckAnswer failedAnswer(std::string_view cause, bool kept_at_fault, int system_code) {
-  CheckAnswer answer{{LossKind::kUnreadable}, true, kept_at_fault, system_code};
-  cause.copy(answer.cause.data(), answer.cause.size() - 1);
+CheckAnswer answerOf(std::string_view bytes, bool failed, int system_code) {
+  CheckAnswer answer{failed, system_code};
+  answer.size = bytes.copy(answer.bytes.data(), answer.bytes.size());
   return answer;
 }
 
-// A child that checks one pair after another.
+// A child that runs one job after another.
 class Checker {
  public:
-  explicit Checker(std::span<const CheckedPair> pairs)
-      : pairs_(pairs), process_([this](ForkedProcess& process) {
+  explicit Checker(std::span<const proto::ProofJob> jobs)
+      : jobs_(jobs), process_([this](ForkedProcess& process) {
           while (const std::optional<size_t> number = process.receive<size_t>())
-            process.send(check(pairs_[*number], process));
+            process.send(check(jobs_[*number], process));
         }) {}
 
   void start(size_t number) {
@@ -46,7 +48,7 @@ class Checker {
   bool isUsable() const { return usable_; }
 
   // nullopt while it is at work.
-  std::optional<CheckOutcome> outcome(bool readable, double timeout) {
+  std::optional<ProofOutcome> outcome(bool readable, double timeout) {
     if (!readable) {
       const std::optional<ChildDeath> hang = process_.hang(timeout);
       return hang ? std::optional(outcomeOf(*hang)) : std::nullopt;
@@ -56,64 +58,67 @@ class Checker {
   }
 
  private:
-  CheckAnswer check(CheckedPair pair, ForkedProcess& process) const {
-    const auto heartbeat = [&](bool kept) {
-      return [this, &process, kept] {
-        *reading_kept_ = kept;
-        process.noteProgress();
-      };
+  static const std::string& path(const proto::ProofJob& job, int file) {
+    return file < job.copies_size() ? job.copies(file).path() : job.kept();
+  }
+
+  CheckAnswer check(const proto::ProofJob& job, ForkedProcess& process) const {
+    const auto reading = [&](const std::string& wanted) {
+      int file = 0;
+      while (file < job.copies_size() && path(job, file) != wanted) ++file;
+      *reading_ = file;
+      process.noteProgress();
     };
-    pair.own_heartbeat = heartbeat(false);
-    pair.kept_heartbeat = heartbeat(true);
     try {
-      return {checkClosely(pair)};
+      return answerOf(runProof(job, reading).SerializeAsString(), false, 0);
     } catch (const FileError& error) {
-      return failedAnswer(error.cause(), error.path() == pair.kept, error.systemCode());
+      reading(error.path());
+      return answerOf(error.cause(), true, error.systemCode());
     } catch (const std::bad_alloc&) {
-      return failedAnswer("not enough memory to check it", *reading_kept_, ENOMEM);
+      return answerOf("not enough memory to check it", true, ENOMEM);
     }
   }
 
-  const std::string& path(bool kept) const { return kept ? pairs_[number_].kept : pairs_[number_].own; }
-
-  CheckOutcome outcomeOf(const CheckAnswer& answer) const {
-    if (!answer.failed) return {answer.loss};
-    return {answer.system_code == 0 ? std::optional(answer.loss) : std::nullopt,
-            FileError(path(answer.kept_at_fault), answer.cause.data(), answer.system_code)};
+  ProofOutcome outcomeOf(const CheckAnswer& answer) const {
+    ProofOutcome outcome;
+    if (!answer.failed && outcome.answer.ParseFromString(answer.text())) return outcome;
+    return {{},
+            FileError(path(jobs_[number_], *reading_), answer.text(), answer.system_code),
+            answer.system_code == 0 ? ProofOutcome::Blame::kFile : ProofOutcome::Blame::kPassing};
   }
 
-  // The other file is named too, since its decoder's threads may have been at work as well.
-  CheckOutcome outcomeOf(const ChildDeath& death) {
+  ProofOutcome outcomeOf(const ChildDeath& death) {
     usable_ = false;
-    const bool kept = *reading_kept_;
-    return {death.own_fault ? std::optional(Loss{LossKind::kInterrupted}) : std::nullopt,
-            FileError(path(kept), death.cause + ", while it was compared with " + path(!kept))};
+    return {
+        {},
+        FileError(path(jobs_[number_], *reading_), death.cause + ", while it was compared with its copies"),
+        death.own_fault ? ProofOutcome::Blame::kDecoder : ProofOutcome::Blame::kPassing};
   }
 
-  std::span<const CheckedPair> pairs_;
+  std::span<const proto::ProofJob> jobs_;
   size_t number_ = 0;
   bool usable_ = true;
-  std::shared_ptr<std::atomic<bool>> reading_kept_ = sharedWithChildren<std::atomic<bool>>();
+  std::shared_ptr<std::atomic<int>> reading_ = sharedWithChildren<std::atomic<int>>();
   ForkedProcess process_;
 };
 
 }  // namespace
 
-void checkInChildren(std::span<const CheckedPair> pairs, size_t lanes, double timeout,
-                     const std::function<void(size_t, const CheckOutcome&)>& take) {
+void proveInChildren(std::span<const proto::ProofJob> jobs, size_t lanes, double timeout,
+                     const std::function<void(size_t, const ProofOutcome&)>& take) {
   std::list<Checker> checkers;
-  for (size_t next = 0; next < pairs.size() || !checkers.empty();) {
-    while (next < pairs.size() && checkers.size() < lanes) checkers.emplace_back(pairs).start(next++);
+  for (size_t next = 0; next < jobs.size() || !checkers.empty();) {
+    while (next < jobs.size() && checkers.size() < lanes) checkers.emplace_back(jobs).start(next++);
     std::vector<pollfd> polled;
     for (const Checker& checker : checkers) polled.push_back({checker.fd(), POLLIN, 0});
     poll(polled.data(), polled.size(), static_cast<int>(kWatchInterval * 1000));
     auto following = checkers.begin();
     for (const pollfd& one : polled) {
       const auto checker = following++;
-      const std::optional<CheckOutcome> outcome = checker->outcome(one.revents != 0, timeout);
+      const std::optional<ProofOutcome> outcome = checker->outcome(one.revents != 0, timeout);
       if (!outcome) continue;
       const size_t number = checker->number();
-      if (checker->isUsable() && next < pairs.size()) {
+      if (checker->isUsable() && next < jobs.size()) {
         checker->start(next++);
       } else {
         checkers.erase(checker);

@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "libmicc/dups/compare.h"
-#include "libmicc/dups/inspector.h"
+#include "libmicc/dups/proof_keeper.h"
 #include "libmicc/library/selection.h"
 #include "libmicc/search/version.h"
 
@@ -25,33 +25,55 @@ NamesByContent wantedNames(const Catalogue& catalogue, const std::optional<std::
   return found;
 }
 
-Pairings wantedPairings(const Catalogue& catalogue, const NamesByContent& names) {
-  Pairings pairings = bothWays(catalogue.pairings(kSearchVersion));
+// What the search found, and what the user has said of it.
+struct Matches {
+  Pairings pairings;  // among the wanted contents, without the ignored pairs
+  std::map<ContentId, std::set<ContentId>> disputed;
+};
+
+// If the user says that two copies of one video differ, one of them has something that no proof has seen.
+Matches wantedMatches(const Catalogue& catalogue, const NamesByContent& names) {
+  const Pairings all = bothWays(catalogue.pairings(kSearchVersion));
+  Matches matches;
+  for (const auto& [own, other] : catalogue.ignoredContents()) {
+    if (!all.contains(other)) continue;
+    for (const auto& [match, pairing] : all.at(other)) matches.disputed[own].insert(match);
+  }
+  for (const auto& [own, partners] : all) {
+    for (const auto& [other, pairing] : partners) {
+      if (names.contains(own) && names.contains(other) && !catalogue.isIgnored(own, other))
+        matches.pairings[own][other] = pairing;
+    }
+  }
+  for (auto& [own, others] : matches.disputed) others.erase(own);
+  return matches;
+}
+
+Pairings withoutOtherFootage(Pairings pairings, const ProofKeeper& proofs) {
   for (auto& [content, partners] : pairings) {
     std::erase_if(partners, [&, own = content](const auto& partner) {
-      return !names.contains(own) || !names.contains(partner.first) ||
-             catalogue.isIgnored(own, partner.first) || isOtherFootage(catalogue, own, partner.first);
+      return proofs.isOtherFootage(own, partner.first);
     });
   }
-  std::erase_if(pairings, [](const auto& entry) { return entry.second.empty(); });
   return pairings;
 }
 
 // The contents that can be in a group, with their files as they are now.
-std::vector<Holding> findHoldings(const Library& library, const NamesByContent& names,
-                                  const Pairings& pairings, const std::vector<std::string>& preferred) {
-  std::vector<Holding> holdings;
+std::vector<Content> findContents(const Library& library, const NamesByContent& names, const Matches& matches,
+                                  const KeepOptions& options) {
   PlaceReader places;
-  for (const auto& [content, rows] : names) {
-    if (rows.size() == 1 && !pairings.contains(content)) continue;
-    std::vector<HeldFile> files = heldFiles(joinNames(rows), preferred, places);
-    const std::optional<VideoId> id = library.video(content);
-    if (files.empty() || !id) continue;
-    if (library.catalogue().isIgnored(content, content)) files.resize(1);
-    const VideoEntry entry = library.segments()[id->index].video(id->video).entry;
-    holdings.push_back({content, entry.facts, blankSeconds(entry), std::move(files)});
+  std::vector<Content> contents;
+  for (const auto& [id, rows] : names) {
+    if (rows.size() == 1 && !matches.pairings.contains(id)) continue;
+    std::vector<PlacedFile> files = placeFiles(joinNames(rows), options, places);
+    const std::optional<VideoId> video = library.video(id);
+    if (files.empty() || !video) continue;
+    if (library.catalogue().isIgnored(id, id)) files.resize(1);
+    const VideoEntry entry = library.segments()[video->index].video(video->video).entry;
+    contents.push_back({id, entry.facts, blankSeconds(entry), std::move(files)});
+    if (matches.disputed.contains(id)) contents.back().disputed = matches.disputed.at(id);
   }
-  return holdings;
+  return contents;
 }
 
 }  // namespace
@@ -60,23 +82,29 @@ Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& opt
   LibraryWriter writer(folder, options.if_locked);
   const Library library(folder);
   const NamesByContent names = wantedNames(library.catalogue(), options.names);
-  std::vector<ContentId> contents;
-  for (const auto& [content, rows] : names) contents.push_back(content);
-  compareNewContents(library, contents, options.limits.memory, writer);
+  std::vector<ContentId> ids;
+  for (const auto& [id, rows] : names) ids.push_back(id);
+  compareNewContents(library, ids, options.limits.memory, writer);
+  const Matches matches = wantedMatches(writer.catalogue(), names);
 
-  // Each round can part a pair or change who stands in for whom. The last reads nothing but the stamps of
-  // the files, so the answer is about the disk as it is now, however long the checks took.
-  DeletionInspector inspector(writer);
-  const DeletionJudge judge = [&](const Deletion& deletion) { return inspector.judge(deletion); };
-  while (true) {
-    Pairings pairings = wantedPairings(writer.catalogue(), names);
-    const std::vector<Holding> holdings = findHoldings(library, names, pairings, options.preferred);
-    completeOverlaps(holdings, pairings, judge);
-    std::vector<DuplicateGroup> groups = groupCopies(holdings, pairings, judge);
-    if (inspector.work(options.limits)) continue;
-    if (options.overlaps)
-      std::ranges::move(groupOverlaps(holdings, pairings, groups), std::back_inserter(groups));
-    return {std::move(groups), inspector.someUnreadable()};
+  // Each round can part a pair, or change which copy is the best or stands in for which. The disk is looked
+  // at again before the last, so the answer is about the disk as it is now, however long the proofs took.
+  ProofKeeper proofs(writer);
+  const Prover prover = [&](const FilePair& pair, ProofDepth depth) { return proofs.answer(pair, depth); };
+  std::vector<Content> contents = findContents(library, names, matches, options.keep);
+  for (bool fresh = true;;) {
+    Pairings pairings = withoutOtherFootage(matches.pairings, proofs);
+    completeOverlaps(contents, pairings, prover);
+    std::vector<DuplicateGroup> groups = groupCopies(contents, pairings, options.keep.excerpts, prover);
+    if (proofs.work(options.limits)) {
+      fresh = false;
+    } else if (!std::exchange(fresh, true)) {
+      contents = findContents(library, names, matches, options.keep);
+    } else {
+      if (options.overlaps)
+        std::ranges::move(groupOverlaps(contents, pairings, groups), std::back_inserter(groups));
+      return {std::move(groups), proofs.someUnreadable()};
+    }
   }
 }
 

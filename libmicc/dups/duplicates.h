@@ -14,7 +14,7 @@ namespace micc {
 struct DuplicateOptions {
   // Only files by these names, as in Update::names. Without it, the whole library.
   std::optional<std::vector<std::string>> names;
-  std::vector<std::string> preferred;  // folders, the most preferred first
+  KeepOptions keep;
   bool overlaps = false;
   WorkLimits limits;
   IfLocked if_locked = IfLocked::kWait;

@@ -31,7 +31,7 @@ std::vector<Cell> briefRow(int64_t group, const GroupMember& member) {
   }
   return {group,
           member.keep ? "yes" : "no",
-          member.held.file.path,
+          member.placed.file.path,
           member.reason,
           relation,
           member.keep ? "" : roundedBytes(member.freedBytes())};
@@ -49,7 +49,7 @@ std::vector<Cell> fullRow(int64_t group, const GroupMember& member) {
   }
   return {group,
           member.keep ? "yes" : "no",
-          member.held.file.path,
+          member.placed.file.path,
           member.reason,
           relationOf(member),
           member.freedBytes(),
@@ -61,8 +61,8 @@ std::vector<Cell> fullRow(int64_t group, const GroupMember& member) {
           Decimal{longest.other.end, 2},
           others,
           editNames(longest.edits),
-          std::string(statusName(member.held.file.status)),
-          member.held.file.stamp.size,
+          std::string(statusName(member.placed.file.status)),
+          member.placed.file.stamp.size,
           Decimal{member.facts.duration, 2},
           int64_t{member.facts.width},
           int64_t{member.facts.height}};
@@ -91,7 +91,7 @@ void writeGroupTable(const std::vector<DuplicateGroup>& groups, TableFormat form
 void writeRedundantPaths(const std::vector<DuplicateGroup>& groups, char terminator, Output& output) {
   for (const DuplicateGroup& group : groups) {
     for (const GroupMember& member : group) {
-      const std::string& path = member.held.file.path;
+      const std::string& path = member.placed.file.path;
       if (member.keep) continue;
       if (path.find(terminator) == std::string::npos) {
         output.write(path + terminator);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <span>
 
 namespace micc {
 namespace {
@@ -16,18 +18,13 @@ constexpr double kBlankToleranceSeconds = 1.5;
 // this share of the area, and insets mostly fill less.
 constexpr double kInsetShare = 0.4;
 
-constexpr std::string_view kPresentReason = "the other copies are offline";
-constexpr std::string_view kPreferredReason = "in a preferred folder";
-constexpr std::string_view kOldestReason = "oldest of equal copies";
-constexpr std::string_view kFirstNameReason = "first by name of equal copies";
-
 struct Contender {
-  const Holding* holding;
+  const Content* content;
   int edits = 0;    // the number of rivals beside which it looks edited
   double pace = 1;  // seconds of the least edited rival in each of its own
 
-  const VideoFacts& facts() const { return holding->facts; }
-  std::string_view path() const { return holding->first().file.path; }
+  const VideoFacts& facts() const { return content->facts; }
+  std::string_view path() const { return content->first().file.path; }
 };
 
 // A contender is behind if its `at_best` is below another's `value`.
@@ -53,7 +50,7 @@ double efficiencyOf(std::string_view codec) {
 }
 
 Merit completeness(const Contender& copy) {
-  const double blank = copy.holding->blank_seconds;
+  const double blank = copy.content->blank_seconds;
   const double doubt = blank > 0 || copy.pace != 1 ? kBlankToleranceSeconds : 0;
   const double shown = (copy.facts().duration - blank) * copy.pace;
   return {shown - doubt, shown + doubt + kLengthToleranceSeconds};
@@ -64,12 +61,20 @@ struct KeepTest {
   Merit (*merit)(const Contender&);
 };
 
-constexpr std::array<KeepTest, 11> kKeepTests = {{
-    {kPresentReason, [](const Contender& c) { return Merit{1.0 * c.holding->first().isPresent()}; }},
+// These outweigh the quality.
+constexpr auto kStandingTests = std::to_array<KeepTest>({
+    {"the other copies are offline",
+     [](const Contender& c) { return Merit{1.0 * c.content->first().isPresent()}; }},
+    {"the other copies may not last",
+     [](const Contender& c) { return Merit{1.0 * c.content->first().place.transient.empty()}; }},
     {"most complete", completeness},
     {"undamaged", [](const Contender& c) { return Merit{1.0 * c.facts().damage.empty()}; }},
-    {kPreferredReason, [](const Contender& c) { return Merit{1.0 * c.holding->first().preference}; }},
+    {"in a preferred folder", [](const Contender& c) { return Merit{1.0 * c.content->first().preference}; }},
     {"least edited", [](const Contender& c) { return Merit{-1.0 * c.edits}; }},
+});
+
+// These give a first guess at the quality, and choose among copies that a look cannot tell apart.
+constexpr auto kHeaderTests = std::to_array<KeepTest>({
     {"highest resolution",
      [](const Contender& c) {
        return withinFactor(1.0 * c.facts().width * c.facts().height, kPixelsTolerance);
@@ -82,26 +87,24 @@ constexpr std::array<KeepTest, 11> kKeepTests = {{
      [](const Contender& c) {
        return withinFactor(c.facts().bit_rate * efficiencyOf(c.facts().codec), kBitRateTolerance);
      }},
-    {kOldestReason,
-     [](const Contender& c) { return Merit{-1.0 * c.holding->first().file.stamp.modified_ns}; }},
-}};
+});
 
 // Most edits count against both, as does not matching at all. That favours the way that most copies are.
 bool looksEdited(const VideoFacts& own, const VideoFacts& other, const SharedStretch& stretch) {
   const Edits& edits = stretch.edits;
   const double other_area = stretch.other_width * stretch.other_height;
-  const bool has_bars = !edits.inset && hasClearlyMorePixels(1, other_area);
+  const bool has_bars = !edits.inset && kPixelsTolerance * other_area < 1;
   return has_bars || edits.mirrored || edits.rotated || changesSpeed(stretch) ||
          isSqueezed(own, other, stretch) || stretch.likeness < kPlainLikeness ||
          (edits.inset && other_area < kInsetShare) || (edits.cropped && 1 / other_area >= kInsetShare);
 }
 
-std::vector<Contender> contendersOf(const std::vector<const Holding*>& copies, const Pairings& pairings) {
+std::vector<Contender> contendersOf(const std::vector<const Content*>& copies, const Pairings& pairings) {
   std::vector<Contender> contenders;
-  for (const Holding* copy : copies) {
+  for (const Content* copy : copies) {
     Contender& contender = contenders.emplace_back(Contender{copy});
-    for (const Holding* rival : copies) {
-      const Pairing* pairing = findPairing(pairings, copy->content, rival->content);
+    for (const Content* rival : copies) {
+      const Pairing* pairing = findPairing(pairings, copy->id, rival->id);
       contender.edits +=
           copy != rival && (!pairing || looksEdited(copy->facts, rival->facts, pairing->longest()));
     }
@@ -110,62 +113,127 @@ std::vector<Contender> contendersOf(const std::vector<const Holding*>& copies, c
   // Slow motion is longer, but no more complete.
   const ContentId plainest = std::ranges::min(contenders, {}, [](const Contender& copy) {
                                return std::pair(copy.edits, copy.path());
-                             }).holding->content;
+                             }).content->id;
   for (Contender& copy : contenders) {
-    const Pairing* pairing = findPairing(pairings, copy.holding->content, plainest);
+    const Pairing* pairing = findPairing(pairings, copy.content->id, plainest);
     if (pairing && changesSpeed(pairing->longest()) && pairing->longest().own.length() > 0)
       copy.pace = pairing->longest().other.length() / pairing->longest().own.length();
   }
   return contenders;
 }
 
-KeepChoice chooseContender(std::vector<Contender> left) {
-  std::string_view reason;
-  for (const KeepTest& test : kKeepTests) {
+// Returns the reason of the last test that dropped any, or else `reason`.
+std::string_view dropBehind(std::vector<Contender>& left, std::span<const KeepTest> tests,
+                            std::string_view reason) {
+  for (const KeepTest& test : tests) {
     double best = test.merit(left[0]).value;
     for (const Contender& copy : left) best = std::max(best, test.merit(copy).value);
     if (std::erase_if(left, [&](const Contender& copy) { return test.merit(copy).at_best < best; }) > 0)
       reason = test.reason;
   }
-  return {std::ranges::min(left, {}, &Contender::path).holding, left.size() > 1 ? kFirstNameReason : reason};
+  return reason;
 }
+
+KeepChoice chooseByHeaders(std::vector<Contender> left, std::string_view reason) {
+  reason = dropBehind(left, kHeaderTests, reason);
+  const auto order = [](const Contender& a, const Contender& b) {
+    return orderOfEquals(a.content->first(), b.content->first());
+  };
+  std::ranges::partial_sort(left, left.begin() + std::min<size_t>(2, left.size()),
+                            [&](const Contender& a, const Contender& b) { return order(a, b).sign < 0; });
+  return {left[0].content, left.size() > 1 ? order(left[0], left[1]).reason : reason};
+}
+
+// All rivals meet the best copy so far at once, so that it is decoded once. The one that leads it by most
+// takes its place. Samples narrow the field cheaply, and whole comparisons have the last word.
+class Contest {
+ public:
+  Contest(const Content& guess, const Pairings& pairings, const Prover& prover)
+      : best_(&guess), pairings_(pairings), prover_(prover) {}
+
+  const Content* best() const { return best_; }
+  // Of the last round: the rivals that were not behind, and what the others were behind in.
+  const std::vector<Contender>& equals() const { return equals_; }
+  std::string_view advantage() const { return advantage_; }
+
+  // False if it has to wait for the prover.
+  bool run(std::vector<Contender> rivals, ProofDepth depth) {
+    while (true) {
+      std::erase_if(rivals, [&](const Contender& rival) { return rival.content == best_; });
+      const Content* before = best_;
+      if (!runRound(rivals, depth)) return false;
+      if (best_ == before) return true;
+      if (depth == ProofDepth::kSample) rivals = leaders_;
+    }
+  }
+
+ private:
+  bool runRound(const std::vector<Contender>& rivals, ProofDepth depth) {
+    leaders_.clear();
+    equals_.clear();
+    advantage_ = {};
+    bool known = true;
+    std::pair<const Content*, double> winner = {best_, -INFINITY};
+    for (const Contender& rival : rivals) {
+      const std::optional<Comparison> found = compare(*rival.content, depth);
+      known &= found.has_value();
+      if (!found) continue;
+      if (found->lead == 0) equals_.push_back(rival);
+      if (found->lead < 0 && advantage_ != kBestPicture)
+        advantage_ = found->picture.lead < 0 ? kBestPicture : "holds all that the others do";
+      if (found->lead <= 0) continue;
+      leaders_.push_back(rival);
+      if (found->picture.gain > winner.second) winner = {rival.content, found->picture.gain};
+    }
+    if (known) best_ = winner.first;
+    return known;
+  }
+
+  std::optional<Comparison> compare(const Content& rival, ProofDepth depth) const {
+    const FilePair pair{{rival}, {*best_}, findPairing(pairings_, rival.id, best_->id)};
+    if (!canBeCompared(pair)) return Comparison();
+    return depth == ProofDepth::kSample ? quickComparison(pair, prover_) : prover_(pair, depth);
+  }
+
+  static constexpr std::string_view kBestPicture = "best picture";
+
+  const Content* best_;
+  const Pairings& pairings_;
+  const Prover& prover_;
+  std::vector<Contender> leaders_;
+  std::vector<Contender> equals_;
+  std::string_view advantage_;
+};
 
 }  // namespace
 
-KeepChoice chooseCopy(const std::vector<const Holding*>& copies, const Pairings& pairings) {
-  return chooseContender(contendersOf(copies, pairings));
+KeepChoice chooseCopy(const std::vector<const Content*>& copies, const Pairings& pairings,
+                      const Prover& prover) {
+  std::vector<Contender> left = contendersOf(copies, pairings);
+  const std::string_view standing = dropBehind(left, kStandingTests, {});
+  const KeepChoice guess = chooseByHeaders(left, standing);
+  if (left.size() == 1) return guess;
+  std::ranges::sort(left, {}, &Contender::path);
+  Contest contest(*guess.best, pairings, prover);
+  if (!contest.run(left, ProofDepth::kSample)) return {contest.best(), {}, false};
+  contest.run(left, ProofDepth::kWhole);
+  std::vector<Contender> equals = contest.equals();
+  equals.push_back({contest.best()});
+  const KeepChoice among_equals = chooseByHeaders(equals, contest.advantage());
+  const bool by_headers = among_equals.best == contest.best() && !among_equals.reason.empty();
+  return {contest.best(),
+          by_headers ? among_equals.reason : "better than another copy, and no worse than any"};
 }
 
-std::vector<const Holding*> rankCopies(const std::vector<const Holding*>& copies, const Pairings& pairings) {
-  std::vector<const Holding*> ranking;
+std::vector<const Content*> rankCopies(const std::vector<const Content*>& copies, const Pairings& pairings) {
+  std::vector<const Content*> ranking;
   for (std::vector<Contender> left = contendersOf(copies, pairings); !left.empty();) {
-    ranking.push_back(chooseContender(left).best);
-    std::erase_if(left, [&](const Contender& copy) { return copy.holding == ranking.back(); });
+    std::vector<Contender> leading = left;
+    dropBehind(leading, kStandingTests, {});
+    ranking.push_back(chooseByHeaders(leading, {}).best);
+    std::erase_if(left, [&](const Contender& copy) { return copy.content == ranking.back(); });
   }
   return ranking;
-}
-
-std::string_view reasonForFirstFile(const Holding& holding) {
-  const HeldFile& first = holding.files.at(0);
-  const HeldFile& second = holding.files.at(1);
-  if (first.isPresent() != second.isPresent()) return kPresentReason;
-  if (first.preference != second.preference) return kPreferredReason;
-  if (first.is_link != second.is_link) return "the other copies are links";
-  if (first.linked_to != second.linked_to || first.shares_space != second.shares_space)
-    return "has other names";
-  return first.file.stamp.modified_ns != second.file.stamp.modified_ns ? kOldestReason : kFirstNameReason;
-}
-
-bool isSqueezed(const VideoFacts& own, const VideoFacts& other, const SharedStretch& stretch) {
-  // Encoders round sides to multiples of 16.
-  constexpr double kShapeTolerance = 1.06;
-  const double shape = (stretch.other_width * own.width) / (stretch.other_height * own.height);
-  const double change = shape * other.height / other.width;
-  return !stretch.edits.rotated && std::max(change, 1 / change) > kShapeTolerance;
-}
-
-bool hasClearlyMorePixels(double pixels, double other_pixels) {
-  return pixels > kPixelsTolerance * other_pixels;
 }
 
 }  // namespace micc

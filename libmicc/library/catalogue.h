@@ -77,6 +77,8 @@ class Catalogue {
   // A pair is ignored by its bytes, in either order. The paths are those that the user gave.
   bool isIgnored(ContentId first, ContentId second) const;
   std::vector<std::pair<std::string, std::string>> ignoredPairs() const;
+  // Each pair in both orders.
+  std::vector<std::pair<ContentId, ContentId>> ignoredContents() const;
   // Both must be names of contents.
   void ignore(const std::string& first, const std::string& second);
   // By their bytes or by the listed paths. False if they were not ignored.

@@ -121,6 +121,17 @@ bool Catalogue::isIgnored(ContentId first, ContentId second) const {
       .next();
 }
 
+std::vector<std::pair<ContentId, ContentId>> Catalogue::ignoredContents() const {
+  std::vector<std::pair<ContentId, ContentId>> pairs;
+  Database::Rows rows = database_->query(
+      "WITH named AS MATERIALIZED (SELECT id, hash FROM contents"
+      " WHERE hash IN (SELECT low_hash FROM ignored UNION SELECT high_hash FROM ignored))"
+      " SELECT a.id, b.id FROM ignored JOIN named a ON a.hash = low_hash JOIN named b ON b.hash = high_hash");
+  for (ContentId low = 0, high = 0; rows.next(low, high);)
+    pairs.insert(pairs.end(), {{low, high}, {high, low}});
+  return pairs;
+}
+
 std::vector<std::pair<std::string, std::string>> Catalogue::ignoredPairs() const {
   std::vector<std::pair<std::string, std::string>> pairs;
   Database::Rows rows =

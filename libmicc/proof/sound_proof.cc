@@ -141,7 +141,7 @@ class CopySound {
     silenced &= std::ranges::count_if(kept.all(), heard) > std::ssize(choices);
     const TrackMatching matching(std::move(choices));
     bool better = false;
-    bool worse = silenced;
+    bool worse = false;
     bool firm = false;
     for (const SoundFinding* finding : matching.chosen()) {
       if (!finding) continue;
@@ -162,7 +162,8 @@ class CopySound {
     } else if (kept.all().size() > tracks_.all().size()) {
       whole.kept.emplace_back("a further sound track");
     }
-    whole.lead = hopeless_ ? 0 : better - worse;
+    whole.lead = hopeless_ ? 0 : better - (worse || silenced);
+    whole.recoded = whole.lead < 0 && worse;
     whole.only_lineage = doubts > 0 && !firm && whole.own.size() == doubts;
     return whole;
   }

@@ -12,6 +12,9 @@ namespace micc {
 // "a track that cannot be read".
 using Surplus = std::vector<std::string>;
 
+// Seconds by which a search's offset may be wrong: stored pictures are up to one and a half apart.
+constexpr double kOffsetSlack = 1.5;
+
 // One of the files that a proof reads.
 struct ProofInput {
   std::string path;

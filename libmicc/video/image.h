@@ -46,6 +46,8 @@ struct Orientation {
   bool flip_columns = false;  // left becomes right
   bool flip_rows = false;     // top becomes bottom
   bool transpose = false;     // rows become columns
+
+  bool operator==(const Orientation&) const = default;
 };
 
 // The size of the same shape that has about `area` pixels; `size` itself if it is smaller or `area` is 0.

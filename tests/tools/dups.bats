@@ -39,7 +39,7 @@ rows() {
 
 GONE='all of it is in the kept file'
 
-@test "recodes, remuxes, identical copies and excerpts are redundant, and a rerun reads no video" {
+@test "recodes, remuxes and identical copies are redundant, excerpts on request, and a rerun reads no video" {
   derive recode.mkv -c:a libopus -b:a 32k
   derive small.mp4 -vf scale=192:108
   derive boxed.mp4 -vf pad=320:240:0:30
@@ -48,15 +48,15 @@ GONE='all of it is in the kept file'
   ff -i v/a.mp4 -c copy v/remux.ts
   cp v/a.mp4 v/twin.mp4
   add_clips v b
-  rows v 'a.mp4 yes head: oldest of equal copies' "boxed.mp4 no duplicate: $GONE" "excerpt.mp4 no excerpt: $GONE" \
-    "longer.mp4 no duplicate: $GONE" "recode.mkv no duplicate: $GONE" "remux.ts no duplicate: $GONE" \
+  rows v 'a.mp4 yes head: oldest of equal copies' "boxed.mp4 no duplicate: $GONE" \
+    'excerpt.mp4 yes excerpt: it is a cut of the other' "longer.mp4 no duplicate: $GONE" "recode.mkv no duplicate: $GONE" "remux.ts no duplicate: $GONE" \
     "small.mp4 no duplicate: $GONE" 'twin.mp4 no identical: same bytes as the kept file'
 
   : >calls
-  FAULT_LOG=$PWD/calls with_fault '' "$PWD/v/" micc-dups --redundant -0 --summary v >list 2>summary
+  FAULT_LOG=$PWD/calls with_fault '' "$PWD/v/" micc-dups --excerpts --redundant -0 --summary v >list 2>summary
   run -1 grep -E '(read|mmap) .*\.(mp4|mkv|ts)$' calls
   grep -q '1 group; deleting 7 redundant files would free .*B' summary
-  freed=$(micc-dups --format jsonl | jq -s 'map(.freed) | add')
+  freed=$(micc-dups --excerpts --format jsonl | jq -s 'map(.freed) | add')
   [[ $freed == $(xargs -0 cat <list | wc -c) ]]
   xargs -0 rm <list
   same_text "$(ls v)" a.mp4 b.mp4
@@ -71,9 +71,9 @@ GONE='all of it is in the kept file'
   derive mirror.mp4 -vf hflip
   derive reaction.mp4 -i "$CLIPS/b.mp4" -filter_complex '[0]scale=192:108[in];[1][in]overlay=120:60'
   ff -ss 2 -i v/a.mp4 -frames:v 1 poster.jpg
-  rows 'v poster.jpg' 'a.mp4 yes head: *' 'caption.mp4 yes duplicate: its picture differs at 0:02' \
-    'faint.mp4 yes duplicate: its picture differs*' 'frames.mp4 yes duplicate: its picture differs at 0:01' \
-    'grey.mp4 yes duplicate: its colours differ at 0:00' 'mirror.mp4 yes duplicate: it is mirrored' \
+  rows 'v poster.jpg' 'a.mp4 yes head: *' 'caption.mp4 yes duplicate: it has another picture at 0:02' \
+    'faint.mp4 yes duplicate: it has *' 'frames.mp4 yes duplicate: it has another picture at 0:01' \
+    'grey.mp4 yes duplicate: it has other colours at 0:00' 'mirror.mp4 yes duplicate: it is mirrored' \
     'poster.jpg yes excerpt: it is a still image' 'reaction.mp4 yes duplicate: it shows more around the picture'
   quietly micc-dups --redundant
 }
@@ -90,22 +90,64 @@ GONE='all of it is in the kept file'
   derive hallo.mkv -i hallo.srt -c:a copy
   derive hello.mp4 -i hello.srt -c:a copy -c:s mov_text -s 192x108
   rows "v --prefer v/a.mp4" 'a.mp4 yes head: in a preferred folder' \
-    'commentary.mp4 yes duplicate: its sound differs at 0:0[12]' "dub-recode.mp4 no duplicate: $GONE" \
-    'dub.mp4 yes duplicate: its sound differs at 0:00' 'hallo.mkv yes duplicate: it has subtitles of its own' \
-    'hello.mkv yes duplicate: it has subtitles of its own' "hello.mp4 no duplicate: $GONE" \
+    'commentary.mp4 yes duplicate: it has other sound at 0:0[12]; *' "dub-recode.mp4 no duplicate: $GONE" \
+    'dub.mp4 yes duplicate: it has other sound at 0:00' 'hallo.mkv yes duplicate: it has subtitles*' \
+    'hello.mkv yes duplicate: it has subtitles*' "hello.mp4 no duplicate: $GONE" \
     "silent.mp4 no duplicate: $GONE"
 }
 
 @test "--prefer chooses the copy, but costs neither resolution nor colour" {
   mkdir v/best
   derive best/small.mp4 -vf scale=192:108
-  rows 'v --prefer v/best' 'a.mp4 yes duplicate: it has a higher resolution' 'small.mp4 yes head: in a preferred folder'
+  rows 'v --prefer v/best' 'a.mp4 yes duplicate: it has a better picture*' 'small.mp4 yes head: in a preferred folder'
   rm v/best/small.mp4
   derive best/grey.mp4 -vf hue=s=0
   derive best/part.mp4 -t 2
-  rows 'v --prefer v/best/' 'a.mp4 yes duplicate: its colours differ at 0:00' 'grey.mp4 yes head: in a preferred folder' \
+  rows 'v --prefer v/best/' 'a.mp4 yes duplicate: it has other colours at 0:00' 'grey.mp4 yes head: in a preferred folder' \
     'part.mp4 yes excerpt: *'
   fails_with 1 'typo: cannot be preferred' micc-dups --prefer typo
+}
+
+@test "the parent is kept, and heads its group, whatever the headers say" {
+  derive upscaled.mp4 -vf scale=480:270
+  derive padded.mp4 -r 60
+  ff -i v/a.mp4 -vf scale=160:90,scale=320:180 -preset ultrafast -crf 6 -c:a copy v/bloated.mp4
+  touch -d 2010-01-01 v/{upscaled,padded,bloated}.mp4
+  rows v 'a.mp4 yes head: best picture' 'bloated.mp4 *' "padded.mp4 no duplicate: $GONE" "upscaled.mp4 no duplicate: $GONE"
+}
+
+@test "where each file has something of its own, both stay and the reason says what" {
+  printf '1\n00:00:01,000 --> 00:00:02,000\nHello\n' >hello.srt
+  derive subtitled.mkv -i hello.srt -c:a copy
+  rows v 'a.mp4 yes head: best picture' 'subtitled.mkv yes duplicate: it has subtitles*; the other has a better picture'
+}
+
+@test "--protect keeps what is at or below a path, however that is spelt" {
+  mkdir v/keep v/keeper
+  derive keep/small.mp4 -vf scale=192:108
+  derive keeper/recode.mp4
+  cp v/a.mp4 v/twin.mp4
+  ln -s v/keep link
+  rows 'v --protect link --protect v/twin.mp4' 'a.mp4 no identical: same bytes as the kept file' \
+    "recode.mp4 no duplicate: $GONE" 'small.mp4 yes duplicate: it is protected' 'twin.mp4 yes head: *'
+  quietly micc-dups --redundant --protect /
+  fails_with 1 'typo: cannot be protected' micc-dups --redundant --protect typo
+}
+
+@test "of identical copies, the one that does not look like a backup stays, unless it is preferred" {
+  mkdir v/Backup
+  cp v/a.mp4 v/Backup/b.mp4
+  touch -d 2010-01-01 v/Backup/b.mp4
+  rows v 'a.mp4 yes head: the others look like copies by their paths' 'b.mp4 no identical: *'
+  rows 'v --prefer v/Backup' 'a.mp4 no identical: *' 'b.mp4 yes head: in a preferred folder'
+}
+
+@test "two copies that the user has told apart do not go for a third" {
+  derive one.mp4
+  derive two.mp4 -vf scale=192:108
+  micc-index v
+  micc-library ignore v/one.mp4 v/two.mp4
+  quietly micc-dups --redundant
 }
 
 @test "links are one file, and odd names reach xargs whole" {
@@ -124,14 +166,14 @@ GONE='all of it is in the kept file'
 
 @test "nothing is redundant unless the kept file is there, with the bytes that were checked" {
   derive part.mp4 -t 2
-  rows v 'a.mp4 yes head: contains the others' "part.mp4 no excerpt: $GONE"
+  rows 'v --excerpts' 'a.mp4 yes head: contains the others' "part.mp4 no excerpt: $GONE"
   mv v/a.mp4 away.mp4
   rows '' 'a.mp4 yes head: contains the others' 'part.mp4 yes excerpt: the other copy is offline'
   mv away.mp4 v/a.mp4
-  same_text "$(micc-dups --redundant)" "$PWD/v/part.mp4"
+  same_text "$(micc-dups --excerpts --redundant)" "$PWD/v/part.mp4"
   flip_byte v/a.mp4 9000
   touch -d 2020-01-01 v/a.mp4
-  fails_with 3 'a.mp4: its bytes are not those that were indexed' micc-dups --redundant
+  fails_with 3 'a.mp4: its bytes are not those that were indexed' micc-dups --excerpts --redundant
   [[ -z $output ]]
   touch v/a.mp4
   rows ''
@@ -141,7 +183,7 @@ GONE='all of it is in the kept file'
   derive bad.mp4
   derive good.mp4 -vf scale=192:108
   micc-index v
-  # A twin has the hash of bad.mp4 proved now, so that only the close check reads it below.
+  # A twin has the hash of bad.mp4 proved now, so that only the proof reads it below.
   mkdir twin && cp v/bad.mp4 twin
   micc-dups v/bad.mp4 twin >/dev/null
   fails_with 3 'v/bad.mp4: the decoder crashed (Segmentation fault), while it was compared with' \
@@ -159,7 +201,7 @@ GONE='all of it is in the kept file'
   derive recode.mp4
   derive ../w/small.mp4 -vf scale=192:108
   rows 'v w' 'a.mp4 yes *' 'recode.mp4 no *' 'small.mp4 no *'
-  rows 'v/recode.mp4 w' 'recode.mp4 yes head: highest resolution' 'small.mp4 no *'
+  rows 'v/recode.mp4 w' 'recode.mp4 yes head: *' 'small.mp4 no *'
   rows w
   micc-library ignore v/a.mp4 v/recode.mp4
   rows v

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <stdexcept>
 
 #include "libmicc/io/error.h"
 #include "libmicc/io/file.h"
@@ -28,6 +29,11 @@ TestFolder::TestFolder() : path_(std::filesystem::temp_directory_path() / "micc-
 TestFolder::~TestFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
+}
+
+void ffmpeg(const TestFolder& folder, const std::string& arguments) {
+  const std::string command = "cd '" + folder.path() + "' && ffmpeg -nostdin -v error -y " + arguments;
+  if (std::system(command.c_str()) != 0) throw std::runtime_error("failed: " + command);
 }
 
 std::string readFile(const std::string& path) { return Input(path).readAll(); }

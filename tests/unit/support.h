@@ -22,6 +22,9 @@ class TestFolder {
   std::string path_;
 };
 
+// Runs ffmpeg within `folder`. One run can write many files, and starting it is most of the cost.
+void ffmpeg(const TestFolder& folder, const std::string& arguments);
+
 std::string readFile(const std::string& path);
 void writeFile(const std::string& path, std::string_view bytes);
 

@@ -13,15 +13,14 @@ using testing::ElementsAre;
 
 class Grouping : public testing::Test {
  protected:
-  Holding& add(const std::string& name, double seconds = 60) {
-    const auto content = static_cast<ContentId>(holdings.size() + 1);
-    Holding holding{
-        .content = content, .facts = {}, .files = {{{name, {}, {}, Status::kIndexed, "", content}}}};
-    holding.facts.duration = seconds;
-    holding.facts.width = 1280;
-    holding.facts.height = 720;
-    holdings.push_back(holding);
-    return holdings.back();
+  Content& add(const std::string& name, double seconds = 60) {
+    const auto id = static_cast<ContentId>(contents.size() + 1);
+    Content content{.id = id, .facts = {}, .files = {{{name, {}, {}, Status::kIndexed, "", id}}}};
+    content.facts.duration = seconds;
+    content.facts.width = 1280;
+    content.facts.height = 720;
+    contents.push_back(content);
+    return contents.back();
   }
 
   void pair(ContentId own, ContentId other, MatchKind kind = MatchKind::kDuplicate,
@@ -30,14 +29,20 @@ class Grouping : public testing::Test {
     pairings[other][own] = reversed(pairings[own][other]);
   }
 
-  DeletionJudge judge() const {
-    return [this](const Deletion& deletion) {
-      const bool lost = losses.contains({deletion.holding.content, deletion.kept.content});
-      return Loss{lost ? LossKind::kPicture : LossKind::kNothing};
+  // Files are equal, but for `losses` and `qualities`.
+  Prover prover() const {
+    return [this](const FilePair& pair, ProofDepth) {
+      const ContentId own = pair.own.content.id;
+      const ContentId kept = pair.kept.content.id;
+      if (losses.contains({own, kept})) return Comparison{.own = {"a caption"}};
+      const int lead = qualities.empty() ? 0 : std::clamp(qualities.at(own) - qualities.at(kept), -1, 1);
+      Comparison found{.frames = FrameMatch::kFound, .picture = {lead, 0.1 * lead, lead < 0}, .lead = lead};
+      if (lead > 0) found.own = {"a better picture"};
+      return found;
     };
   }
 
-  std::vector<DuplicateGroup> groups() const { return groupCopies(holdings, pairings, judge()); }
+  std::vector<DuplicateGroup> groups() const { return groupCopies(contents, pairings, excerpts, prover()); }
 
   // A redundant file is followed by "<" and the file that stands in for it.
   std::vector<std::string> outline() const {
@@ -45,7 +50,7 @@ class Grouping : public testing::Test {
     for (const DuplicateGroup& group : groups()) {
       std::string line;
       for (const GroupMember& member : group)
-        line += " " + member.held.file.path + (member.keep ? "" : "<" + member.reference);
+        line += " " + member.placed.file.path + (member.keep ? "" : "<" + member.reference);
       lines.push_back(line.substr(1));
     }
     return lines;
@@ -53,12 +58,14 @@ class Grouping : public testing::Test {
 
   std::string choice() const {
     const GroupMember head = groups().at(0).at(0);
-    return head.held.file.path + ": " + head.reason;
+    return head.placed.file.path + ": " + head.reason;
   }
 
-  std::vector<Holding> holdings;
+  std::vector<Content> contents;
   Pairings pairings;
   std::set<std::pair<ContentId, ContentId>> losses;
+  std::map<ContentId, int> qualities;
+  bool excerpts = true;
 };
 
 TEST_F(Grouping, ChainsFallApart) {
@@ -71,13 +78,13 @@ TEST_F(Grouping, ASlightLeadNeverOutweighsAClearOne) {
   add("one frame longer", 60.04).facts.width = 640;
   add("sharp");
   pair(1, 2);
-  holdings[0].facts.height = 360;
+  contents[0].facts.height = 360;
   EXPECT_EQ(choice(), "sharp: highest resolution");
-  holdings[0].facts.duration = 63;
+  contents[0].facts.duration = 63;
   EXPECT_EQ(choice(), "one frame longer: most complete");
-  holdings[0].blank_seconds = 3;
+  contents[0].blank_seconds = 3;
   EXPECT_EQ(choice(), "sharp: highest resolution");
-  holdings[1].facts.damage = "damaged at 3.0 s";
+  contents[1].facts.damage = "damaged at 3.0 s";
   EXPECT_EQ(choice(), "one frame longer: undamaged");
 }
 
@@ -90,7 +97,7 @@ TEST_F(Grouping, SlowMotionIsNotMoreComplete) {
   EXPECT_EQ(choice(), "b: first by name of equal copies");
 }
 
-TEST_F(Grouping, TheCloseCheckOverrulesAnEditThatTheSearchImagined) {
+TEST_F(Grouping, TheProofOverrulesAnEditThatTheSearchImagined) {
   add("whole");
   add("part", 6);
   pair(2, 1, MatchKind::kExcerpt, {{0, 6}, {7, 15}});
@@ -106,7 +113,7 @@ TEST_F(Grouping, AnOverlapBecomesAnExcerptOnlyIfAllItsFramesAreFound) {
   pair(3, 1, MatchKind::kOverlap, {{0, 7}, {20, 27}});
   pair(4, 1, MatchKind::kOverlap, {{0, 7}, {53, 60}});
   losses.insert({3, 1});
-  completeOverlaps(holdings, pairings, judge());
+  completeOverlaps(contents, pairings, prover());
   EXPECT_THAT(outline(), ElementsAre("whole clean<whole"));
 }
 
@@ -117,12 +124,34 @@ TEST_F(Grouping, AFasterCopyOfTheWholeIsKept) {
   EXPECT_THAT(outline(), ElementsAre("a fast"));
 }
 
-TEST_F(Grouping, AShorterFileStandsInForNoLongerOne) {
-  add("sound");
-  add("damaged", 62).facts.damage = "cut short";
-  holdings[0].blank_seconds = holdings[1].blank_seconds = 0.1;
+TEST_F(Grouping, ThePicturesOutweighTheHeaders) {
+  add("original");
+  add("upscaled").facts.width = 1300;
+  add("bloated").facts.bit_rate = 1e8;
+  contents[1].facts.frame_rate = 60;
+  qualities = {{1, 3}, {2, 2}, {3, 1}};
   pair(1, 2);
-  EXPECT_EQ(groups().at(0).at(1).reason, "it is longer");
+  pair(1, 3);
+  pair(2, 3);
+  EXPECT_EQ(choice(), "original: best picture");
+  EXPECT_THAT(outline(), ElementsAre("original upscaled<original bloated<original"));
+}
+
+TEST_F(Grouping, ACutGoesOnlyOnRequest) {
+  add("whole");
+  add("part", 10);
+  pair(2, 1, MatchKind::kExcerpt, {{0, 10}, {5, 15}});
+  EXPECT_THAT(outline(), ElementsAre("whole part<whole"));
+  excerpts = false;
+  EXPECT_EQ(groups().at(0).at(1).reason, "it is a cut of the other");
+}
+
+TEST_F(Grouping, NothingGoesWhileTheProofIsOpen) {
+  add("whole");
+  add("part", 10);
+  pair(2, 1, MatchKind::kExcerpt, {{0, 10}, {5, 15}});
+  const Prover unknowing = [](const FilePair&, ProofDepth) { return std::nullopt; };
+  EXPECT_TRUE(groupCopies(contents, pairings, true, unknowing).at(0).at(1).keep);
 }
 
 TEST_F(Grouping, ASqueezedCopyStandsInForNothing) {
@@ -137,7 +166,7 @@ TEST_F(Grouping, APreferredFileGoesOnlyForAPreferredOne) {
   add("part", 10).files[0].preference = 1;
   pair(2, 1, MatchKind::kExcerpt, {{0, 10}, {5, 15}});
   EXPECT_THAT(outline(), ElementsAre("whole part"));
-  holdings[0].files[0].preference = 1;
+  contents[0].files[0].preference = 1;
   EXPECT_THAT(outline(), ElementsAre("whole part<whole"));
 }
 
@@ -145,7 +174,7 @@ TEST_F(Grouping, WhateverMatchesEachRedundantFileHasAKeptOneThatCoversIt) {
   std::mt19937 random(1);
   size_t redundant = 0;
   for (int round = 0; round < 100; ++round) {
-    holdings.clear();
+    contents.clear();
     pairings.clear();
     losses.clear();
     for (ContentId content = 1; content <= 12; ++content) {
@@ -161,21 +190,21 @@ TEST_F(Grouping, WhateverMatchesEachRedundantFileHasAKeptOneThatCoversIt) {
     for (const DuplicateGroup& group : groups()) {
       ASSERT_TRUE(group[0].keep);
       for (const GroupMember& member : group) {
-        const ContentId content = member.held.file.content;
-        EXPECT_TRUE(listed.insert(member.held.file.path).second);
+        const ContentId content = member.placed.file.content;
+        EXPECT_TRUE(listed.insert(member.placed.file.path).second);
         if (&member == group.data()) continue;
-        EXPECT_TRUE(pairings.at(content).at(group[0].held.file.content).isWithinOther());
+        EXPECT_TRUE(pairings.at(content).at(group[0].placed.file.content).isWithinOther());
         if (member.keep) continue;
         ++redundant;
         const auto kept = std::ranges::find(group, member.reference,
-                                            [](const GroupMember& one) { return one.held.file.path; });
+                                            [](const GroupMember& one) { return one.placed.file.path; });
         ASSERT_NE(kept, group.end());
-        EXPECT_TRUE(kept->keep && kept->held.isPresent() && member.held.isPresent());
-        EXPECT_FALSE(losses.contains({content, kept->held.file.content}));
+        EXPECT_TRUE(kept->keep && kept->placed.isPresent() && member.placed.isPresent());
+        EXPECT_FALSE(losses.contains({content, kept->placed.file.content}));
       }
     }
     const std::vector<std::string> before = outline();
-    std::ranges::shuffle(holdings, random);
+    std::ranges::shuffle(contents, random);
     EXPECT_EQ(outline(), before);
   }
   EXPECT_GT(redundant, 100U);

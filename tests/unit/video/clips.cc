@@ -1,8 +1,6 @@
 #include "tests/unit/video/clips.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <stdexcept>
 
 #include "libmicc/io/file.h"
 #include "libmicc/io/parallel.h"
@@ -14,11 +12,6 @@ namespace {
 constexpr int kCounterBits = 12;
 
 }  // namespace
-
-void ffmpeg(const TestFolder& folder, const std::string& arguments) {
-  const std::string command = "cd '" + folder.path() + "' && ffmpeg -nostdin -v error -y " + arguments;
-  if (std::system(command.c_str()) != 0) throw std::runtime_error("failed: " + command);
-}
 
 std::string counterInput(const TestFolder& folder, int frames, int rate) {
   std::string bytes;

@@ -10,9 +10,6 @@
 
 namespace micc {
 
-// Runs ffmpeg within `folder`. One run can write many files, and starting it is most of the cost.
-void ffmpeg(const TestFolder& folder, const std::string& arguments);
-
 constexpr int kCounterRate = 25;
 
 // Writes frames that show their own number, and returns the ffmpeg arguments that read them.

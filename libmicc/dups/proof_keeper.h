@@ -1,0 +1,48 @@
+// Answers questions about pairs of files from what the library has stored, and finds out the rest in batches.
+#pragma once
+
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "libmicc/dups/check_pool.h"
+#include "libmicc/dups/proof_plan.h"
+#include "libmicc/io/work_limits.h"
+#include "libmicc/library/writer.h"
+
+namespace micc {
+
+class ProofKeeper {
+ public:
+  explicit ProofKeeper(LibraryWriter& writer) : writer_(writer), catalogue_(writer.catalogue()) {}
+
+  // A Prover. What the library does not know is put off until work(). Files that cannot be compared give an
+  // empty Comparison.
+  std::optional<Comparison> answer(const FilePair& pair, ProofDepth depth);
+
+  // Does what has been put off, and commits. False if there was nothing. No other thread may be running.
+  bool work(const WorkLimits& limits);
+
+  // Whether a proof has found the two to be other moments of one view.
+  bool isOtherFootage(ContentId first, ContentId second) const;
+
+  // Each such file has been reported.
+  bool someUnreadable() const { return !faulty_.empty(); }
+
+ private:
+  proto::ProofRecord stored(ContentId own, ContentId kept) const;
+  bool isVerified(const LibraryFile& file);
+  void verifyFiles();
+  void record(const std::vector<ProofQuestion>& questions, ProofOutcome outcome);
+  void store(const ProofQuestion& question, const ProofOutcome& outcome, int number);
+  void complain(const FileError& error);
+
+  LibraryWriter& writer_;
+  Catalogue& catalogue_;
+  std::map<std::string, LibraryFile> unverified_;
+  // By the kept file's path, the depth and the copy's path.
+  std::map<std::tuple<std::string, ProofDepth, std::string>, ProofQuestion> open_;
+  std::set<std::string> faulty_;  // paths, which are not read again in this run
+};
+
+}  // namespace micc

@@ -1,0 +1,47 @@
+// Marks that are too faint for one frame, in either file.
+//
+// A mark stays in its place and pushes the pixels there one way. A coder's errors cancel out over the area of
+// a word and over time. So the differences are summed over a quarter of a second, a second, five seconds and
+// the whole video.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "libmicc/proof/frame_noise.h"
+
+namespace micc {
+
+class LastingMark {
+ public:
+  // Whether a mark shows, now that this pair of frames is added. `noise` is FrameNoise's level.
+  bool add(const Drawing& own, const Drawing& kept, const FrameDifference& difference,
+           const FrameActivity& activity, float noise);
+  // The same after the last pair.
+  bool finish();
+
+ private:
+  struct Sums {
+    int frames = 0;
+    float noise = 0;
+    std::array<Cells, 3> shifts = {};
+    Cells detail = {};
+
+    void add(const Sums& other);
+    float strength() const;
+  };
+
+  bool close(size_t horizon);
+  bool closeRelief();
+
+  std::array<Sums, 4> horizons_;
+  int64_t frames_ = 0;
+  // An embossed mark lightens as much as it darkens, and shows only pixel by pixel.
+  Size size_;
+  int relief_frames_ = 0;
+  std::vector<uint16_t> own_sums_;
+  std::vector<uint16_t> kept_sums_;
+};
+
+}  // namespace micc

@@ -1,0 +1,147 @@
+#include "libmicc/proof/proof.h"
+
+#include <algorithm>
+
+#include "libmicc/proof/inventory.h"
+#include "libmicc/proof/sound_proof.h"
+#include "proto/proof.pb.h"
+
+namespace micc {
+namespace {
+
+void append(Surplus& surplus, const Surplus& more) {
+  for (const std::string& phrase : more) {
+    if (std::ranges::count(surplus, phrase) == 0) surplus.push_back(phrase);
+  }
+}
+
+// Pictures that are not the very same must be shown to be the worse.
+void judgeQuality(Comparison& comparison) {
+  const Quality& picture = comparison.picture;
+  if (comparison.frames != FrameMatch::kFound) return;
+  if (!picture.isChild())
+    comparison.own.emplace_back(picture.lead > 0 ? "a better picture" : "a picture that may be no worse");
+  if (picture.lead < 0)
+    comparison.kept.emplace(comparison.kept.begin(),
+                            picture.isChild() ? "a better picture" : "a sharper picture");
+}
+
+class Proof {
+ public:
+  Proof(const ProofInput& kept, const std::vector<PictureCopy>& copies, int threads)
+      : kept_(kept), copies_(copies), kept_inventory_(takeInventory(kept)), comparisons_(copies.size()) {
+    for (const PictureCopy& copy : copies) inventories_.push_back(takeInventory(copy.file));
+    checkPictures(threads);
+    checkSound();
+    for (Comparison& comparison : comparisons_) judgeQuality(comparison);
+    for (size_t i = 0; i < copies.size(); ++i) checkBytes(i);
+  }
+
+  const std::vector<Comparison>& comparisons() const { return comparisons_; }
+
+ private:
+  void checkPictures(int threads) {
+    std::vector<PictureCopy> decoded;
+    std::vector<Comparison*> waiting;
+    for (size_t i = 0; i < copies_.size(); ++i) {
+      const Accounting packets = account(inventories_[i], kept_inventory_, copies_[i].file.offset);
+      if (packets.same_pictures) {
+        comparisons_[i] = {.frames = FrameMatch::kEqual, .offset = packets.offset};
+      } else {
+        decoded.push_back(copies_[i]);
+        waiting.push_back(&comparisons_[i]);
+      }
+    }
+    const std::vector<PictureFinding> findings = comparePictures(kept_, decoded, threads);
+    for (size_t i = 0; i < findings.size(); ++i) {
+      const PictureFinding& found = findings[i];
+      *waiting[i] = {found.frames, found.quality, found.quality.lead, found.offset, found.own};
+    }
+  }
+
+  // Sound can be placed only by pictures that were found.
+  void checkSound() {
+    std::vector<ProofInput> decoded;
+    std::vector<Comparison*> waiting;
+    for (size_t i = 0; i < copies_.size(); ++i) {
+      Comparison& comparison = comparisons_[i];
+      if (!comparison.foundAllFrames() ||
+          account(inventories_[i], kept_inventory_, comparison.offset).same_sound)
+        continue;
+      decoded.emplace_back(copies_[i].file).offset = comparison.offset;
+      waiting.push_back(&comparison);
+    }
+    if (decoded.empty()) return;
+    const std::vector<SoundFinding> findings = compareSound(kept_, decoded);
+    for (size_t i = 0; i < findings.size(); ++i) {
+      Comparison& comparison = *waiting[i];
+      // Where the sound or the pictures do not show which file came first, the other may.
+      if (findings[i].recoded) comparison.picture.filtered = false;
+      if (!findings[i].only_lineage || !comparison.picture.isChild()) append(comparison.own, findings[i].own);
+      append(comparison.kept, findings[i].kept);
+      if (comparison.lead == 0) comparison.lead = findings[i].lead;
+    }
+  }
+
+  void checkBytes(size_t i) {
+    Comparison& comparison = comparisons_[i];
+    const bool signal_is_held = comparison.losesNothing();
+    append(comparison.own, account(inventories_[i], kept_inventory_, comparison.offset).surplus);
+    append(comparison.kept, account(kept_inventory_, inventories_[i], -comparison.offset).surplus);
+    if (comparison.lead == 0 && signal_is_held)
+      comparison.lead = comparison.kept.empty() - comparison.own.empty();
+  }
+
+  const ProofInput& kept_;
+  const std::vector<PictureCopy>& copies_;
+  Inventory kept_inventory_;
+  std::vector<Inventory> inventories_;
+  std::vector<Comparison> comparisons_;
+};
+
+}  // namespace
+
+proto::ProofAnswer runProof(const proto::ProofJob& job,
+                            const std::function<void(const std::string&)>& reading) {
+  const auto input = [&](const std::string& path, double offset) {
+    return ProofInput{path, offset, [&] { reading(path); }};
+  };
+  const ProofInput kept = input(job.kept(), 0);
+  std::vector<PictureCopy> copies;
+  for (const proto::ProofJob::Copy& copy : job.copies())
+    copies.push_back({input(copy.path(), copy.offset()), {copy.kept_width(), copy.kept_height()}});
+
+  proto::ProofAnswer answer;
+  if (job.has_sample_time()) {
+    for (const Quality& quality : sampleQuality(kept, copies, job.sample_time(), job.threads()))
+      *answer.add_comparisons() = toProto(Comparison{.picture = quality, .lead = quality.lead});
+  } else {
+    const Proof proof(kept, copies, job.threads());
+    for (const Comparison& comparison : proof.comparisons()) *answer.add_comparisons() = toProto(comparison);
+  }
+  return answer;
+}
+
+proto::Comparison toProto(const Comparison& comparison) {
+  proto::Comparison message;
+  message.set_frames(static_cast<int>(comparison.frames));
+  message.set_picture_lead(comparison.picture.lead);
+  message.set_picture_gain(comparison.picture.gain);
+  message.set_lesser_picture(comparison.picture.lesser);
+  message.set_lead(comparison.lead);
+  message.set_offset(comparison.offset);
+  message.mutable_own()->Assign(comparison.own.begin(), comparison.own.end());
+  message.mutable_kept()->Assign(comparison.kept.begin(), comparison.kept.end());
+  return message;
+}
+
+Comparison fromProto(const proto::Comparison& message) {
+  return {static_cast<FrameMatch>(message.frames()),
+          {message.picture_lead(), message.picture_gain(), message.lesser_picture()},
+          message.lead(),
+          message.offset(),
+          {message.own().begin(), message.own().end()},
+          {message.kept().begin(), message.kept().end()}};
+}
+
+}  // namespace micc

@@ -1,0 +1,112 @@
+#include "libmicc/proof/tracer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "libmicc/io/cpu.h"
+
+namespace micc {
+namespace {
+
+constexpr int kSketchArea = 80 * 45;
+// Not a whole number of frames at any usual rate, so that the frames fall at all places between the kept
+// ones.
+constexpr double kTracedStepSeconds = 0.19;
+
+constexpr int64_t kEnoughMoved = 300;
+// Shares of what moves that moves alike. Chance gives up to a quarter.
+constexpr double kSameFollowed = 0.5;
+constexpr double kOtherFollowed = 0.3;
+// A copy with other contrast does not move alike either, but then hardly a pixel is the same.
+constexpr double kAlikeShare = 0.2;
+
+}  // namespace
+
+Sketch sketchOf(Plane plane, double time) {
+  return {time, resample(plane, sizeWithin({plane.width, plane.height}, kSketchArea))};
+}
+
+// By squares, so that one small thing in the wrong place outweighs noise everywhere.
+MICC_VECTORISED float meanSquareDistance(Plane first, Plane second, int step) {
+  int64_t total = 0;
+  int64_t count = 0;
+  for (int y = 0; y < first.height; y += step, count += first.width) {
+    const uint8_t* a = first.row(y);
+    const uint8_t* b = second.row(y);
+    uint32_t sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int x = 0; x < first.width; ++x) {
+      const auto difference = static_cast<int16_t>(a[x] - b[x]);
+      sum += difference * difference;
+    }
+    total += sum;
+  }
+  return static_cast<float>(total) / static_cast<float>(count);
+}
+
+void MovementTally::add(double time, const Image& own, const Image& kept) {
+  constexpr double kStepSeconds = 0.38;
+  // Smaller changes are noise.
+  constexpr int kLeastChange = 12;
+  if (!own_.pixels.empty() && time < time_ + kStepSeconds) return;
+  for (size_t i = 0; i < own_.pixels.size(); ++i) {
+    ++pixels_;
+    alike_ += std::abs(own.pixels[i] - kept.pixels[i]) < kLeastChange / 3;
+    const int change = own.pixels[i] - own_.pixels[i];
+    if (std::abs(change) < kLeastChange) continue;
+    ++moved_;
+    followed_ += 2 * std::abs(kept.pixels[i] - kept_.pixels[i] - change) < std::abs(change);
+  }
+  std::tie(time_, own_, kept_) = std::tie(time, own, kept);
+}
+
+bool MovementTally::isSameFootage() const { return followedShare() > kSameFollowed; }
+
+bool MovementTally::isOtherFootage() const {
+  return moved_ >= kEnoughMoved && followedShare() < kOtherFollowed && alike_ > kAlikeShare * pixels_;
+}
+
+double MovementTally::followedShare() const { return moved_ < kEnoughMoved ? 0 : 1.0 * followed_ / moved_; }
+
+void Tracer::add(Plane own, double time) {
+  if (last_time_ && time < *last_time_ + kTracedStepSeconds) return;
+  last_time_ = time;
+  waiting_.push_back(sketchOf(own, time));
+}
+
+void Tracer::compare(const std::deque<Sketch>& kept, bool now) {
+  for (; !waiting_.empty() && (now || waiting_[0].time + kOffsetSlack < kept.back().time);
+       waiting_.pop_front())
+    compare(waiting_[0], kept);
+}
+
+void Tracer::compare(const Sketch& own, const std::deque<Sketch>& kept) {
+  const auto inOneRow = [](const Image& image) {
+    return Plane{image.pixels.data(), static_cast<int>(image.pixels.size()), 1};
+  };
+  size_t shown = 0;
+  std::pair<float, size_t> latest = {0, kept.size()};
+  std::pair<float, size_t> nearest = {INFINITY, 0};
+  for (int lag = -kMostLag; lag <= kMostLag; ++lag) {
+    const double time = own.time + lag * kLagStep;
+    while (shown + 1 < kept.size() && kept[shown + 1].time - time < time - kept[shown].time) ++shown;
+    if (shown != latest.second)
+      latest = {meanSquareDistance(inOneRow(own.picture), inOneRow(kept[shown].picture)), shown};
+    nearest = std::min(nearest, latest);
+    costs_[lag + kMostLag] += std::sqrt(latest.first);
+  }
+  own_movement_.add(own.time, own.picture, kept[nearest.second].picture);
+  kept_movement_.add(own.time, kept[nearest.second].picture, own.picture);
+}
+
+std::optional<double> Tracer::correction() const {
+  constexpr double kClearlyBetterFit = 0.8;
+  const auto first = std::ranges::min_element(costs_);
+  if (*first >= kClearlyBetterFit * costs_[kMostLag]) return std::nullopt;
+  // All lags within half a frame fit alike.
+  const auto end = std::find_if(first, costs_.end(), [&](double cost) { return cost > *first; });
+  return (static_cast<double>(first - costs_.begin() + end - 1 - costs_.begin()) / 2 - kMostLag) * kLagStep;
+}
+
+}  // namespace micc

@@ -1,0 +1,73 @@
+// Following a copy through the kept file on small pictures, to learn whether it was laid on the right frames.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <optional>
+
+#include "libmicc/proof/surplus.h"
+#include "libmicc/video/image.h"
+
+namespace micc {
+
+struct Sketch {
+  double time = 0;  // on the kept file's clock
+  Image picture;
+};
+
+Sketch sketchOf(Plane plane, double time);
+
+// The mean of the squared differences between two planes of one size, over every `step`th row.
+float meanSquareDistance(Plane first, Plane second, int step = 1);
+
+// Tells two moments of one view from an edited copy: the background is the same, but what moves is not.
+class MovementTally {
+ public:
+  void add(double time, const Image& own, const Image& kept);
+
+  bool isSameFootage() const;
+  bool isOtherFootage() const;
+
+ private:
+  double followedShare() const;
+
+  double time_ = 0;
+  Image own_;
+  Image kept_;
+  int64_t pixels_ = 0;
+  int64_t alike_ = 0;
+  int64_t moved_ = 0;
+  int64_t followed_ = 0;
+};
+
+class Tracer {
+ public:
+  // Takes a few frames a second. `time` is where the frame is thought to be in the kept file.
+  void add(Plane own, double time);
+  // Compares the frames so far with the kept ones around them: once all those have come, or `now`.
+  void compare(const std::deque<Sketch>& kept, bool now);
+  // Drops the evidence for correction(): a still opening fits at any offset, and says nothing about what
+  // follows.
+  void startAfresh() { costs_ = {}; }
+
+  // Seconds to add to the offset, if the frames would then fit clearly better.
+  std::optional<double> correction() const;
+  bool isSameFootage() const { return own_movement_.isSameFootage(); }
+  // If only one of them has movement of its own, that may be a caption.
+  bool isOtherFootage() const { return own_movement_.isOtherFootage() && kept_movement_.isOtherFootage(); }
+
+ private:
+  static constexpr double kLagStep = 0.005;
+  static constexpr int kMostLag = static_cast<int>(kOffsetSlack / kLagStep);
+
+  void compare(const Sketch& own, const std::deque<Sketch>& kept);
+
+  std::deque<Sketch> waiting_;
+  std::optional<double> last_time_;
+  std::array<double, 2 * kMostLag + 1> costs_ = {};
+  MovementTally own_movement_;
+  MovementTally kept_movement_;
+};
+
+}  // namespace micc
