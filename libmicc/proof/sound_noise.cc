@@ -20,9 +20,13 @@ constexpr float kOtherChannelShare = 0.03F;
 constexpr float kMostResidueOfBand = 3;
 // With more residue than this share of the sound, a voice could hide in it.
 constexpr float kMostResidueOfWaveform = 0.6F;
+// A coder whose good frames are clean may not leave more than this.
+constexpr float kMostResidueOfCleanCoder = 0.2F;
 // A coder's worst frame is this many times as noisy as those at the quantile.
 constexpr float kWorstFrame = 150;
 constexpr double kBadFrameQuantile = 0.8;
+// An added noise leaves these frames alone, unless it fills nearly all of the window.
+constexpr double kGoodFrameQuantile = 0.15;
 // Coders drop much more than they add.
 constexpr float kDroppedToAdded = 10;
 // Two powers that are this far apart are not the same.
@@ -49,11 +53,13 @@ constexpr float kMostNoiseOfTile = 1.5F;
 // Tiles are pooled with this share of the next bands.
 constexpr float kPooledBandShare = 0.6F;
 // In standard deviations: the residue that starts to count where a voice is strongest, and elsewhere.
-constexpr float kVoiceDeviations = 2.25F;
+constexpr float kVoiceDeviations = 2;
 constexpr float kOtherDeviations = 4.5F;
 constexpr float kLeastNoiseVariance = 0.02F;
 // A residue counts in full from this share of its frame on.
-constexpr float kPlainShareOfFrame = 0.007F;
+constexpr float kPlainShareOfFrame = 0.003F;
+// A coder stumbles for a frame or two, and a voice lasts. So no frame counts for more than this.
+constexpr float kMostFaintEvidence = 7;
 
 // The mean of each column and those within `reach`. The first and last stand in for any that are missing.
 BandTable overTime(const BandTable& table, Index reach) {
@@ -145,6 +151,8 @@ ArrayXf plainEvidence(const ResidueTiles& channel, const ResidueSetting& setting
   }
   const float roughness =
       setting.noiseless ? 0 : std::min(1.0F, kWorstFrame * quantileOf(shares, kBadFrameQuantile));
+  const float most_share = std::clamp(kWorstFrame * quantileOf(shares, kGoodFrameQuantile),
+                                      kMostResidueOfCleanCoder, kMostResidueOfWaveform);
 
   ArrayXf evidence(frames);
   ArrayXf allowed(low + high);
@@ -163,8 +171,8 @@ ArrayXf plainEvidence(const ResidueTiles& channel, const ResidueSetting& setting
     evidence[frame] += excessOf(kept.col(frame).segment(low, coded_high),
                                 kDroppedToAdded * (allowed.segment(low, coded_high) + silence));
     const Index voice = 2 * setting.voice_bands;
-    const float most = kMostResidueOfWaveform * both.col(frame).segment(1, voice).sum() +
-                       kDroppedToAdded * (floors[frame] + silence);
+    const float most =
+        most_share * both.col(frame).segment(1, voice).sum() + kDroppedToAdded * (floors[frame] + silence);
     evidence[frame] += std::max(0.0F, residue.col(frame).segment(1, voice).sum() / most - 1);
   }
   return evidence;
@@ -195,13 +203,14 @@ ArrayXf faintEvidence(const ResidueTiles& channel, const ResidueSetting& setting
     weights.col(frame) *= 1 / (kPlainShareOfFrame * whole(frame) + setting.silence);
   }
   surprise = surprise.log() - kNoiseExponent * sound.log();
-  // A sound that lasts for half of the window would raise its band's term by half, and hide behind it.
-  surprise.colwise() -= meansOfBands(surprise).min(leastMeansOfBands(surprise) + kMostNoiseDrift).eval();
+  surprise.colwise() -= meansOfBands(surprise);
   // A voice would raise the frame's term if its own bands had a say.
   for (auto column : surprise.colwise()) {
     const auto others = column.tail(bands - voice);
     column -= others.min(others.mean() + kMostNoiseOfTile).mean();
   }
+  // A sound that lasts for half of the window has raised its band's term by half, and would hide behind it.
+  surprise.colwise() -= (leastMeansOfBands(surprise) + kMostNoiseDrift).min(0).eval();
   surprise = overTime(withNextBands(surprise, kPooledBandShare), 1);
   // Nothing that is added makes the residue smaller, so the lower half tells the spread.
   surprise /= std::sqrt(2 * surprise.min(0).square().mean() + kLeastNoiseVariance);
@@ -209,7 +218,8 @@ ArrayXf faintEvidence(const ResidueTiles& channel, const ResidueSetting& setting
   ArrayXf deviations = ArrayXf::Constant(bands, kOtherDeviations);
   deviations.segment(1, voice - 1) = kVoiceDeviations;
   surprise.colwise() -= deviations;
-  evidence.segment(first, frames) = (surprise.max(0) * weights.min(1)).colwise().sum().transpose();
+  evidence.segment(first, frames) =
+      (surprise.max(0) * weights.min(1)).colwise().sum().min(kMostFaintEvidence).transpose();
   return evidence;
 }
 
@@ -232,9 +242,10 @@ bool hasSteadySound(const ResidueTiles& channel, const ResidueSetting& setting, 
         noise =
             std::max(noise, residue[near] * std::max(widths[band] / widths[near], sound[band] / sound[near]));
     }
-    // A sound that is added brings its power along.
+    // A sound that is added brings its power along, though a faint one can lose some to the sound that it
+    // meets.
     if (steady[band] > kPlainlyMore * noise + kNoiseOfFrame * sound.sum() &&
-        std::abs(own[band] - kept[band]) > residue[band] / 2)
+        std::abs(own[band] - kept[band]) > residue[band] / kPlainlyMore)
       return true;
   }
   return false;

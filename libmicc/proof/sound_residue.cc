@@ -24,12 +24,13 @@ constexpr double kWaveformHertz = 3400;
 constexpr float kSilentBandPower = 1e-8F;
 constexpr float kMaskedByTrack = 1e-4F;
 
-// Each frame's evidence counts as far as it is above the first. A sum above the others is other sound.
-constexpr float kEvidenceByChance = 0.25F;
-constexpr float kPlainEvidence = 5;
-constexpr float kFaintEvidence = 35;
+// Each frame's evidence counts as far as it is above chance. A sum above the limit is other sound.
+constexpr float kPlainByChance = 0.25F;
+constexpr float kPlainLimit = 5;
+constexpr float kFaintByChance = 0.5F;
+constexpr float kFaintLimit = 28;
 // Chance reaches about this much higher in a track that is e times as long, from the length in frames on.
-constexpr float kFaintEvidencePerLength = 5;
+constexpr float kFaintLimitPerLength = 6;
 constexpr double kShortTrackFrames = 500;
 
 // Waveforms with a lower squared correlation are not the same.
@@ -74,7 +75,7 @@ void SoundResidue::add(const std::vector<SoundTiles>& tiles, const std::vector<F
 void SoundResidue::finish() {
   if (std::ssize(frames_) > judged_) judge(std::ssize(frames_) - judged_, true);
   const double length = std::log(std::max(frame_count_ / kShortTrackFrames, 1.0));
-  if (most_faint_ > kFaintEvidence + kFaintEvidencePerLength * length) noteOtherSound(most_faint_time_);
+  if (most_faint_ > kFaintLimit + kFaintLimitPerLength * length) noteOtherSound(most_faint_time_);
 }
 
 void SoundResidue::noteOtherSound(double time) {
@@ -104,7 +105,9 @@ std::vector<ResidueTiles> SoundResidue::fitted(Index count, Index held) {
   const double kept = kept_sums_.head(waveform_bands_).sum();
   const double both = shared.head(waveform_bands_).sum();
   const bool coherent = own * kept > 0 && both * both > kLeastCoherence * own * kept;
-  const auto gain = static_cast<float>(coherent ? both / kept : 1);
+  // It lies between both / kept, if the own sound has all that differs, and own / both, if the kept one has.
+  // Most copies keep their volume, so the nearest to 1 is taken.
+  const auto gain = static_cast<float>(coherent ? std::min(std::max(both / kept, 1.0), own / both) : 1);
   const ArrayXf cosines = 2 * gain * (real_sums_ / shared).cast<float>();
   const ArrayXf sines = 2 * gain * (imaginary_sums_ / shared).cast<float>();
 
@@ -184,9 +187,9 @@ void SoundResidue::weigh(const std::vector<ResidueTiles>& powers, Index count) {
     const ArrayXf faint = faintEvidence(powers[channel], setting);
     Suspicion& suspicion = suspicions_[channel];
     for (Index frame = judged_; frame < judged_ + count; ++frame) {
-      suspicion.plain = std::max(suspicion.plain + plain[frame] - kEvidenceByChance, 0.0F);
-      suspicion.faint = std::max(suspicion.faint + faint[frame] - kEvidenceByChance, 0.0F);
-      if (!(suspicion.plain <= kPlainEvidence)) noteOtherSound(frames_[frame].time);
+      suspicion.plain = std::max(suspicion.plain + plain[frame] - kPlainByChance, 0.0F);
+      suspicion.faint = std::max(suspicion.faint + faint[frame] - kFaintByChance, 0.0F);
+      if (!(suspicion.plain <= kPlainLimit)) noteOtherSound(frames_[frame].time);
       if (suspicion.faint <= most_faint_) continue;
       most_faint_ = suspicion.faint;
       most_faint_time_ = frames_[frame].time;

@@ -1,6 +1,6 @@
 """What the proof of sound lets go and what it keeps, and its time beside that of decoding.
 
-The limits were set on the sounds of `--set 0` and `--set 1`. The default set has other recordings, notes and noise.
+The limits were set on the sounds of sets 0 to 3. The default set has other recordings, notes and noise.
 """
 
 import argparse
@@ -96,10 +96,11 @@ def sound_set(number: int) -> list[Path]:
     return sorted(cached_folder(f"sound-proof-{number}", lambda new: make_set(new, number)).iterdir())
 
 
-def make_long(folder: Path) -> None:
+def make_long(folder: Path, number: int) -> None:
     """Ten minutes of speech over music, in stereo."""
     for kind in ("speech", "music"):
-        files = sorted((data("sound") / kind).iterdir())[:: 1 if kind == "speech" else 4]
+        files = sorted((data("sound") / kind).iterdir())
+        files = (files * 2)[14 * number % len(files) :] if kind == "speech" else files[number % 4 :: 4]
         (folder / kind).write_text("".join(f"file '{path}'\n" for path in files))
     graph = "[0][1]amerge,pan=stereo|c0=0.6*c0+0.3*c1|c1=0.5*c0+0.15*c1"
     inputs = " ".join(f"-f concat -safe 0 -i {folder / kind}" for kind in ("speech", "music"))
@@ -114,7 +115,7 @@ def surpluses(kept: Path, *copies: Path) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--set", type=int, default=2)
+    parser.add_argument("--set", type=int, default=4)
     parser.add_argument("--verbose", action="store_true", help="list each wrong answer")
     args = parser.parse_args()
     tried: Counter[str] = Counter()
@@ -141,7 +142,7 @@ def main() -> None:
             for voiced in sorted(place.glob(f"voice{level}-*")):
                 count(f"A recode with a voice {level} dB below", False, original, voiced)
                 count(f"A clean recode, beside a voice {level} dB below", False, voiced, place / "recode-aac96.mkv")
-    long = cached_folder("sound-proof-long", make_long)
+    long = cached_folder(f"sound-proof-long-{args.set}", lambda new: make_long(new, args.set))
     files = [long / f"{name}.m4a" for name in ("original", "aac96", "aac64")]
     count("Ten minutes at 96 and 64 kbit/s", True, *files)
     rows = [[row, tried[row], redundant[row], left_to_pictures[row]] for row in sorted(tried)]

@@ -141,6 +141,15 @@ TEST(SoundProof, SaysWhenOtherSoundIsHeard) {
   EXPECT_THAT(soundBeside({broken}, {parent}).own, Contains(StartsWith("other sound")));
 }
 
+TEST(SoundProof, NoiseThatStartsAfterAPauseIsNoOtherSound) {
+  TestTrack parent = {{murmur(3, 1, 0.001F)}};
+  TestTrack copy = parent;
+  const TestTrack loud = {{murmur(2, 2)}};
+  mixInto(parent.channels[0], loud.channels[0], 1);
+  mixInto(copy.channels[0], recoded(loud).channels[0], 1);
+  EXPECT_THAT(soundBeside({copy}, {parent}).own, testing::Not(Contains(StartsWith("other sound"))));
+}
+
 TEST(SoundProof, EqualSamplesAreNoBetter) {
   const TestTrack lossy = {{murmur(4, 1)}};
   TestTrack lossless = {{lossy.channels[0], lossy.channels[0]}, 0.02, 16};
