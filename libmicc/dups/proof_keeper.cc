@@ -76,7 +76,7 @@ bool ProofKeeper::work(const WorkLimits& limits) {
   }
   const ProofPlan plan = planProofs(questions, limits.memory, threadCount());
   Progress progress("pairs checked", static_cast<double>(questions.size()));
-  proveInChildren(plan.jobs, plan.lanes, limits.timeout, [&](size_t number, const ProofOutcome& outcome) {
+  proveInWorkers(plan, limits, [&](size_t number, const ProofOutcome& outcome) {
     record(plan.questions[number], outcome);
     progress.advance(static_cast<double>(plan.questions[number].size()));
   });

@@ -5,9 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "libmicc/dups/check_pool.h"
-#include "libmicc/dups/proof_plan.h"
-#include "libmicc/io/work_limits.h"
+#include "libmicc/dups/proof_workers.h"
 #include "libmicc/library/writer.h"
 
 namespace micc {
@@ -20,7 +18,7 @@ class ProofKeeper {
   // empty Comparison.
   std::optional<Comparison> answer(const FilePair& pair, ProofDepth depth);
 
-  // Does what has been put off, and commits. False if there was nothing. No other thread may be running.
+  // Does what has been put off, and commits. False if there was nothing.
   bool work(const WorkLimits& limits);
 
   // Whether a proof has found the two to be other moments of one view.

@@ -66,11 +66,12 @@ struct WorkerPool::Slot {
   bool hung = false;
 };
 
-WorkerPool::WorkerPool(Main main, const WorkLimits& limits, Talk greet)
+WorkerPool::WorkerPool(Main main, const WorkLimits& limits, Talk greet, std::optional<int> most_workers)
     : main_(main),
       limits_(limits),
       greet_(std::move(greet)),
-      usual_workers_(std::clamp<int64_t>(limits.memory / kUsualWorkerBytes, 1, threadCount())) {}
+      usual_workers_(
+          std::clamp<int64_t>(most_workers.value_or(limits.memory / kUsualWorkerBytes), 1, threadCount())) {}
 
 WorkerPool::~WorkerPool() = default;
 

@@ -29,8 +29,9 @@ class WorkerPool {
   using Main = void (*)(Worker&);
   using Talk = std::function<void(Channel&)>;
 
-  // `greet` sends each new worker what its `main` reads before it serves.
-  WorkerPool(Main main, const WorkLimits& limits, Talk greet = {});
+  // `greet` sends each new worker what its `main` reads before it serves. `most_workers` is for a
+  // caller that knows how many of its jobs fit in memory.
+  WorkerPool(Main main, const WorkLimits& limits, Talk greet = {}, std::optional<int> most_workers = {});
   ~WorkerPool();
 
   // Has a worker do the job, and calls read() to take its reply as it comes. read() is called again, for the
