@@ -23,12 +23,21 @@ struct NoiseBound {
   float at(float noise) const { return least + factor * noise; }
 };
 constexpr NoiseBound kCellBound = {8, 8};
-constexpr NoiseBound kBlockBound = {5, 5};   // for 2x2 cells
-constexpr NoiseBound kWindowBound = {3, 3};  // for 4x4 cells
+constexpr NoiseBound kBlockBound = {5, 5};  // for 2x2 cells
 constexpr NoiseBound kColourBound = {6, 5};
 constexpr NoiseBound kUnexpectedNoise = {0.2F, 1.3F};
-// Movement changes its pace from frame to frame.
-constexpr float kMovementSlack = 1.5F;
+// In a picture of this many pixels, things move at most this far within a few frames.
+constexpr int kMovedArea = 256 * 144;
+constexpr int kMostMove = 12;
+
+Image withMargin(const Image& image, int margin) {
+  Image wider(image.width + 2 * margin, image.height + 2 * margin);
+  for (int y = 0; y < wider.height; ++y) {
+    const uint8_t* row = image.row(std::clamp(y - margin, 0, image.height - 1));
+    for (int x = 0; x < wider.width; ++x) wider.row(y)[x] = row[std::clamp(x - margin, 0, image.width - 1)];
+  }
+  return wider;
+}
 
 bool isShifted(const CellDifferences& plane) { return std::abs(meanOf(plane.shift)) > kMostMeanShift; }
 
@@ -63,13 +72,22 @@ FrameVerdict FrameNoise::judge(const FrameDifference& difference, const FrameAct
   return FrameVerdict::kCodingNoise;
 }
 
-bool FrameNoise::continuesShot(const FrameDifference& difference, const FrameActivity& activity,
-                               float steps) const {
-  if (activity.movement.values.empty() || std::ranges::any_of(difference, isShifted)) return false;
-  constexpr Size kWindow = {4, 4};
-  Cells unexplained = difference[0].distance;
-  addCells(unexplained, activity.movement, -kMovementSlack * steps);
-  return std::ranges::max(windowMeans(unexplained, kWindow).values) <= kWindowBound.at(level_);
+bool FrameNoise::continuesShot(const FrameDifference& difference, Plane own, Plane kept) const {
+  if (std::ranges::any_of(difference, isShifted)) return false;
+  const Size size = sizeWithin({own.width, own.height}, kMovedArea);
+  const Image picture = resample(own, size);
+  const Image source = withMargin(resample(kept, size), kMostMove);
+  Cells least;
+  for (int y = 0; y <= 2 * kMostMove; ++y) {
+    for (int x = 0; x <= 2 * kMostMove; ++x) {
+      const Plane moved{source.row(y) + x, size.width, size.height, source.width};
+      Cells found = windowMeans(cellDifferences(planeOf(picture), moved).distance, {3, 3});
+      for (size_t i = 0; i < least.values.size(); ++i)
+        found.values[i] = std::min(found.values[i], least.values[i]);
+      least = std::move(found);
+    }
+  }
+  return largestDeviation(least) <= kBlockBound.at(level_);
 }
 
 }  // namespace micc

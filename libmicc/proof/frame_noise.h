@@ -30,9 +30,8 @@ class FrameNoise {
   // `unexpected`, and must be as near as the frames before it were.
   FrameVerdict judge(const FrameDifference& difference, const FrameActivity& activity, bool unexpected);
 
-  // Whether a frame that comes `steps` frames after the kept one differs from it only where, and as much as,
-  // the picture was moving.
-  bool continuesShot(const FrameDifference& difference, const FrameActivity& activity, float steps) const;
+  // Whether each part of a frame is a part of the kept one that has moved a little.
+  bool continuesShot(const FrameDifference& difference, Plane own, Plane kept) const;
 
   // In levels, lately.
   float level() const { return level_; }

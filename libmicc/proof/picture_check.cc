@@ -7,7 +7,8 @@ namespace micc {
 namespace {
 
 // Coders differ by a frame or two on where a video starts and ends. Such frames must show nothing new, except
-// that the very last may carry the movement on.
+// that the very last may carry the movement on: a cut among reordered frames leaves one that is a few frames
+// ahead.
 constexpr double kMostOverrunSeconds = 0.15;
 // How long to look for signs of other footage, once the frames are known to differ.
 constexpr double kLookOnSeconds = 20;
@@ -65,11 +66,8 @@ void PictureCheck::judge(const FramePair& pair) {
   if (pair.overrun > kMostOverrunSeconds) return differ("further frames", time);
   if (outside && previous_ && verdict > FrameVerdict::kCodingNoise) {
     equal_ = false;
-    const bool last = !frames_.nextTime() && kept_.has(pair.kept - 1);
-    const auto steps = [&] {
-      return static_cast<float>(pair.overrun / (kept.time - kept_.frame(pair.kept - 1).time));
-    };
-    if (!last || !noise_.continuesShot(difference, activity, steps())) differ("further frames", time);
+    if (frames_.nextTime() || !noise_.continuesShot(difference, pair.drawn.planes[0], drawn.planes[0]))
+      differ("further frames", time);
     return;
   }
   if (verdict == FrameVerdict::kOtherPicture) return differ(std::string(kAnotherPicture), time);

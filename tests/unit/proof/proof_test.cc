@@ -140,9 +140,12 @@ TEST_F(Proofs, OnlyOneLastFrameThatCarriesTheShotOnMayBeMissing) {
   original("whole.mp4");
   make("-i whole.mp4", {"-frames 40 -crf 8 -preset veryfast original.mp4",
                         "-frames 41 -preset veryfast one.mp4", "-frames 43 -preset veryfast three.mp4",
-                        "-frames 41 -vf 'hflip=enable=eq(n\\,40)' -preset veryfast card.mp4"});
+                        "-frames 41 -vf 'hflip=enable=eq(n\\,40)' -preset veryfast card.mp4",
+                        "-frames 41 -vf 'drawtext=text=4711:x=99:y=70:fontcolor=white:enable=eq(n\\,40)' "
+                        "-preset veryfast note.mp4"});
   EXPECT_THAT(compare("one.mp4").own, IsEmpty());
   EXPECT_THAT(compare("three.mp4").own, ElementsAre(StartsWith("further frames")));
+  EXPECT_THAT(compare("note.mp4").own, ElementsAre(StartsWith("further frames")));
   EXPECT_THAT(compare("card.mp4").own, ElementsAre(StartsWith("further frames")));
 }
 
@@ -217,8 +220,11 @@ TEST_F(Proofs, AnythingAddedToARedundantCopyKeepsIt) {
 
   std::mt19937 random(1);
   int refused = 0;
-  for (int number = 0; number < kCasesOfEachKind; ++number) {
+  for (int number = 0; number < kCasesOfEachKind;) {
     const Addition added = addSomething(readFile(folder / plain[number % plain.size()]), random);
+    // Only equal packets show bytes within the coded data that a decoder passes over, as the manual says.
+    if (added.what.starts_with("bytes after a frame")) continue;
+    ++number;
     writeFile(folder / "added", added.bytes);
     // A decoder may refuse the file, which keeps it too.
     const std::string refusal = errorOf([&] { EXPECT_TRUE(isKept("added")) << added.what; });
