@@ -17,18 +17,42 @@ A group starts with the best copy. Every other member is a duplicate or an
 excerpt of that very file, and no file is in two groups. Links to one file are
 one file, and get one row.
 
-*keep* is *no* only if deleting the file loses nothing: both it and a kept file
-are present, have the bytes that were indexed, and the kept file has all of its
-frames, sound, subtitles and chapters. Such a pair is decoded once to make sure.
-A dub, a captioned, watermarked, cropped or mirrored copy and a still image are
-all kept. So is a copy with a greater bit depth or HDR, or with a tag that the
-other lacks, such as a title, a date or a place.
-
 A file that crashes the decoder, or hangs it for *--timeout* seconds, is reported
 and kept. The run goes on, and the next one tries that pair once more.
 
 What is found out is stored in the library, so the next run compares only new
 videos. The run may be killed and started again. It holds the library's lock.
+
+# WHAT IS PROVED
+
+*keep* is *no* only if all of the following is shown for the file and a kept
+one. Doubt keeps the file, and *reason* says what each of the two has.
+
+. They are two files, and not two names for one. Both are present, and have the
+  bytes that were indexed.
+. The kept file is not in a wastebasket, snapshot or cache. This file is not
+  open for writing, is not in a folder that a program manages, and has no
+  sidecar, companion photo or extended attribute that the kept one lacks.
+. Every byte of it is accounted for. It has no subtitle, chapter, tag, data
+  track or unknown part that the kept file lacks.
+. Every frame, at its own size, and every channel of its sound is in the kept
+  file, and is no better. The pictures and the sound show which copy is the
+  better, whatever the headers say.
+
+So a dub, a captioned, watermarked, cropped or mirrored copy and a still image
+are all kept. An excerpt is kept too, unless you give *--excerpts*.
+
+# WHAT CANNOT BE PROVED
+
+A mark or a sound that is no stronger than the coding noise around it is not
+seen. Neither are bytes within a recoded frame that a decoder passes over. A
+redundant file may have one more frame at its end, if that only shows the frame
+before it moved a little.
+
+*micc-dups* cannot know that a project in another folder uses a file, that
+another machine is writing to it, or that you want a small copy for your phone.
+Use *--protect* for such files. _duplicates.md_ in the documentation has the
+details.
 
 # OPTIONS
 
@@ -37,7 +61,16 @@ videos. The run may be killed and started again. It holds the library's lock.
 
 *--prefer* _DIR_
 	Among complete, undamaged copies, keep the one in _DIR_. A file there is
-	never redundant to one elsewhere. May be repeated, the most preferred first.
+	never redundant to one elsewhere, and a better copy elsewhere stays too.
+	May be repeated, the most preferred first.
+
+*--protect* _PATH_
+	Call nothing at or below _PATH_ redundant. May be repeated. _PATH_ must
+	exist.
+
+*--excerpts*
+	Let an excerpt be redundant to the whole video. Without this it is kept,
+	because a cut is someone's work.
 
 *--overlaps*
 	Add groups for the matches that the others leave out, such as videos with the
@@ -61,8 +94,10 @@ videos. The run may be killed and started again. It holds the library's lock.
 	Comparing and checking them is done here. *--summary* then also gives a line
 	for each node.
 
-*--files-from*, *--exclude*, *-j*, *--memory*, *--no-wait*, and the others of
-*micc-index*(1) are as there.
+The other options of *micc-index*(1) are as there: *--files-from*, *--exclude*,
+*-j*, *--memory*, *--timeout*, *--no-wait*, *--device*, *-v*, those for nodes, and
+*--vocabulary*, *--interval*, *--detector*, *--descriptor* and *--max-features*
+for a new library.
 
 # COLUMNS
 
@@ -108,7 +143,7 @@ some files could not be read. Those are never called redundant.
 ```
 micc-dups ~/Videos
 micc-dups ~/Videos | micc-report -o duplicates.html
-micc-dups --prefer ~/Videos/archive --redundant -0 ~/Videos | xargs -0r rm
+micc-dups --protect ~/Videos/masters --redundant -0 ~/Videos | xargs -0r rm
 ```
 
 # SEE ALSO

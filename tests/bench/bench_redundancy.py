@@ -43,11 +43,16 @@ TEXTS = {
     for name, ink in INKS.items()
     for percent in (6, 12, 25)
 }
-KINDS = {"lesser": LESSER, "puffed": PUFFED, "text": TEXTS}
+PATCHES = {
+    f"frame{frame}": f"-vf split[a][b];[b]crop=12:12:{x}:{y},lutyuv=y='val+if(gt(val,127),-64,64)'[b];"
+    f"[a][b]overlay={x}:{y}:enable='eq(n,{frame})' {X264} -crf 26"
+    for frame, x, y in ((7, 30, 100), (22, 122, 62), (41, 210, 150))
+}
+KINDS = {"lesser": LESSER, "puffed": PUFFED, "text": TEXTS, "patch": PATCHES}
 
 
-def make_copies(number: int, folder: Path) -> None:
-    for clip in sorted(data("footage").glob("*.mp4"))[number::8][:CLIPS]:
+def make_copies(clips: list[Path], folder: Path) -> None:
+    for clip in clips:
         original = folder / f"{clip.stem}~original~.mp4"
         run(*FFMPEG, "-i", clip, *f"-t 5 -an -fpsmax 30 {X264} -crf 18 -map_metadata -1".split(), original)
         outputs = [
@@ -98,7 +103,8 @@ def main() -> None:
     parser.add_argument("--set", type=int, default=6, choices=range(8))
     parser.add_argument("--reasons", action="store_true", help="also list the copies that were misjudged")
     args = parser.parse_args()
-    folder = cached_folder(f"redundancy{args.set}", lambda new: make_copies(args.set, new))
+    clips = sorted(data("footage").glob("*.mp4"))[args.set :: 8][:CLIPS]
+    folder = cached_folder(f"redundancy{args.set}", lambda new: make_copies(clips, new))
     table = []
     for kind in KINDS:
         videos = sorted([*folder.glob("*~original~*"), *folder.glob(f"*~{kind}~*")])
@@ -108,7 +114,7 @@ def main() -> None:
             original = "~original~" in row["path"]
             counts["originals" if original else "copies"] += row["keep"] == "no"
             counts["heads"] += original and row["relation"] == "head"
-            wanted = "yes" if original or kind == "text" else "no"
+            wanted = "yes" if original or kind in ("text", "patch") else "no"
             if args.reasons and row["keep"] != wanted:
                 print(Path(row["path"]).name, row["keep"], row["reason"])
         copies = f"{counts['copies']} of {len(videos) - CLIPS}"

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <map>
 
-#include "libmicc/dups/close_check.h"
 #include "libmicc/index/index_writer.h"
 #include "libmicc/index/posting_reader.h"
 #include "libmicc/index/thumbnails.h"
