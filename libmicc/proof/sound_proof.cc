@@ -39,8 +39,9 @@ class Counterparts {
     }
     // The least bad one stays, to say what differs and which is the better.
     for (const auto fails : {&TrackPair::unlike, &TrackPair::differs}) {
-      const auto failed = std::ranges::stable_partition(pairs_, std::not_fn(std::mem_fn(fails)));
-      pairs_.erase(failed.begin() + (failed.size() == pairs_.size() && !failed.empty()), failed.end());
+      const auto failed =
+          std::stable_partition(pairs_.begin(), pairs_.end(), std::not_fn(std::mem_fn(fails)));
+      pairs_.erase(failed + (failed == pairs_.begin() && !pairs_.empty()), pairs_.end());
     }
   }
 
