@@ -50,6 +50,8 @@ constexpr float kNoiseOfFrame = 1e-3F;
 constexpr float kMostNoiseDrift = 1;
 // Nor is it often this much higher in a tile than in its frame. What is more must not raise the frame's term.
 constexpr float kMostNoiseOfTile = 1.5F;
+// 90 dB below full scale, so that silence has a logarithm.
+constexpr float kLeastPower = 1e-9F;
 // Tiles are pooled with this share of the next bands.
 constexpr float kPooledBandShare = 0.6F;
 // In standard deviations: the residue that starts to count where a voice is strongest, and elsewhere.
@@ -58,6 +60,8 @@ constexpr float kOtherDeviations = 4.5F;
 constexpr float kLeastNoiseVariance = 0.02F;
 // A residue counts in full from this share of its frame on.
 constexpr float kPlainShareOfFrame = 0.003F;
+// The floors are made for a coder whose usual frame has this share of noise, and sink with a cleaner one's.
+constexpr float kUsualNoiseShare = 3e-4F;
 // A coder stumbles for a frame or two, and a voice lasts. So no frame counts for more than this.
 constexpr float kMostFaintEvidence = 7;
 
@@ -196,11 +200,12 @@ ArrayXf faintEvidence(const ResidueTiles& channel, const ResidueSetting& setting
                                   kNoiseOfNextBand);
   if (setting.smear > 0) sound = (sound + overTime(sound, setting.smear)) / 2;
   BandTable weights = overTime(surprise, 1);
+  const ArrayXf shares = (surprise.colwise().sum() / (whole + setting.silence)).transpose();
+  const float roughness = std::min(1.0F, quantileOf(shares, 0.5) / kUsualNoiseShare);
   for (Index frame = 0; frame < frames; ++frame) {
-    const float floor = kNoiseOfFrame * whole(frame) + 1e-9F;
-    sound.col(frame) += floor;
-    surprise.col(frame) += floor / 3;
-    weights.col(frame) *= 1 / (kPlainShareOfFrame * whole(frame) + setting.silence);
+    sound.col(frame) += kNoiseOfFrame * whole(frame) + kLeastPower;
+    surprise.col(frame) += (roughness * kNoiseOfFrame * whole(frame) + kLeastPower) / 3;
+    weights.col(frame) *= 1 / (roughness * kPlainShareOfFrame * whole(frame) + setting.silence);
   }
   surprise = surprise.log() - kNoiseExponent * sound.log();
   surprise.colwise() -= meansOfBands(surprise);

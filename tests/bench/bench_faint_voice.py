@@ -44,7 +44,7 @@ def is_redundant(pictures: tuple[Path, Path], sounds: tuple[Path, Path]) -> bool
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--set", type=int, default=4)
+    parser.add_argument("--set", type=int, default=5)
     parser.add_argument("--sounds", type=int, help="try only this many of the 14")
     args = parser.parse_args()
     tried: Counter[str] = Counter()

@@ -1,6 +1,6 @@
 """What the proof of sound lets go and what it keeps, and its time beside that of decoding.
 
-The limits were set on the sounds of sets 0 to 3. The default set has other recordings, notes and noise.
+The limits were set on the sounds of sets 0 to 4. The default set has other recordings, notes and noise.
 """
 
 import argparse
@@ -115,7 +115,7 @@ def surpluses(kept: Path, *copies: Path) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--set", type=int, default=4)
+    parser.add_argument("--set", type=int, default=5)
     parser.add_argument("--verbose", action="store_true", help="list each wrong answer")
     args = parser.parse_args()
     tried: Counter[str] = Counter()
