@@ -12,9 +12,14 @@ namespace {
 
 struct Horizon {
   int frames;
-  float slack;  // on the bounds: a long video has thousands of short parts, and each could stray
+  float slack;  // on the bounds: the shorter a part, the less of the noise cancels out
 };
 constexpr std::array<Horizon, 4> kHorizons = {{{6, 1.6F}, {24, 1.25F}, {120, 1.1F}, {INT32_MAX, 1}}};
+// The more parts a video has, the further one of them strays by chance: by this much for each factor of e in
+// its length.
+constexpr float kShortVideoFrames = 125;
+constexpr float kSlackPerLength = 0.11F;
+constexpr float kMostLengthSlack = 1.9F;
 
 // A window of cells is marked if its shift is more than `least` levels and `factor` times the usual one.
 struct MarkBound {
@@ -39,7 +44,7 @@ constexpr int kReliefGain = 4;
 // Coding errors grow with this power of the detail that they lie in.
 constexpr float kReliefPower = 0.66F;
 constexpr float kPlainDetail = 1;
-constexpr MarkBound kReliefBound = {{4, 3}, 0.3F, 3.5F};
+constexpr MarkBound kReliefBound = {{4, 3}, 0.24F, 2.8F};
 
 // A sample gives it well enough.
 float quantileOfCells(const Cells& cells, double share) {
@@ -102,8 +107,9 @@ float LastingMark::Sums::strength() const {
   return strongest;
 }
 
-bool LastingMark::add(const Drawing& own, const Drawing& kept, const FrameDifference& difference,
+void LastingMark::add(double time, const Drawing& own, const Drawing& kept, const FrameDifference& difference,
                       const FrameActivity& activity, float noise) {
+  time_ = time;
   Sums& sums = horizons_[0];
   ++sums.frames;
   sums.noise += noise;
@@ -113,33 +119,48 @@ bool LastingMark::add(const Drawing& own, const Drawing& kept, const FrameDiffer
     size_ = {own.planes[0].width, own.planes[0].height};
     addPixels(own.planes[0], own_sums_);
     addPixels(kept.planes[0], kept_sums_);
-    if (++relief_frames_ == kReliefFrames && closeRelief()) return true;
+    if (++relief_frames_ == kReliefFrames) closeRelief();
   }
-  for (size_t horizon = 0; horizons_[horizon].frames >= kHorizons[horizon].frames; ++horizon) {
-    if (close(horizon)) return true;
-  }
-  return false;
+  for (size_t horizon = 0; horizons_[horizon].frames >= kHorizons[horizon].frames; ++horizon) close(horizon);
 }
 
-bool LastingMark::finish() {
-  for (size_t horizon = 0; horizon < horizons_.size(); ++horizon) {
-    if (close(horizon)) return true;
-  }
-  return closeRelief();
+void LastingMark::finish() {
+  for (size_t horizon = 0; horizon < horizons_.size(); ++horizon) close(horizon);
+  closeRelief();
+  finished_ = true;
 }
 
-bool LastingMark::close(size_t horizon) {
+std::optional<double> LastingMark::found() const {
+  const float length = finished_ ? static_cast<float>(frames_) / kShortVideoFrames : INFINITY;
+  const float slack = std::clamp(1 + kSlackPerLength * std::log(length), 1.0F, kMostLengthSlack);
+  if (part_strength_ > slack) return part_time_;
+  return whole_strength_ > 1 ? std::optional(0.0) : std::nullopt;
+}
+
+void LastingMark::notePart(float strength) {
+  if (strength <= part_strength_) return;
+  part_strength_ = strength;
+  part_time_ = time_;
+}
+
+void LastingMark::close(size_t horizon) {
   const Sums sums = std::exchange(horizons_[horizon], {});
-  if (sums.frames == 0) return false;
-  if (horizon + 1 < horizons_.size()) horizons_[horizon + 1].add(sums);
+  if (sums.frames == 0) return;
+  const bool whole = horizon + 1 == horizons_.size();
+  if (!whole) horizons_[horizon + 1].add(sums);
   // One that the end cut short may have no more frames than the horizon before it, which has judged them.
-  if (horizon > 0 && sums.frames <= kHorizons[horizon - 1].frames) return false;
-  return sums.strength() > kHorizons[horizon].slack;
+  if (horizon > 0 && sums.frames <= kHorizons[horizon - 1].frames) return;
+  const float strength = sums.strength() / kHorizons[horizon].slack;
+  if (whole) {
+    whole_strength_ = strength;
+  } else {
+    notePart(strength);
+  }
 }
 
-bool LastingMark::closeRelief() {
+void LastingMark::closeRelief() {
   const int frames = std::exchange(relief_frames_, 0);
-  if (frames == 0) return false;
+  if (frames == 0) return;
   Image picture(size_.width, size_.height);
   Image difference(size_.width, size_.height);
   makeMeans(own_sums_.data(), kept_sums_.data(), 1.0F / static_cast<float>(frames), picture, difference);
@@ -149,7 +170,8 @@ bool LastingMark::closeRelief() {
   const Cells detail = windowMeans(cellDetail(planeOf(picture)), kReliefBound.window);
   for (size_t i = 0; i < relief.values.size(); ++i)
     relief.values[i] /= kReliefGain * std::pow(detail.values[i] + kPlainDetail, kReliefPower);
-  return largestDeviation(relief) > kReliefBound.least + kReliefBound.factor * quantileOfCells(relief, 0.9);
+  notePart(largestDeviation(relief) /
+           (kReliefBound.least + kReliefBound.factor * quantileOfCells(relief, 0.9)));
 }
 
 }  // namespace micc

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "libmicc/proof/frame_noise.h"
@@ -15,11 +16,14 @@ namespace micc {
 
 class LastingMark {
  public:
-  // Whether a mark shows, now that this pair of frames is added. `noise` is FrameNoise's level.
-  bool add(const Drawing& own, const Drawing& kept, const FrameDifference& difference,
+  // `noise` is FrameNoise's level.
+  void add(double time, const Drawing& own, const Drawing& kept, const FrameDifference& difference,
            const FrameActivity& activity, float noise);
-  // The same after the last pair.
-  bool finish();
+  // After the last pair of frames.
+  void finish();
+
+  // When the plainest mark shows. Before finish(), only one that would count in a video of any length.
+  std::optional<double> found() const;
 
  private:
   struct Sums {
@@ -32,11 +36,18 @@ class LastingMark {
     float strength() const;
   };
 
-  bool close(size_t horizon);
-  bool closeRelief();
+  void close(size_t horizon);
+  void closeRelief();
+  void notePart(float strength);
 
   std::array<Sums, 4> horizons_;
   int64_t frames_ = 0;
+  double time_ = 0;
+  bool finished_ = false;
+  // As multiples of the bounds.
+  float whole_strength_ = 0;
+  float part_strength_ = 0;
+  double part_time_ = 0;
   // An embossed mark lightens as much as it darkens, and shows only pixel by pixel.
   Size size_;
   int relief_frames_ = 0;

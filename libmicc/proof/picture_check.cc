@@ -18,6 +18,7 @@ constexpr double kMostRepeatStep = 0.35;
 constexpr double kClearlyMoreSamples = 1.1;
 
 constexpr std::string_view kAnotherPicture = "another picture";
+constexpr std::string_view kFaintDifference = "a faint difference";
 
 // The quality is sampled at odd steps, so as to meet all kinds of coded frame, and less often as time goes
 // on.
@@ -70,12 +71,12 @@ void PictureCheck::judge(const FramePair& pair) {
       differ("further frames", time);
     return;
   }
-  if (verdict == FrameVerdict::kOtherPicture) return differ(std::string(kAnotherPicture), time);
+  if (verdict == FrameVerdict::kOtherPicture) return differ(kAnotherPicture, time);
   if (verdict == FrameVerdict::kOtherColours) return differ("other colours", time);
   if (previous_ && samplesOf(pair.own.planes[0]) != samplesOf(previous_->own.planes[0]))
     return differ("another picture size", time);
-  if (mark_.add(pair.drawn, drawn, difference, activity, noise_.level()))
-    return differ("a faint difference", time);
+  mark_.add(time, pair.drawn, drawn, difference, activity, noise_.level());
+  if (const std::optional<double> marked = mark_.found()) return differ(kFaintDifference, *marked);
   equal_ &= verdict == FrameVerdict::kEqual && pair.own.exact && kept.exact;
   noteTraits(pair.own, kept);
   if (previous_ && !outside) noteRepeat(pair);
@@ -111,8 +112,8 @@ bool PictureCheck::hasMoreFrames() const {
   return extra_frames_ > 1 && own_steps_ > kMostRepeatStep * kept_steps_;
 }
 
-void PictureCheck::differ(std::string what, double time) {
-  difference_ = {std::move(what), time};
+void PictureCheck::differ(std::string_view what, double time) {
+  difference_ = {std::string(what), time};
   tracer_.startAfresh();
 }
 
@@ -124,7 +125,9 @@ bool PictureCheck::hasSeenEnough(double time) const {
 
 void PictureCheck::finish() {
   done_ = true;
-  if (!difference_ && mark_.finish()) difference_ = {"a faint difference", previous_.value().own.time};
+  mark_.finish();
+  if (const std::optional<double> marked = mark_.found(); marked && !difference_)
+    difference_ = {std::string(kFaintDifference), *marked};
   tracer_.compare(frames_.grid().sketches(), true);
   kept_.stopTracing(frames_.grid());
   previous_.reset();

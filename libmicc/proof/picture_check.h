@@ -30,7 +30,7 @@ class PictureCheck {
   void judge(const FramePair& pair);
   void noteTraits(const Frame& own, const Frame& kept);
   void noteRepeat(const FramePair& pair);
-  void differ(std::string what, double time);
+  void differ(std::string_view what, double time);
   bool hasSeenEnough(double time) const;
   void finish();
   bool hasMoreFrames() const;

@@ -44,9 +44,9 @@ TEXTS = {
     for percent in (6, 12, 25)
 }
 PATCHES = {
-    f"frame{frame}": f"-vf split[a][b];[b]crop=12:12:{x}:{y},lutyuv=y='val+if(gt(val,127),-64,64)'[b];"
-    f"[a][b]overlay={x}:{y}:enable='eq(n,{frame})' {X264} -crf 26"
-    for frame, x, y in ((7, 30, 100), (22, 122, 62), (41, 210, 150))
+    f"at{time}": f"-vf split[a][b];[b]crop=12:12:{x}:{y},lutyuv=y='val+if(gt(val,127),-64,64)'[b];"
+    f"[a][b]overlay={x}:{y}:enable='if(gte(t,{time})*not(ld(0)),st(0,1))' {X264} -crf 26"
+    for time, x, y in ((0.3, 30, 100), (0.9, 122, 62), (1.7, 210, 150))
 }
 KINDS = {"lesser": LESSER, "puffed": PUFFED, "text": TEXTS, "patch": PATCHES}
 
