@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "libmicc/proof/moved_picture.h"
+
 namespace micc {
 namespace {
 
@@ -26,18 +28,6 @@ constexpr NoiseBound kCellBound = {8, 8};
 constexpr NoiseBound kBlockBound = {5, 5};  // for 2x2 cells
 constexpr NoiseBound kColourBound = {6, 5};
 constexpr NoiseBound kUnexpectedNoise = {0.2F, 1.3F};
-// In a picture of this many pixels, things move at most this far within a few frames.
-constexpr int kMovedArea = 256 * 144;
-constexpr int kMostMove = 12;
-
-Image withMargin(const Image& image, int margin) {
-  Image wider(image.width + 2 * margin, image.height + 2 * margin);
-  for (int y = 0; y < wider.height; ++y) {
-    const uint8_t* row = image.row(std::clamp(y - margin, 0, image.height - 1));
-    for (int x = 0; x < wider.width; ++x) wider.row(y)[x] = row[std::clamp(x - margin, 0, image.width - 1)];
-  }
-  return wider;
-}
 
 bool isShifted(const CellDifferences& plane) { return std::abs(meanOf(plane.shift)) > kMostMeanShift; }
 
@@ -72,22 +62,12 @@ FrameVerdict FrameNoise::judge(const FrameDifference& difference, const FrameAct
   return FrameVerdict::kCodingNoise;
 }
 
-bool FrameNoise::continuesShot(const FrameDifference& difference, Plane own, Plane kept) const {
-  if (std::ranges::any_of(difference, isShifted)) return false;
-  const Size size = sizeWithin({own.width, own.height}, kMovedArea);
-  const Image picture = resample(own, size);
-  const Image source = withMargin(resample(kept, size), kMostMove);
-  Cells least;
-  for (int y = 0; y <= 2 * kMostMove; ++y) {
-    for (int x = 0; x <= 2 * kMostMove; ++x) {
-      const Plane moved{source.row(y) + x, size.width, size.height, source.width};
-      Cells found = windowMeans(cellDifferences(planeOf(picture), moved).distance, {3, 3});
-      for (size_t i = 0; i < least.values.size(); ++i)
-        found.values[i] = std::min(found.values[i], least.values[i]);
-      least = std::move(found);
-    }
-  }
-  return largestDeviation(least) <= kBlockBound.at(level_);
+bool FrameNoise::continuesShot(const Drawing& own, const Drawing& kept) const {
+  const auto fits = [&](int plane, NoiseBound bound) {
+    return !isShifted(cellDifferences(own.planes[plane], kept.planes[plane])) &&
+           distanceAfterMoving(own.planes[plane], kept.planes[plane]) <= bound.at(level_);
+  };
+  return fits(0, kCellBound) && fits(1, kColourBound) && fits(2, kColourBound);
 }
 
 }  // namespace micc

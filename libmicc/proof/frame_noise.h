@@ -31,7 +31,7 @@ class FrameNoise {
   FrameVerdict judge(const FrameDifference& difference, const FrameActivity& activity, bool unexpected);
 
   // Whether each part of a frame is a part of the kept one that has moved a little.
-  bool continuesShot(const FrameDifference& difference, Plane own, Plane kept) const;
+  bool continuesShot(const Drawing& own, const Drawing& kept) const;
 
   // In levels, lately.
   float level() const { return level_; }

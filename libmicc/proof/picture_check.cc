@@ -67,8 +67,7 @@ void PictureCheck::judge(const FramePair& pair) {
   if (pair.overrun > kMostOverrunSeconds) return differ("further frames", time);
   if (outside && previous_ && verdict > FrameVerdict::kCodingNoise) {
     equal_ = false;
-    if (frames_.nextTime() || !noise_.continuesShot(difference, pair.drawn.planes[0], drawn.planes[0]))
-      differ("further frames", time);
+    if (frames_.nextTime() || !noise_.continuesShot(pair.drawn, drawn)) differ("further frames", time);
     return;
   }
   if (verdict == FrameVerdict::kOtherPicture) return differ(kAnotherPicture, time);
@@ -94,7 +93,7 @@ void PictureCheck::noteTraits(const Frame& own, const Frame& kept) {
 
 void PictureCheck::noteRepeat(const FramePair& pair) {
   const FramePair& before = previous_.value();
-  extra_frames_ += 1 - (pair.due - before.due);
+  extra_frames_ += 1 - (pair.kept - before.kept);
   if (pair.due != before.due) return;
   KeptFrames::Grid& grid = frames_.grid();
   const int64_t neighbour = pair.due + (kept_.has(pair.due + 1) ? 1 : -1);

@@ -4,15 +4,15 @@
 load helpers
 load library
 
-TUNE='aevalsrc=0.3*sin(2*PI*t*(300+90*mod(floor(3*t)*5\,7))):s=22050'
-OTHER_TUNE='aevalsrc=0.3*sin(2*PI*t*(410+70*mod(floor(4*t)*3\,5))):s=22050'
+SPEECH='flite=voice=slt:text=The quick brown fox jumps over the lazy dog and then runs home to rest'
+OTHER_SPEECH='flite=voice=rms:text=She sells sea shells on the sea shore from morning until night'
 
 setup_file() {
   mkdir "$CLIPS"
   cd "$CLIPS" || return
   "$ROOT/scripts/make-footage" 1 4 large.mp4
   "$ROOT/scripts/make-footage" 2 4 large-b.mp4
-  ff -i large.mp4 -f lavfi -i "$TUNE" -t 4 -vf scale=320:180 -preset ultrafast -crf 16 -movflags +faststart a.mp4
+  ff -i large.mp4 -f lavfi -i "$SPEECH" -t 4 -vf scale=320:180 -preset ultrafast -crf 16 -movflags +faststart a.mp4
   ff -i large-b.mp4 -vf scale=320:180 -preset ultrafast -crf 16 b.mp4
   touch -d 2020-01-01 a.mp4
 }
@@ -79,9 +79,9 @@ GONE='all of it is in the kept file'
 }
 
 @test "a copy with sound or subtitles of its own is kept, and stands in for its own recodes" {
-  ff -i v/a.mp4 -f lavfi -i "$OTHER_TUNE" -map 0:v -map 1 -t 4 -c:v copy v/dub.mp4
+  ff -i v/a.mp4 -f lavfi -i "$OTHER_SPEECH" -map 0:v -map 1 -t 4 -c:v copy v/dub.mp4
   ff -i v/dub.mp4 -preset ultrafast -crf 26 -b:a 48k v/dub-recode.mp4
-  derive commentary.mp4 -f lavfi -i "$OTHER_TUNE,volume=0.4:enable='gt(t,2)',volume=0:enable='lte(t,2)'" \
+  derive commentary.mp4 -f lavfi -i "$OTHER_SPEECH,volume=0.4:enable='gt(t,2)',volume=0:enable='lte(t,2)'" \
     -filter_complex amix=duration=first
   derive silent.mp4 -af volume=0
   printf '1\n00:00:01,000 --> 00:00:02,000\n%s\n' Hello >hello.srt
@@ -109,7 +109,7 @@ GONE='all of it is in the kept file'
 }
 
 @test "the parent is kept, and heads its group, whatever the headers say" {
-  derive upscaled.mp4 -vf scale=480:270
+  derive upscaled.mp4 -vf scale=480:270 -b:a 32k
   derive padded.mp4 -r 60
   ff -i v/a.mp4 -vf scale=160:90,scale=320:180 -preset ultrafast -crf 6 -c:a copy v/bloated.mp4
   touch -d 2010-01-01 v/{upscaled,padded,bloated}.mp4
@@ -249,7 +249,7 @@ GONE='all of it is in the kept file'
 @test "real copies are grouped as their authors grouped them" {
   need_data copies
   micc-dups --format jsonl "$DATA"/copies/{dog.1.mp4,dog.3.webm,v1.m4v} |
-    jq -se 'map(.path | sub(".*/"; "")) | sort == ["dog.1.mp4", "dog.3.webm"]'
+    jq -se 'map([(.path | sub(".*/"; "")), .keep]) == [["dog.3.webm", "yes"], ["dog.1.mp4", "no"]]'
 }
 
 @test "wrong usage and a missing library" {

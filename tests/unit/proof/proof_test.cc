@@ -141,7 +141,7 @@ TEST_F(Proofs, OnlyOneLastFrameThatCarriesTheShotOnMayBeMissing) {
   make("-i whole.mp4", {"-frames 40 -crf 8 -preset veryfast original.mp4",
                         "-frames 41 -preset veryfast one.mp4", "-frames 43 -preset veryfast three.mp4",
                         "-frames 41 -vf 'hflip=enable=eq(n\\,40)' -preset veryfast card.mp4",
-                        "-frames 41 -vf 'drawtext=text=4711:x=99:y=70:fontcolor=white:enable=eq(n\\,40)' "
+                        "-frames 41 -vf 'drawtext=text=4711:x=220:y=70:fontcolor=white:enable=eq(n\\,40)' "
                         "-preset veryfast note.mp4"});
   EXPECT_THAT(compare("one.mp4").own, IsEmpty());
   EXPECT_THAT(compare("three.mp4").own, ElementsAre(StartsWith("further frames")));
