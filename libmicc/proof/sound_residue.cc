@@ -29,8 +29,9 @@ constexpr float kPlainByChance = 0.25F;
 constexpr float kPlainLimit = 5;
 constexpr float kFaintByChance = 0.5F;
 constexpr float kFaintLimit = 28;
-// Chance reaches about this much higher in a track that is e times as long, from the length in frames on.
-constexpr float kFaintLimitPerLength = 6;
+// A rough coder's worst stumble grows with about this power of a track's length, from the length in frames
+// on.
+constexpr double kFaintLimitGrowth = 0.35;
 constexpr double kShortTrackFrames = 500;
 
 // Waveforms with a lower squared correlation are not the same.
@@ -74,8 +75,8 @@ void SoundResidue::add(const std::vector<SoundTiles>& tiles, const std::vector<F
 
 void SoundResidue::finish() {
   if (std::ssize(frames_) > judged_) judge(std::ssize(frames_) - judged_, true);
-  const double length = std::log(std::max(frame_count_ / kShortTrackFrames, 1.0));
-  if (most_faint_ > kFaintLimit + kFaintLimitPerLength * length) noteOtherSound(most_faint_time_);
+  const double length = std::max(frame_count_ / kShortTrackFrames, 1.0);
+  if (most_faint_ > kFaintLimit * std::pow(length, kFaintLimitGrowth)) noteOtherSound(most_faint_time_);
 }
 
 void SoundResidue::noteOtherSound(double time) {
