@@ -31,6 +31,20 @@ int rankAmong(const LibraryFile& file, const std::vector<std::string>& folders) 
   return static_cast<int>(folders.end() - std::ranges::find_if(folders, holdsIt));
 }
 
+// Roughly how much picture a codec gets from a bit, beside H.264.
+double efficiencyOf(std::string_view codec) {
+  constexpr std::array<std::pair<std::string_view, double>, 7> kEfficiencies = {{{"av1", 1.8},
+                                                                                 {"hevc", 1.5},
+                                                                                 {"vp9", 1.4},
+                                                                                 {"h264", 1},
+                                                                                 {"vp8", 0.8},
+                                                                                 {"mpeg4", 0.4},
+                                                                                 {"mpeg2video", 0.3}}};
+  constexpr double kOlderOrIntraOnly = 0.2;
+  const auto found = std::ranges::find(kEfficiencies, codec, [](const auto& entry) { return entry.first; });
+  return found == kEfficiencies.end() ? kOlderOrIntraOnly : found->second;
+}
+
 struct FileTest {
   std::string_view reason;
   int64_t (*merit)(const PlacedFile&);
@@ -80,6 +94,10 @@ FileOrder orderOfEquals(const PlacedFile& first, const PlacedFile& second) {
       return {test.merit(first) > test.merit(second) ? -1 : 1, test.reason};
   }
   return {first.file.path.compare(second.file.path), "first by name of equal copies"};
+}
+
+double effectiveBitRate(const VideoFacts& facts) {
+  return static_cast<double>(facts.bit_rate) * efficiencyOf(facts.codec);
 }
 
 double blankSeconds(const VideoEntry& entry) {

@@ -53,6 +53,9 @@ struct FileOrder {
 };
 FileOrder orderOfEquals(const PlacedFile& first, const PlacedFile& second);
 
+// The bit rate at which H.264 would give about the same picture.
+double effectiveBitRate(const VideoFacts& facts);
+
 double blankSeconds(const VideoEntry& entry);
 
 }  // namespace micc

@@ -35,20 +35,6 @@ struct Merit {
 
 Merit withinFactor(double value, double tolerance) { return {value, value * tolerance}; }
 
-// Roughly how much picture a codec gets from a bit, beside H.264.
-double efficiencyOf(std::string_view codec) {
-  constexpr std::array<std::pair<std::string_view, double>, 7> kEfficiencies = {{{"av1", 1.8},
-                                                                                 {"hevc", 1.5},
-                                                                                 {"vp9", 1.4},
-                                                                                 {"h264", 1},
-                                                                                 {"vp8", 0.8},
-                                                                                 {"mpeg4", 0.4},
-                                                                                 {"mpeg2video", 0.3}}};
-  constexpr double kOlderOrIntraOnly = 0.2;
-  const auto found = std::ranges::find(kEfficiencies, codec, [](const auto& entry) { return entry.first; });
-  return found == kEfficiencies.end() ? kOlderOrIntraOnly : found->second;
-}
-
 Merit completeness(const Contender& copy) {
   const double blank = copy.content->blank_seconds;
   const double doubt = blank > 0 || copy.pace != 1 ? kBlankToleranceSeconds : 0;
@@ -84,9 +70,7 @@ constexpr auto kHeaderTests = std::to_array<KeepTest>({
     {"highest frame rate",
      [](const Contender& c) { return withinFactor(c.facts().frame_rate, kFrameRateTolerance); }},
     {"highest bit rate for its codec",
-     [](const Contender& c) {
-       return withinFactor(c.facts().bit_rate * efficiencyOf(c.facts().codec), kBitRateTolerance);
-     }},
+     [](const Contender& c) { return withinFactor(effectiveBitRate(c.facts()), kBitRateTolerance); }},
 });
 
 // Most edits count against both, as does not matching at all. That favours the way that most copies are.

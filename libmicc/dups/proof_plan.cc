@@ -49,6 +49,12 @@ Framing framingOf(const ProofQuestion& question) {
                           });
 }
 
+double bitShareOf(const ProofQuestion& question) {
+  const double own = effectiveBitRate(question.own_facts);
+  const double kept = effectiveBitRate(question.kept_facts);
+  return own > 0 && kept > 0 ? own / kept : 1;
+}
+
 // Long videos often open with black or a title. In short ones, skipping would cost as much as the proof.
 double sampleTime(const ProofQuestion& question) {
   constexpr double kLongSeconds = 60;
@@ -93,6 +99,7 @@ ProofPlan planProofs(const std::vector<ProofQuestion>& questions, int64_t memory
     copy.set_offset(firstOffset(question));
     copy.set_kept_width(framingOf(question).width);
     copy.set_kept_height(framingOf(question).height);
+    copy.set_bit_share(bitShareOf(question));
     plan.questions.back().push_back(question);
     largest = std::max(largest, used += own);
   }

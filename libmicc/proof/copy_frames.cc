@@ -34,13 +34,13 @@ FramePair CopyFrames::next(bool follow) {
   const double time = own.time + offset_;
   const int64_t due = kept_.moveTo(time);
   FramePair pair{own, canvas_->draw(own), time, due, due, 0};
-  const double late = time - kept_.frame(due).time;
+  const double late = time - kept_.nearestTime(due, time);
   if ((due == 0 && late < 0) || (kept_.isLast(due) && late > 0)) pair.overrun = std::abs(late);
   if (!follow) return pair;
   pair.kept = bestFit(pair);
   // Only part of the way, since a rough coder's frames can lag behind for a moment.
   constexpr double kFollowedShare = 0.25;
-  if (pair.kept != due) offset_ += kFollowedShare * (kept_.frame(pair.kept).time - time);
+  if (pair.kept != due) offset_ += kFollowedShare * (kept_.nearestTime(pair.kept, time) - time);
   return pair;
 }
 
@@ -51,8 +51,8 @@ int64_t CopyFrames::bestFit(const FramePair& pair) const {
   // Converting a frame rate moves a frame by less than this.
   constexpr double kMostSlipSeconds = 0.25;
   const auto distance = [&](int64_t number) {
-    const bool near =
-        kept_.has(number) && std::abs(kept_.frame(number).time - pair.kept_time) < kMostSlipSeconds;
+    const bool near = kept_.has(number) &&
+                      std::abs(kept_.nearestTime(number, pair.kept_time) - pair.kept_time) < kMostSlipSeconds;
     if (!near && number != pair.due) return INFINITY;
     return meanSquareDistance(pair.drawn.planes[0], grid_->drawing(number).planes[0], kRowStep);
   };

@@ -23,19 +23,23 @@ bool KeptFrames::readFrame() {
 }
 
 int64_t KeptFrames::moveTo(double time) {
-  // A frame that stays long, such as a slide, is the nearest until just before the next comes.
-  constexpr double kMostEarlySeconds = 0.1;
   while (true) {
     while (!has(present_ + kReach) && readFrame()) continue;
     if (!has(present_ + 1)) return present_;
     const double next = frame(present_ + 1).time;
-    if (time < next - std::min((next - frame(present_).time) / 2, kMostEarlySeconds)) return present_;
+    if (time < dueFrom(frame(present_).time, next)) return present_;
     // One more is held for the movement that leads to the earliest.
     if (++present_ - first_ <= kReach + 1) continue;
     frames_.pop_front();
     for (Grid& grid : grids_) grid.drawn_.pop_front();
     ++first_;
   }
+}
+
+double KeptFrames::nearestTime(int64_t number, double time) const {
+  const double start = frame(number).time;
+  const double end = has(number + 1) ? frame(number + 1).time : ended_ ? reader_.facts().duration : start;
+  return std::clamp(time, start, std::max(start, end - kMostEarlySeconds));
 }
 
 KeptFrames::Grid& KeptFrames::grid(const CanvasLayout& layout) {

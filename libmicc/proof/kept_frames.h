@@ -23,6 +23,9 @@ class KeptFrames {
   // earlier than the last one may be answered with a later frame. There must be a frame.
   int64_t moveTo(double time);
 
+  // The time nearest to `time` at which a frame is due.
+  double nearestTime(int64_t number, double time) const;
+
   bool has(int64_t number) const { return number >= first_ && number < first_ + std::ssize(frames_); }
   const Frame& frame(int64_t number) const { return frames_[number - first_]; }
   bool isLast(int64_t number) const { return ended_ && !has(number + 1); }

@@ -18,13 +18,6 @@ constexpr double kBinsPerOctave = 3;
 // A block whose difference has more energy than this, and is unlike both pictures, holds an edit.
 constexpr double kMostCodingEnergy = 8;
 
-// The roughest coding takes this share of strong detail, and the gentlest filter that matters adds this one.
-constexpr double kMostCodingGain = 0.25;
-constexpr double kLeastFilterGain = 0.012;
-// A coder takes at least this many times as large a share from weak detail as from strong, or else it leaves
-// as much noise as it takes.
-constexpr double kWeakDetailLoss = 1.3;
-
 // The picture smoothed by (1 2 1) each way, at every second pixel.
 MICC_VECTORISED std::vector<float> halved(Plane plane, Size size) {
   std::vector<float> half(static_cast<size_t>(size.width) * size.height);
@@ -116,20 +109,12 @@ Lineage::Energies Lineage::between(double low, double high) const {
 }
 
 Advantage Lineage::advantage(int sign) const {
-  const Energies plain = between(0, 0.3);
   const Energies weak = between(0.4, 0.8);
   const Energies strong = between(0.9, 1);
   if (strong.difference == 0) return {};
   const double own = sign * strong.surplus - std::max(sign * weak.surplus, 0.0);
-  const double gain = 2 * own / strong.both;
-
-  // Noise that was added after a filter must not pass for a coder's.
-  const double noise = std::max(sign * plain.surplus, 0.0);
-  const double weak_gain = 2 * (sign * weak.surplus - noise) / weak.both;
-  const double weak_noise = 2 * (weak.difference - noise) / weak.both - weak_gain * weak_gain / 4;
-  const bool like_coding =
-      gain < weak_noise || weak_gain > kWeakDetailLoss * 2 * sign * strong.surplus / strong.both;
-  return {own / strong.difference, gain, gain > kMostCodingGain || (gain > kLeastFilterGain && !like_coding)};
+  const double lacking = std::max(sign * weak.surplus / weak.both, sign * strong.surplus / strong.both);
+  return {own / strong.difference, 2 * own / strong.both, 2 * (lacking + strong.difference / strong.both)};
 }
 
 }  // namespace micc

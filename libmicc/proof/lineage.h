@@ -1,9 +1,8 @@
-// Which of two codings of the same pictures is the better, told from the pixels.
+// Which of two codings of the same pictures has more detail, told from the pixels.
 //
 // A coder throws detail away. What it threw away is in the parent alone, so in a middle band of detail the
-// parent has more energy than its child, by about as much as the two differ. Noise and sharpening add energy
-// as well, but not in the same places: noise adds as much to plain parts as to detailed ones, and a filter
-// multiplies strong detail as much as weak detail, of which a coder drops more.
+// parent has more energy than its child, by about as much as the two differ. Noise adds energy too, but as
+// much to plain parts as to detailed ones.
 #pragma once
 
 #include <array>
@@ -19,8 +18,8 @@ struct Advantage {
   double lead = 0;
   // The same energy, as a share of all in those parts.
   double gain = 0;
-  // The gain is not what a coder takes away: either picture may be a filtered form of the other.
-  bool filtered = false;
+  // The share of weak or strong detail that the other lacks, whichever is more, plus the share that differs.
+  double loss = 0;
 };
 
 class Lineage {

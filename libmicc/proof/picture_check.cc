@@ -38,7 +38,10 @@ bool hasFinerColour(const Frame& own, const Frame& kept) {
 }  // namespace
 
 PictureCheck::PictureCheck(const PictureCopy& copy, KeptFrames& kept, int threads)
-    : kept_(kept), frames_(copy, kept, -INFINITY, threads), done_(!frames_.isComparable()) {
+    : kept_(kept),
+      bit_share_(copy.bit_share),
+      frames_(copy, kept, -INFINITY, threads),
+      done_(!frames_.isComparable()) {
   if (!done_) kept_.startTracing(frames_.grid());
 }
 
@@ -107,8 +110,7 @@ void PictureCheck::noteRepeat(const FramePair& pair) {
 }
 
 bool PictureCheck::hasMoreFrames() const {
-  // Rounding at either end can count one too many.
-  return extra_frames_ > 1 && own_steps_ > kMostRepeatStep * kept_steps_;
+  return extra_frames_ > 0 && own_steps_ > kMostRepeatStep * kept_steps_;
 }
 
 void PictureCheck::differ(std::string_view what, double time) {
@@ -143,7 +145,7 @@ PictureFinding PictureCheck::finding() const {
     finding.own = {"pictures that cannot be compared"};
     return finding;
   }
-  finding.quality = frames_.meter().result();
+  finding.quality = frames_.meter().result(bit_share_);
   if (difference_) {
     if (tracer_.isOtherFootage()) finding.frames = FrameMatch::kOtherFootage;
     // Detail that the kept file has lost is a difference too.

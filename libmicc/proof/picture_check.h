@@ -36,6 +36,7 @@ class PictureCheck {
   bool hasMoreFrames() const;
 
   KeptFrames& kept_;
+  double bit_share_;
   CopyFrames frames_;
   FrameNoise noise_;
   LastingMark mark_;

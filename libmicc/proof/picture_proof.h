@@ -13,6 +13,7 @@ namespace micc {
 struct PictureCopy {
   ProofInput file;  // its offset may be wrong by kOffsetSlack
   Framing framing = {};
+  double bit_share = 1;  // see QualityMeter::result()
 };
 
 // Libraries store these numbers.

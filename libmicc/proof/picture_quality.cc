@@ -15,6 +15,18 @@ constexpr int kFramesPerPart = 12;
 // The edges of a coder's blocks add up to this much to the finest detail.
 constexpr double kMostBlockiness = 1.15;
 
+// The pixels alone cannot tell detail that a coder took from one file from detail that a filter added to the
+// other. But a coder takes it to save bits, and leaves noise in its place. A recode that saved few bits has
+// noise of its own, and one that spent many has a lead far beyond the noise, or none to speak of.
+bool isCodingLoss(const Advantage& kept, double bit_share) {
+  constexpr double kMostBitShare = 0.7;
+  constexpr double kMostLead = 3.5;
+  constexpr double kLeastLoss = 0.02;
+  constexpr double kMostGain = 0.25;
+  return bit_share < kMostBitShare && kept.lead < kMostLead && kept.loss > kLeastLoss &&
+         kept.gain < kMostGain;
+}
+
 int64_t pixelsOf(const CanvasLayout& layout) { return int64_t{layout.size.width} * layout.size.height; }
 
 double leastLead(const std::vector<Lineage>& lineages, Advantage (Lineage::*side)() const) {
@@ -52,13 +64,16 @@ void QualityMeter::add(const Frame& own, const Frame& kept, Plane own_drawn, Pla
   latest_ = Lineages(all_.size());
 }
 
-Quality QualityMeter::result() const {
+Quality QualityMeter::result(double bit_share) const {
   Quality quality;
   if (leastLead(all_, &Lineage::ofFirst) > kPlainLead) quality.lead = 1;
   if (leastLead(all_, &Lineage::ofSecond) > kPlainLead) quality.lead = -1;
   quality.gain = quality.lead < 0 ? -all_[larger_].ofSecond().gain : all_[larger_].ofFirst().gain;
   quality.lesser = quality.lead < 0 && !better_in_part_ && own_detail_ < kMostBlockiness * kept_detail_;
-  quality.filtered = all_[smaller_].ofSecond().filtered;
+  // Scaling there and back gives the larger picture a lead in both, but none in the detail that only it can
+  // hold.
+  const bool enlarged = larger_ == 1 && all_[larger_].ofSecond().lead < kParentLead;
+  quality.maybe_filtered = enlarged || !isCodingLoss(all_[smaller_].ofSecond(), bit_share);
   return quality;
 }
 

@@ -14,10 +14,10 @@ struct Quality {
   double gain = 0;
   // The kept file leads throughout, and in the finest detail too.
   bool lesser = false;
-  // Its lead is not plainly what a coder takes away, so it may be a sharpened form of the copy.
-  bool filtered = false;
+  // A slight filter, or a coder that keeps grain, can give a recode such a lead over its parent.
+  bool maybe_filtered = false;
 
-  bool isChild() const { return lesser && !filtered; }
+  bool isChild() const { return lesser && !maybe_filtered; }
 };
 
 // Files of different sizes are compared at both. One is the better only if it is so at each, since scaling
@@ -30,7 +30,8 @@ class QualityMeter {
   void add(const Frame& own, const Frame& kept, Plane own_drawn, Plane kept_drawn);
   int frames() const { return frames_; }
 
-  Quality result() const;
+  // `bit_share` is the copy's effective bit rate, as a share of the kept file's.
+  Quality result(double bit_share = 1) const;
 
  private:
   // On the copy's grid, and on the kept file's if that is another.

@@ -76,7 +76,7 @@ class Proof {
     for (size_t i = 0; i < findings.size(); ++i) {
       Comparison& comparison = *waiting[i];
       // Where the sound or the pictures do not show which file came first, the other may.
-      if (findings[i].recoded) comparison.picture.filtered = false;
+      if (findings[i].recoded) comparison.picture.maybe_filtered = false;
       if (!findings[i].only_lineage || !comparison.picture.isChild()) append(comparison.own, findings[i].own);
       append(comparison.kept, findings[i].kept);
       if (comparison.lead == 0) comparison.lead = findings[i].lead;
@@ -109,7 +109,8 @@ proto::ProofAnswer runProof(const proto::ProofJob& job,
   const ProofInput kept = input(job.kept(), 0);
   std::vector<PictureCopy> copies;
   for (const proto::ProofJob::Copy& copy : job.copies())
-    copies.push_back({input(copy.path(), copy.offset()), {copy.kept_width(), copy.kept_height()}});
+    copies.push_back(
+        {input(copy.path(), copy.offset()), {copy.kept_width(), copy.kept_height()}, copy.bit_share()});
 
   proto::ProofAnswer answer;
   if (job.has_sample_time()) {

@@ -90,7 +90,7 @@ void Tracer::compare(const Sketch& own, const std::deque<Sketch>& kept) {
   std::pair<float, size_t> nearest = {INFINITY, 0};
   for (int lag = -kMostLag; lag <= kMostLag; ++lag) {
     const double time = own.time + lag * kLagStep;
-    while (shown + 1 < kept.size() && kept[shown + 1].time - time < time - kept[shown].time) ++shown;
+    while (shown + 1 < kept.size() && time >= dueFrom(kept[shown].time, kept[shown + 1].time)) ++shown;
     if (shown != latest.second)
       latest = {meanSquareDistance(inOneRow(own.picture), inOneRow(kept[shown].picture)), shown};
     nearest = std::min(nearest, latest);

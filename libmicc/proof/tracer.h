@@ -1,6 +1,7 @@
 // Following a copy through the kept file on small pictures, to learn whether it was laid on the right frames.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <deque>
@@ -10,6 +11,14 @@
 #include "libmicc/video/image.h"
 
 namespace micc {
+
+// A frame that stays long, such as a slide, is the nearest until this long before the next comes.
+constexpr double kMostEarlySeconds = 0.1;
+
+// From when the frame at `time` is due, in place of the one at `previous`.
+inline double dueFrom(double previous, double time) {
+  return std::max((previous + time) / 2, time - kMostEarlySeconds);
+}
 
 struct Sketch {
   double time = 0;  // on the kept file's clock

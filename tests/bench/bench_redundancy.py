@@ -1,6 +1,6 @@
 """What micc-dups lets go and what it keeps, among copies of real clips, and what its proofs cost.
 
-The limits were set on the clips of `--set 3`. The default set has other clips.
+The limits were set on the clips of sets 3 and 6. The default set has other clips.
 """
 
 import argparse
@@ -31,7 +31,14 @@ PUFFED = {
     "upscaled": f"-vf scale=trunc(iw*0.75)*2:-2 {X264} -crf 22",
     "padded": f"-r 60 {X264} -crf 25",
     "bloated": "-pix_fmt yuv420p -preset ultrafast -crf 20",
+    "lanczos": f"-vf scale=iw*2:-2:flags=lanczos {X264} -crf 18",
+}
+FILTERED = {
     "sharpened": f"-vf unsharp {X264} -crf 20",
+    "slightly-sharpened": f"-vf unsharp=5:5:0.2 {X264} -crf 23",
+    "cas": f"-vf cas=0.5 {X264} -crf 18",
+    "noisy": f"-vf noise=alls=6:allf=t {X264} -crf 20",
+    "grain": "-pix_fmt yuv420p -preset fast -tune grain -crf 20",
 }
 INKS = {
     "white": "fontcolor=white@{0}:x=w/10:y=h/10",
@@ -44,17 +51,17 @@ TEXTS = {
     for percent in (6, 12, 25)
 }
 PATCHES = {
-    f"at{time}": f"-vf split[a][b];[b]crop=12:12:{x}:{y},lutyuv=y='val+if(gt(val,127),-64,64)'[b];"
-    f"[a][b]overlay={x}:{y}:enable='if(gte(t,{time})*not(ld(0)),st(0,1))' {X264} -crf 26"
-    for time, x, y in ((0.3, 30, 100), (0.9, 122, 62), (1.7, 210, 150))
+    f"frame{frame}": f"-vf split[a][b];[b]crop=12:12:{x}:{y},lutyuv=y='val+if(gt(val,127),-64,64)'[b];"
+    f"[a][b]overlay={x}:{y}:enable='eq(n,{frame})' {X264} -crf 26"
+    for frame, x, y in ((2, 30, 100), (13, 122, 62), (22, 210, 150))
 }
-KINDS = {"lesser": LESSER, "puffed": PUFFED, "text": TEXTS, "patch": PATCHES}
+KINDS = {"lesser": LESSER, "puffed": PUFFED, "filtered": FILTERED, "text": TEXTS, "patch": PATCHES}
 
 
 def make_copies(clips: list[Path], folder: Path) -> None:
     for clip in clips:
         original = folder / f"{clip.stem}~original~.mp4"
-        run(*FFMPEG, "-i", clip, *f"-t 5 -an -fpsmax 30 {X264} -crf 18 -map_metadata -1".split(), original)
+        run(*FFMPEG, "-i", clip, *f"-t 5 -an -vf fps=25 {X264} -crf 18 -map_metadata -1".split(), original)
         outputs = [
             word
             for kind, edits in KINDS.items()
@@ -100,7 +107,7 @@ def decoding_seconds(videos: list[Path]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--set", type=int, default=6, choices=range(8))
+    parser.add_argument("--set", type=int, default=1, choices=range(8))
     parser.add_argument("--reasons", action="store_true", help="also list the copies that were misjudged")
     args = parser.parse_args()
     clips = sorted(data("footage").glob("*.mp4"))[args.set :: 8][:CLIPS]
@@ -116,7 +123,7 @@ def main() -> None:
             counts["heads"] += original and row["relation"] == "head"
             wanted = "yes" if original or kind in ("text", "patch") else "no"
             if args.reasons and row["keep"] != wanted:
-                print(Path(row["path"]).name, row["keep"], row["reason"])
+                print(Path(row["path"]).name, row["keep"], row["reason"], Path(row["reference"]).name)
         copies = f"{counts['copies']} of {len(videos) - CLIPS}"
         table.append((kind, copies, counts["originals"], counts["heads"], f"{seconds / decoding_seconds(videos):.2f}x"))
     print_table(("Copies", "Redundant", "Originals redundant", "Originals at the head", "Proofs over decoding"), table)

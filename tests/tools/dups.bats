@@ -110,7 +110,7 @@ GONE='all of it is in the kept file'
 
 @test "the parent is kept, and heads its group, whatever the headers say" {
   derive upscaled.mp4 -vf scale=480:270 -b:a 32k
-  derive padded.mp4 -r 60
+  derive padded.mp4 -r 60 -b:a 32k
   ff -i v/a.mp4 -vf scale=160:90,scale=320:180 -preset ultrafast -crf 6 -c:a copy v/bloated.mp4
   touch -d 2010-01-01 v/{upscaled,padded,bloated}.mp4
   rows v 'a.mp4 yes head: best picture' 'bloated.mp4 *' "padded.mp4 no duplicate: $GONE" "upscaled.mp4 no duplicate: $GONE"

@@ -14,7 +14,7 @@ setup_file() {
   mkdir v/'<'
   ff -i v/a.mp4 -vf hflip -preset ultrafast -crf 35 -s 320x180 "v/</script>$ODD_NAME"
   export MICC_LIBRARY=$PWD/lib
-  micc-dups v >groups.tsv
+  micc-dups --excerpts v >groups.tsv
 }
 
 setup() {

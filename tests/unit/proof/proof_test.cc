@@ -49,10 +49,12 @@ class Proofs : public testing::Test {
     copy.set_offset(offset);
     copy.set_kept_width(1);
     copy.set_kept_height(1);
+    copy.set_bit_share(bit_share);
     return fromProto(runProof(job, [](const std::string&) {}).comparisons(0));
   }
 
   TestFolder folder;
+  double bit_share = 0.5;  // what the headers are taken to say
 };
 
 TEST_F(Proofs, ARecodeGoesForItsParentWhateverItsHeadersSay) {
@@ -71,12 +73,30 @@ TEST_F(Proofs, ARecodeGoesForItsParentWhateverItsHeadersSay) {
   }
 }
 
-TEST_F(Proofs, SharpeningAndNoiseDoNotMakeAParent) {
+TEST_F(Proofs, FiltersAndGrainDoNotMakeAParent) {
   original();
-  make("-i original.mp4", {"-vf unsharp -preset veryfast -crf 16 sharpened.mp4",
-                           "-vf noise=c0s=6:c0f=t -preset veryfast -crf 16 noisy.mp4"});
-  EXPECT_FALSE(compare("original.mp4", "sharpened.mp4").losesNothing());
-  EXPECT_FALSE(compare("original.mp4", "noisy.mp4").losesNothing());
+  const std::string rich = " -preset veryfast -crf 10 ";
+  make("-i original.mp4",
+       {"-vf unsharp" + rich + "sharpened.mp4", "-vf unsharp=3:3:0.3" + rich + "slightly.mp4",
+        "-vf noise=c0s=6:c0f=t" + rich + "noisy.mp4", "-vf eq=contrast=1.02" + rich + "contrast.mp4",
+        "-vf scale=640:360:flags=lanczos" + rich + "enlarged.mp4", "-preset fast -tune grain grain.mp4"});
+  for (const char* name : {"sharpened.mp4", "slightly.mp4", "noisy.mp4", "contrast.mp4", "enlarged.mp4"})
+    EXPECT_FALSE(compare("original.mp4", name).losesNothing()) << name;
+  bit_share = 2;
+  EXPECT_FALSE(compare("original.mp4", "grain.mp4").losesNothing());
+}
+
+TEST_F(Proofs, EveryFrameCountsButRepeatsOfASlideDoNot) {
+  make("-lavfi 'mandelbrot=320x180:maxiter=80:end_pts=4:r=1,eq=contrast=0.6'",
+       {"-t 4 -pix_fmt yuv420p -crf 14 slides.mp4"});
+  make("-i slides.mp4", {"-r 25 -preset veryfast -crf 30 repeated.mp4"});
+  const Comparison repeated = compare("repeated.mp4", "slides.mp4");
+  EXPECT_EQ(repeated.frames, FrameMatch::kFound) << testing::PrintToString(repeated.own);
+
+  make("-f lavfi -i 'mandelbrot=320x180:maxiter=80:end_pts=4000,eq=contrast=0.6,format=yuv420p'",
+       {"-t 1 -preset veryfast whole.mp4",
+        "-t 1 -preset veryfast -crf 10 -vf select=n-12 -fps_mode vfr dropped.mp4"});
+  EXPECT_FALSE(compare("whole.mp4", "dropped.mp4").losesNothing());
 }
 
 TEST_F(Proofs, LesserSoundShowsThatASofterPictureIsTheCopy) {
