@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "libmicc/dups/escapes.h"
 #include "libmicc/io/error.h"
 #include "libmicc/video/file_kind.h"
 
@@ -31,9 +32,12 @@ constexpr std::string_view kFilmFolderFiles = "movie.nfo|movie.xml|poster.*|fana
 constexpr std::string_view kSubtitleFiles = "*.srt|*.ass|*.ssa|*.vtt|*.sub|*.idx|*.sup|*.smi";
 // Text files that refer to videos by name: checksum lists, playlists and editors' projects.
 constexpr std::string_view kListFiles =
-    "*sums|*sums.txt|*.md5|*.sha1|*.sha256|*.sha512|*.sfv|*.mhl|*.m3u|*.m3u8|*.mpd|*.pls|*.xspf|*.edl|*."
-    "fcpxml|"
-    "*.kdenlive|*.mlt|*.osp|*.otio|*.xges|*.llc";
+    "*sum|*sums|*sum.txt|*sums.txt|*checksum*|md5*.txt|sha[0-9]*.txt|*hash.txt|*hashes.txt|*.md5|*.sha|"
+    "*.sha[0-9]*|*.b3|*.xxh*|*.hash|*.sfv|*.mhl|"
+    "*.m3u|*.m3u8|*.mpd|*.pls|*.xspf|*.wpl|*.asx|*.ffconcat|"
+    "*.edl|*.fcpxml|*.kdenlive|*.mlt|*.osp|*.otio|*.xges|*.llc";
+// What may follow a video's name in that of its sidecar.
+constexpr std::string_view kSuffixStarts = ".-_ ([";
 
 // A camera's preview, or a sound track, is not just another video.
 bool isVideoName(const std::string& folded) {
@@ -113,37 +117,44 @@ std::optional<std::vector<Belonging>> readAttributes(const std::string& path) {
   return attributes;
 }
 
+bool isSideFolder(std::string_view name) { return std::ranges::count(kSideFolders, foldName(name)) > 0; }
+
 SidecarFinder::SidecarFinder(const FolderListing& folder) : folder_(folder) {
   for (const ListedName& entry : folder.names()) {
     if (isVideoName(entry.folded)) {
       videos_.insert({entry.folded, stemOf(entry.folded)});
       ++video_count_;
-    } else if (std::ranges::count(kSideFolders, entry.folded) > 0) {
+    } else if (isSideFolder(entry.name)) {
       side_folders_.emplace_back(folder.pathOf(entry.name));
     } else if (matchesAny(kListFiles, entry.folded)) {
-      noteMentions(entry);
+      readList(entry);
     }
   }
 }
 
-// Needs no knowledge of the format: a name runs from one delimiter to another, and has a video's extension.
-void SidecarFinder::noteMentions(const ListedName& list) {
-  constexpr std::string_view kDelimiters = " \t\r\"'<>/\\*=()?,";
+void SidecarFinder::readList(const ListedName& list) {
   std::error_code unknown;
   if (!std::filesystem::is_regular_file(folder_.pathOf(list.name), unknown)) return;
   std::ifstream text(folder_.pathOf(list.name));
   for (std::string line; std::getline(text, line);) {
-    line = ' ' + foldName(line) + ' ';
-    const std::string_view all = line;
-    for (size_t word = 1, end = 0; word < all.size(); word = end + 1) {
-      end = all.find_first_of(kDelimiters, word);
-      if (kindOfName(all.substr(word, end - word)) != NameKind::kVideo) continue;
-      for (size_t start = word; start > 0 && end - start <= NAME_MAX; --start) {
-        if (kDelimiters.find(all[start - 1]) == std::string_view::npos) continue;
-        for (const ListedName& video : folder_.named(all.substr(start, end - start))) {
-          std::vector<const ListedName*>& lists = mentions_[video.folded];
-          if (lists.empty() || lists.back() != &list) lists.push_back(&list);
-        }
+    noteMentions(list, line);
+    if (const std::string plain = withoutEscapes(line); plain != line) noteMentions(list, plain);
+  }
+}
+
+// Needs no knowledge of the format: a name runs from one delimiter to another, and has a video's extension.
+void SidecarFinder::noteMentions(const ListedName& list, std::string_view text) {
+  constexpr std::string_view kDelimiters = " \t\r\"'<>/\\*=()?,:;|#";
+  const std::string line = ' ' + foldName(text) + ' ';
+  const std::string_view all = line;
+  for (size_t word = 1, end = 0; word < all.size(); word = end + 1) {
+    end = all.find_first_of(kDelimiters, word);
+    if (kindOfName(all.substr(word, end - word)) != NameKind::kVideo) continue;
+    for (size_t start = word; start > 0 && end - start <= NAME_MAX; --start) {
+      if (kDelimiters.find(all[start - 1]) == std::string_view::npos) continue;
+      for (const ListedName& video : folder_.named(all.substr(start, end - start))) {
+        std::vector<const ListedName*>& lists = mentions_[video.folded];
+        if (lists.empty() || lists.back() != &list) lists.push_back(&list);
       }
     }
   }
@@ -151,7 +162,8 @@ void SidecarFinder::noteMentions(const ListedName& list) {
 
 // "clip_2.srt" is not a sidecar of clip.mp4 if there is a clip_2.mp4, nor is "clip.mkv.xmp".
 bool SidecarFinder::belongsToLongerName(std::string_view folded, size_t stem_length) const {
-  for (size_t end = stem_length; (end = folded.find_first_of(".-_", end + 1)) != std::string_view::npos;) {
+  for (size_t end = stem_length;
+       (end = folded.find_first_of(kSuffixStarts, end + 1)) != std::string_view::npos;) {
     if (videos_.contains(folded.substr(0, end))) return true;
   }
   return false;
@@ -180,7 +192,7 @@ std::vector<Belonging> SidecarFinder::find(const std::string& name) {
                      fileAt(path)});
   };
   const auto takeFrom = [&](const FolderListing& folder) {
-    for (const char separator : {'.', '-', '_'}) {
+    for (const char separator : kSuffixStarts) {
       for (const ListedName& entry : folder.startingWith(stem + separator)) {
         if (&folder == &folder_ && entry.name == name) continue;
         // The two halves of a Live Photo are each other's companions.
@@ -217,6 +229,20 @@ std::vector<Belonging> SidecarFinder::find(const std::string& name) {
     }
   }
   return found;
+}
+
+std::string SidecarFinder::ownerOf(const std::string& path) {
+  if (isVideoName(foldName(path.substr(path.rfind('/') + 1)))) return {};
+  if (!owners_) {
+    owners_.emplace();
+    for (const ListedName& entry : folder_.names()) {
+      if (!isVideoName(entry.folded)) continue;
+      for (const Belonging& belonging : find(entry.name))
+        owners_->try_emplace(belonging.file->path(), entry.name);
+    }
+  }
+  const auto owner = owners_->find(path);
+  return owner == owners_->end() ? "" : owner->second;
 }
 
 }  // namespace micc

@@ -17,6 +17,7 @@ namespace micc {
 class SidecarFile {
  public:
   explicit SidecarFile(std::string path) : path_(std::move(path)) {}
+  const std::string& path() const { return path_; }
   // False if either cannot be read.
   bool hasSameBytes(SidecarFile& other);
 
@@ -41,6 +42,9 @@ const Belonging* findLacking(const std::vector<Belonging>& own, const std::vecto
 // Without those that the system sets by itself. nullopt if they cannot be read.
 std::optional<std::vector<Belonging>> readAttributes(const std::string& path);
 
+// Whether a folder of this name holds the sidecars of the videos beside it.
+bool isSideFolder(std::string_view name);
+
 // Finds the files that belong to the videos of one folder, in a time that does not grow with the folder.
 class SidecarFinder {
  public:
@@ -48,9 +52,12 @@ class SidecarFinder {
   explicit SidecarFinder(const FolderListing& folder);
 
   std::vector<Belonging> find(const std::string& name);
+  // The name of a video that the file at `path` belongs to, or nothing. The first call looks at them all.
+  std::string ownerOf(const std::string& path);
 
  private:
-  void noteMentions(const ListedName& list);
+  void readList(const ListedName& list);
+  void noteMentions(const ListedName& list, std::string_view text);
   bool belongsToLongerName(std::string_view folded, size_t stem_length) const;
   std::shared_ptr<SidecarFile> fileAt(const std::string& path);
 
@@ -61,6 +68,7 @@ class SidecarFinder {
   // The playlists, checksum lists and projects that mention each folded name.
   std::map<std::string_view, std::vector<const ListedName*>> mentions_;
   std::map<std::string, std::shared_ptr<SidecarFile>> files_;
+  std::optional<std::map<std::string, std::string>> owners_;  // by the path of what they own
 };
 
 }  // namespace micc

@@ -22,6 +22,7 @@ struct FilePlace::Details {
   FileIdentity identity;
   std::vector<Belonging> belongings;  // in order of role
   std::string scratch_folder;         // see PathSigns
+  std::string owner;                  // a video that it belongs to
 };
 
 namespace {
@@ -29,10 +30,12 @@ namespace {
 struct SurveyedFolder {
   explicit SurveyedFolder(const std::string& path) : listing(path) {}
 
+  SidecarFinder& sidecars() { return finder ? *finder : finder.emplace(listing); }
+
   FolderListing listing;
   PathSigns signs;
   size_t doubtful_length = 0;  // of the longest part of the path whose last name is not listed so
-  std::optional<SidecarFinder> sidecars;
+  std::optional<SidecarFinder> finder;
 };
 
 std::pair<std::string, std::string> folderAndName(const std::string& path) {
@@ -84,7 +87,7 @@ class PlaceReader::Survey {
       place.bound = "its extended attributes cannot be read";
     }
     std::ranges::stable_sort(details.belongings, {}, &Belonging::role);
-    place.belongings = static_cast<int>(details.belongings.size());
+    place.belongings = static_cast<int>(details.belongings.size()) + !details.owner.empty();
     place.details = std::make_shared<const FilePlace::Details>(std::move(details));
     return place;
   }
@@ -110,8 +113,10 @@ class PlaceReader::Survey {
       signs.addFile(folder.listing, name);
       if (place.bound.empty()) place.bound = signs.bound;
       if (place.bound.empty() && !folder.listing.isComplete()) place.bound = "its folder cannot be listed";
-      if (!folder.sidecars) folder.sidecars.emplace(folder.listing);
-      std::ranges::move(folder.sidecars->find(name), std::back_inserter(details.belongings));
+      std::ranges::move(folder.sidecars().find(name), std::back_inserter(details.belongings));
+      if (details.owner.empty()) details.owner = folder.sidecars().ownerOf(path);
+      if (details.owner.empty() && isSideFolder(folderAndName(folder_path).second))
+        details.owner = folderAt(folderAndName(folder_path).first).sidecars().ownerOf(path);
       if (entries.contains(path)) homes.push_back(std::move(signs));
     }
     const PathSigns& home = *std::ranges::min_element(homes, {}, [](const PathSigns& signs) {
@@ -197,7 +202,9 @@ std::string placeObstacle(const FilePlace& own, const FilePlace& kept, bool same
   if (!scratch.empty() && !own.details->identity.path.starts_with(scratch + '/'))
     return "the other copy is in a folder named " + folderAndName(scratch).second;
   const Belonging* lacking = findLacking(own.details->belongings, kept.details->belongings);
-  return lacking ? lacking->clause : "";
+  if (lacking) return lacking->clause;
+  // Its video may be the one that is kept, and may stand in for others because it has this file.
+  return own.details->owner.empty() ? "" : "it belongs to " + own.details->owner;
 }
 
 }  // namespace micc

@@ -17,7 +17,7 @@ struct FilePlace {
   std::string bound = {};
   // How much its path looks like a backup, a copy ("Backup/", "clip (1).mp4") or scratch space ("tmp/").
   int copy_likeness = 0;
-  // How many sidecars, companions and extended attributes it has.
+  // How many sidecars, companions and extended attributes it has, and one more if it is a companion itself.
   int belongings = 0;
 
   struct Details;

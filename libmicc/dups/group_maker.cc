@@ -23,7 +23,8 @@ class GroupMaker {
     const Content& best = *head.best;
     std::string_view reason = head.reason;
     if (reason.empty())
-      reason = members.empty() ? orderOfEquals(best.first(), best.files.at(1)).reason : "contains the others";
+      reason =
+          best.files.size() > 1 ? orderOfEquals(best.first(), best.files[1]).reason : "contains the others";
     group_.push_back({best.first(), best.facts, true, std::string(reason)});
     kept_.push_back({best});
     addFiles(best, 1);

@@ -140,7 +140,8 @@ TEST_F(Places, EveryKindOfSidecarKeepsItsVideo) {
   for (const std::string name :
        {"gx01é.en.srt", "GX01É.NFO", "gx01e\u0301.xmp", "gx01é.mp4.json", "gx01é.THM", "gx01é.LRV",
         "GL01é.LRV", "._gx01é.mp4", "gx01é.mp4.sha256", "gx01é-poster.jpg", "gx01é.HEIC", "gx01éM01.XML",
-        "gx01é.ogg", "Subs/gx01é.srt", "Subs/English.srt", ".AppleDouble/gx01é.mp4", "movie.nfo"}) {
+        "gx01é.ogg", "gx01é (English).srt", "gx01é[2].srt", "Subs/gx01é.srt", "Subs/English.srt",
+        ".AppleDouble/gx01é.mp4", "movie.nfo"}) {
     const std::string home = std::to_string(++number) + '/';
     create(home + name);
     EXPECT_THAT(obstacle(home + "gx01é.mp4", "bare/a.mp4"), testing::EndsWith(", " + name));
@@ -150,8 +151,9 @@ TEST_F(Places, EveryKindOfSidecarKeepsItsVideo) {
 }
 
 TEST_F(Places, OtherVideosAndTheirSidecarsAreNone) {
-  for (const char* name : {"clip.mkv", "clip.mkv.xmp", "clip2.srt", "clip_2.mp4", "clip_2.srt", "clip.b.avi",
-                           "clip.b.en.srt", "clip/a.txt", "clip-parts/a.txt", "movie.nfo", "notes.txt"})
+  for (const char* name :
+       {"clip.mkv", "clip.mkv.xmp", "clip2.srt", "clip_2.mp4", "clip_2.srt", "clip.b.avi", "clip.b.en.srt",
+        "clip (1).mp4", "clip (1) English.srt", "clip/a.txt", "clip-parts/a.txt", "movie.nfo", "notes.txt"})
     create(std::string("a/") + name);
   EXPECT_EQ(place("a/clip.mp4").belongings, 0);
   EXPECT_EQ(place("a/clip.mkv").belongings, 1);
@@ -183,6 +185,39 @@ TEST_F(Places, AListBesideAFileKeepsThoseThatItNames) {
   EXPECT_EQ(obstacle("a/her.mp4", "b.mp4"), "");
   std::filesystem::copy(folder / "a", folder / "c");
   EXPECT_EQ(obstacle("c/other.mp4", "a/other.mp4"), "");
+}
+
+TEST_F(Places, AListMayEscapeTheNamesInIt) {
+  using namespace std::string_literals;
+  int number = 0;
+  for (const auto& [list, text] :
+       std::vector<std::pair<std::string, std::string>>{{"vlc.m3u", "file:///v/Tom%20%26%20Zo%C3%A9.mp4\n"},
+                                                        {"cut.kdenlive", "<p>Tom &amp; Zo&#233;.mp4</p>"},
+                                                        {"cut.fcpxml", "<a src='Tom%20&#x26;%20Zoé.mp4'/>"},
+                                                        {"cut.osp", R"({"path": "Tom & Zo\u00e9.mp4"})"},
+                                                        {"marked.m3u8", "\xef\xbb\xbfTom & Zoé.mp4"},
+                                                        {"md5sum.txt", "0123  Tom & Zoé.mp4"},
+                                                        {"checksum.txt", "0123  Tom & Zoé.mp4"}}) {
+    const std::string home = std::to_string(++number) + '/';
+    create(home + list, text);
+    EXPECT_EQ(obstacle(home + "Tom & Zoé.mp4", "b.mp4"), "it is named in " + list);
+  }
+  create("a/wide.md5",
+         "\xff\xfe"
+         "a\0.\0m\0p\0"
+         "4\0"s);
+  create("a/odd.m3u", "100%25.mp4\n&#99999999; \\ud800 &# %2");
+  EXPECT_EQ(obstacle("a/a.mp4", "b.mp4"), "it is named in wide.md5");
+  EXPECT_EQ(obstacle("a/100%.mp4", "b.mp4"), "it is named in odd.m3u");
+  EXPECT_EQ(obstacle("a/100%25.mp4", "b.mp4"), "it is named in odd.m3u");
+}
+
+TEST_F(Places, WhatBelongsToAVideoStays) {
+  for (const char* name : {"a/IMG_1.MOV", "a/IMG_1.JPG", "b/IMG_1.MOV", "b/IMG_1.JPG"}) create(name);
+  EXPECT_EQ(obstacle("b/IMG_1.MOV", "a/IMG_1.MOV"), "");
+  for (const char* name : {"a/IMG_1.JPG", "a/poster.jpg", "a/metadata/IMG_1.png"})
+    EXPECT_EQ(obstacle(name, "b/IMG_1.JPG"), "it belongs to IMG_1.MOV") << name;
+  EXPECT_EQ(obstacle("a/IMG_2.JPG", "b/IMG_1.JPG"), "");
 }
 
 TEST_F(Places, ExtendedAttributesAreMatchedByNameAndValue) {
