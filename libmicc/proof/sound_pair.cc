@@ -17,8 +17,8 @@ constexpr double kRealignPower = 4;
 constexpr double kCutEdgeSeconds = 0.1;
 // Channels that hold less than this beside their mix are copies of each other.
 constexpr double kLeastOwnChannelShare = 0.02;
-// Lossless sound that is this near to other lossless sound was only mixed, resampled or made softer: 35 dB.
-constexpr double kMostLosslessResidue = 3e-4;
+// A volume that is fitted to quiet sound may be off by this factor.
+constexpr double kVolumeSlack = 1.05;
 
 Eigen::Map<const Eigen::ArrayXf> arrayOf(const std::vector<float>& wave) {
   return {wave.data(), std::ssize(wave)};
@@ -37,6 +37,30 @@ std::vector<float> sumOf(const Waves& waves) {
   for (const std::vector<float>& wave : waves)
     Eigen::Map<Eigen::ArrayXf>(sum.data(), std::ssize(sum)) += arrayOf(wave);
   return sum;
+}
+
+float stepOf(const SoundTrack& track) { return std::ldexp(1.0F, 1 - std::clamp(track.bits(), 16, 24)); }
+
+// Whether between these samples `source`, brought to the volume of `rounded`, is as fine and within a step of
+// it.
+bool isRounding(const Waves& rounded, float step, const Waves& source, float source_step, int64_t first,
+                int64_t end) {
+  const auto part = [&](const Waves& waves, size_t channel) {
+    return arrayOf(waves[channel % waves.size()]).segment(first, end - first).cast<double>();
+  };
+  const size_t channels = std::max(rounded.size(), source.size());
+  double shared = 0;
+  double power = 0;
+  for (size_t channel = 0; channel < channels; ++channel) {
+    shared += (part(rounded, channel) * part(source, channel)).sum();
+    power += part(source, channel).square().sum();
+  }
+  const double gain = power > 0 ? shared / power : 0;
+  if (std::abs(gain) * source_step > kVolumeSlack * step) return false;
+  for (size_t channel = 0; channel < channels; ++channel) {
+    if (!((part(rounded, channel) - gain * part(source, channel)).abs() <= step).all()) return false;
+  }
+  return true;
 }
 
 std::vector<Spectrogram> spectrogramsOf(const Waves& waves, SoundGrid& grid) {
@@ -69,12 +93,21 @@ const std::vector<Spectrogram>& SoundPiece::spectrograms(SoundTrack& track, int 
 bool TrackPair::hasEqualSamples(const Waves& own, const Waves& kept, int64_t first, int64_t end) const {
   if (own_->rate() != kept_->rate() || (own.size() != kept.size() && (own.size() > 2 || kept.size() > 1)))
     return false;
-  const float step = std::ldexp(1.0F, 1 - std::clamp(own_->bits(), 16, 24));
+  const float step = stepOf(*own_);
   for (size_t channel = 0; channel < own.size(); ++channel) {
     const auto apart = (arrayOf(own[channel]) - arrayOf(kept[channel % kept.size()])).abs();
     if (!(apart.segment(first, end - first) <= step).all()) return false;
   }
   return true;
+}
+
+std::pair<int64_t, int64_t> TrackPair::ownSamples(SoundPiece& piece) const {
+  const int64_t first = piece.firstFrame(rate_) * piece.grid(rate_).hop();
+  const int64_t count = std::ssize(piece.waves(*kept_, rate_)[0]);
+  const auto place = [&](double time) {
+    return std::clamp<int64_t>(std::llround(time * rate_) + lag_ - first, 0, count);
+  };
+  return {place(own_->start()), place(own_->end())};
 }
 
 void TrackPair::align(SoundPiece& piece, const Waves& own) {
@@ -93,11 +126,9 @@ void TrackPair::compare(SoundPiece& piece) {
   const int64_t first = piece.firstFrame(rate_) * piece.grid(rate_).hop();
   Waves own;
   const auto equal = [&] {
-    const auto place = [&](double time) {
-      return std::clamp<int64_t>(std::llround(time * rate_) + lag_ - first, 0, std::ssize(kept[0]));
-    };
+    const auto [from, to] = ownSamples(piece);
     own = own_->samples(first - lag_, kept[0].size(), rate_);
-    return !residue_ && hasEqualSamples(own, kept, place(own_->start()), place(own_->end()));
+    return !residue_ && hasEqualSamples(own, kept, from, to);
   };
   bool same = equal();
   const double power = powerOf(own);
@@ -143,9 +174,14 @@ void TrackPair::compareSpectra(SoundPiece& piece, Waves own) {
 
   // Whichever has more channels is mixed down to the other. Only mono can stand for both channels of stereo.
   const Waves& kept = piece.waves(*kept_, rate_);
-  std::vector<Spectrogram> mixed;
-  if (own.size() < kept.size()) mixed = spectrogramsOf(downmix_.nearestTo(own, kept), grid);
+  const Waves mix = own.size() < kept.size() ? downmix_.nearestTo(own, kept) : Waves();
+  const std::vector<Spectrogram> mixed = spectrogramsOf(mix, grid);
   if (own.size() > std::max<size_t>(2, kept.size())) own = downmix_.nearestTo(kept, own);
+  // Spectra in floats are too coarse to show a rounding.
+  const auto [first, last] = ownSamples(piece);
+  own_rounded_ =
+      own_rounded_ && isRounding(own, stepOf(*own_), mix.empty() ? kept : mix, stepOf(*kept_), first, last);
+  kept_rounded_ = kept_rounded_ && isRounding(kept, stepOf(*kept_), own, stepOf(*own_), first, last);
   for (std::vector<float>& wave : own) {
     wave.erase(wave.begin(), wave.begin() + skipped * grid.hop());
     wave.resize((frames.size() + 1) * grid.hop());
@@ -178,7 +214,14 @@ SoundFinding TrackPair::finish() {
   account_.joint_bits = evidence.joint_bits;
   account_.residue_share = evidence.residue_share;
   account_.kept_richer = fewer_channels || evidence.kept_more_bands;
-  const Lineage lineage = had_equal_sound_ ? Lineage::kEqual : lineageOf(account_);
+  Lineage lineage = had_equal_sound_ ? Lineage::kEqual : lineageOf(account_);
+  if (own_rounded_ != kept_rounded_ && own_->channels() == kept_->channels())
+    lineage = own_rounded_ ? Lineage::kOwnChild : Lineage::kOwnParent;
+  // The further channels may have been made up from the own ones, and their bits say nothing about those.
+  const bool maybe_upmix = !evidence.kept_more_bands &&
+                           (fewer_channels || kept_->channels() > std::max<size_t>(2, own_->channels()));
+  if (maybe_upmix && (lineage == Lineage::kEqual || lineage == Lineage::kOwnChild))
+    lineage = Lineage::kEither;
   const bool own_richer = more_channels || evidence.own_more_bands;
 
   if (more_channels) finding.own.emplace_back("more sound channels");
@@ -188,8 +231,12 @@ SoundFinding TrackPair::finish() {
     finding.own.push_back(other);
   if (own_->bits() > 0) {
     const bool finer = own_->bits() > kept_->bits() || own_->rate() > kept_->rate();
-    if (finer || evidence.residue_share > kMostLosslessResidue)
-      finding.own.emplace_back(kept_->bits() > 0 ? "finer lossless sound" : "lossless sound");
+    if (kept_->bits() == 0) {
+      finding.own.emplace_back("lossless sound");
+    } else if (finer || !own_rounded_) {
+      finding.own.emplace_back(finer || kept_rounded_ ? "finer lossless sound"
+                                                      : "lossless sound that may be the better");
+    }
   } else if (finding.own.empty() && lineage != Lineage::kEqual && lineage != Lineage::kOwnChild) {
     finding.own.emplace_back(lineage == Lineage::kOwnParent ? "better sound"
                                                             : "sound that may be the better");
@@ -201,6 +248,7 @@ SoundFinding TrackPair::finish() {
   finding.lead = own_richer != account_.kept_richer ? own_richer - account_.kept_richer
                  : own_richer                       ? 0
                               : (lineage == Lineage::kOwnParent) - (lineage == Lineage::kOwnChild);
+  finding.recoded = lineage == Lineage::kOwnChild && finding.own.empty();
   return finding;
 }
 

@@ -42,8 +42,13 @@ class SoundPiece {
 class TrackPair {
  public:
   TrackPair(SoundTrack& own, SoundTrack& kept)
-      : own_(&own), kept_(&kept), rate_(std::max(own.rate(), kept.rate())) {}
+      : own_(&own),
+        kept_(&kept),
+        rate_(std::max(own.rate(), kept.rate())),
+        own_rounded_(own.bits() > 0 && kept.bits() > 0 && own.rate() == kept.rate()),
+        kept_rounded_(own_rounded_) {}
 
+  const SoundTrack& own() const { return *own_; }
   const SoundTrack& kept() const { return *kept_; }
 
   // Pieces come in order.
@@ -58,12 +63,17 @@ class TrackPair {
 
  private:
   bool hasEqualSamples(const Waves& own, const Waves& kept, int64_t first, int64_t end) const;
+  // The first and the end of those of the piece's samples that the own track covers.
+  std::pair<int64_t, int64_t> ownSamples(SoundPiece& piece) const;
   void align(SoundPiece& piece, const Waves& own);
   void compareSpectra(SoundPiece& piece, Waves own);
 
   SoundTrack* own_;
   SoundTrack* kept_;
   int rate_;
+  // Both are lossless, and so far this one is the other at its own volume and depth.
+  bool own_rounded_;
+  bool kept_rounded_;
   int64_t lag_ = 0;           // samples from the own track's time to the kept one's
   double aligned_power_ = 0;  // of the piece that gave the lag
   bool had_equal_sound_ = false;

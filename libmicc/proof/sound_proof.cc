@@ -50,7 +50,9 @@ class Counterparts {
   std::vector<std::pair<const SoundTrack*, SoundFinding>> finish() {
     std::vector<std::pair<const SoundTrack*, SoundFinding>> findings;
     for (TrackPair& pair : pairs_) {
-      if (!missed_) findings.emplace_back(&pair.kept(), pair.finish());
+      if (missed_) break;
+      findings.emplace_back(&pair.kept(), pair.finish());
+      findings.back().second.counterparts = {{pair.own().number(), pair.kept().number()}};
     }
     return findings;
   }
@@ -148,6 +150,8 @@ class CopySound {
       if (!finding) continue;
       addSurplus(whole.own, finding->own);
       addSurplus(whole.kept, finding->kept);
+      std::ranges::copy(finding->counterparts, std::back_inserter(whole.counterparts));
+      whole.recoded |= finding->recoded;
       better |= finding->lead > 0;
       worse |= finding->lead < 0;
       firm |= !finding->own.empty() && !finding->only_lineage;
@@ -164,7 +168,7 @@ class CopySound {
       whole.kept.emplace_back("a further sound track");
     }
     whole.lead = hopeless_ ? 0 : better - (worse || silenced);
-    whole.recoded = whole.lead < 0 && worse;
+    whole.recoded &= whole.lead < 0 && whole.own.empty();
     whole.only_lineage = doubts > 0 && !firm && whole.own.size() == doubts;
     return whole;
   }

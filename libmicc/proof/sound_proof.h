@@ -21,7 +21,11 @@ struct SoundFinding {
   // `own` holds one doubt and nothing else: the sound is the same, but does not show which was coded from
   // which. Pictures that prove the copy to be the recode settle it.
   bool only_lineage = false;
-  bool recoded = false;  // its sound is plainly a coding of the kept file's, and not merely less of it
+  // Its sound is plainly a coding of the kept file's, and no track leaves a doubt. Fewer channels or tracks
+  // do not show that.
+  bool recoded = false;
+  // The numbers of each of its tracks and of the kept track that it was found in.
+  std::vector<std::pair<int, int>> counterparts = {};
 };
 
 // Decodes each file once, all in step, in memory that does not grow with their length. A copy's offset is

@@ -20,8 +20,9 @@ using Waves = std::vector<std::vector<float>>;
 class SoundTrack {
  public:
   explicit SoundTrack(const SoundBlock& format)
-      : rate_(format.rate), bits_(format.bits), channels_(format.channels.size()) {}
+      : number_(format.track), rate_(format.rate), bits_(format.bits), channels_(format.channels.size()) {}
 
+  int number() const { return number_; }  // the container's
   int rate() const { return rate_; }
   int bits() const { return bits_; }  // 0 if it is lossy
   size_t channels() const { return channels_; }
@@ -60,6 +61,7 @@ class SoundTrack {
   double timeOf(int64_t sample) const { return static_cast<double>(sample) / rate_; }
   Waves heldSamples(int64_t first, size_t count) const;
 
+  int number_;
   int rate_;
   int bits_;
   size_t channels_;

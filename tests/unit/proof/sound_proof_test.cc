@@ -181,6 +181,41 @@ TEST(SoundProof, LosslessSoundGoesOnlyForLosslessSoundAsFine) {
   EXPECT_THAT(soundBeside({master}, {recoded(master)}).own, ElementsAre("lossless sound"));
 }
 
+TEST(SoundProof, LosslessSoundMayDifferOnlyByItsOwnRounding) {
+  const auto rounded = [](TestTrack track, float gain) {
+    for (float& sample : track.channels[0]) sample = std::round(gain * sample * 0x1p15F) / 0x1p15F;
+    track.bits = 16;
+    return track;
+  };
+  const TestTrack master = rounded({{murmur(2, 1)}}, 1);
+  for (const float gain : {0.7F, 0.03F}) {
+    const TestTrack soft = rounded(master, gain);
+    EXPECT_THAT(soundBeside({soft}, {master}).own, IsEmpty()) << gain;
+    EXPECT_THAT(soundBeside({master}, {soft}).own, ElementsAre("finer lossless sound")) << gain;
+    EXPECT_EQ(soundBeside({master}, {soft}).lead, 1) << gain;
+  }
+  // As after a very good coder.
+  TestTrack decoded = master;
+  mixInto(decoded.channels[0], murmur(2, 2), 0, 0.001F);
+  EXPECT_THAT(soundBeside({master}, {rounded(decoded, 1)}).own,
+              ElementsAre("lossless sound that may be the better"));
+}
+
+TEST(SoundProof, MoreChannelsDoNotShowWhichCameFirst) {
+  const TestTrack parent = {{murmur(2, 1), murmur(2, 2)}};
+  const TestTrack stereo = recoded(parent);
+  EXPECT_TRUE(soundBeside({stereo}, {parent}).recoded);
+  // Further channels that are new, and that only repeat the first.
+  for (const TestWave& further : {murmur(2, 3), parent.channels[0]}) {
+    TestTrack surround = parent;
+    surround.channels.resize(6, further);
+    const SoundFinding finding = soundBeside({stereo}, {surround});
+    EXPECT_THAT(finding.own, ElementsAre("sound that may be the better"));
+    EXPECT_TRUE(finding.only_lineage);
+    EXPECT_FALSE(finding.recoded);
+  }
+}
+
 TEST(SoundProof, BandwidthCountsAndTheSampleRateDoesNot) {
   const TestTrack narrow = {{murmur(2, 1)}, 0, 0, 6.8};
   TestTrack wide = {{Resampler(kTestRate, 2 * kTestRate)(narrow.channels[0])}, 0, 0, 16, 2 * kTestRate};
@@ -233,6 +268,7 @@ TEST(SoundProof, EachTrackNeedsACounterpartOfItsOwn) {
   const TestTrack silent = {{TestWave(first.channels[0].size())}};
   const TestTrack late = {{murmur(1, 3)}, 20};
   EXPECT_THAT(soundBeside({recoded(second), first, late}, {first, late, second}).own, IsEmpty());
+  EXPECT_THAT(soundBeside({recoded(second)}, {first, second}).counterparts, ElementsAre(std::pair(0, 1)));
   EXPECT_THAT(soundBeside({second}, {first, second}).kept, ElementsAre("a further sound track"));
   EXPECT_THAT(soundBeside({silent}, {first}).own, IsEmpty());
   EXPECT_THAT(soundBeside({}, {first}).kept, ElementsAre("sound"));
