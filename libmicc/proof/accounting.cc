@@ -43,7 +43,8 @@ std::optional<int64_t> shiftOfSamePictures(const Inventory& own, const Inventory
   const auto frames = std::ranges::count_if(ours, isPlayed);
   if (!own.picture.complete || !kept.picture.complete || frames == 0 ||
       frames != std::ranges::count_if(theirs, isPlayed) || own.framing != kept.framing ||
-      own.look.values != kept.look.values ||
+      own.look.geometry != kept.look.geometry || own.look.full_range != kept.look.full_range ||
+      own.look.colours != kept.look.colours ||
       std::abs(own.look.pixel_aspect / kept.look.pixel_aspect - 1) > kAspectRounding)
     return std::nullopt;
   const int64_t shift = std::ranges::find_if(theirs, isPlayed)->microseconds -
@@ -102,12 +103,44 @@ bool isAlteredCoding(Marks own, Marks kept) {
   return shared >= kLeastSharedPackets && 2 * shared >= ours.size() && shared < ours.size();
 }
 
+Surplus lookBeyond(const PictureLook& own, const PictureLook& kept) {
+  using enum PictureLook::Fields;
+  Surplus surplus;
+  bool colours = own.full_range != kept.full_range;
+  for (size_t i = 0; i < own.colours.size(); ++i)
+    colours |= own.colours[i] && own.colours[i] != kept.colours[i];
+  if (colours) surplus.emplace_back("its own description of its colours");
+  // A picture whose fields are not stated is shown whole.
+  if (own.fields != kUnstated && own.fields != (kept.fields == kUnstated ? kProgressive : kept.fields))
+    surplus.emplace_back(own.fields == kProgressive ? "a mark that it is not interlaced"
+                                                    : "its order of fields");
+  return surplus;
+}
+
+// Where there is one track to choose, a label may as well be the whole file's.
+Surplus labelsLacking(const TrackMarks& own, const TrackMarks& counterpart, const Inventory& kept) {
+  return kept.sounds.size() > 1 ? own.labels.beyond(counterpart.labels, 0) : Surplus();
+}
+
 }  // namespace
+
+Surplus labelsBeyond(const Inventory& own, const Inventory& kept,
+                     std::span<const std::pair<int, int>> counterparts) {
+  Surplus surplus;
+  for (const auto& [own_number, kept_number] : counterparts) {
+    const auto ours = std::ranges::find(own.sounds, own_number, &TrackMarks::number);
+    const auto theirs = std::ranges::find(kept.sounds, kept_number, &TrackMarks::number);
+    if (ours == own.sounds.end() || theirs == kept.sounds.end()) continue;
+    for (const std::string& phrase : labelsLacking(*ours, *theirs, kept)) addPhrase(surplus, phrase);
+  }
+  return surplus;
+}
 
 Accounting account(const Inventory& own, const Inventory& kept, double offset) {
   const std::optional<int64_t> exact = shiftOfSamePictures(own, kept);
   const int64_t shift = exact.value_or(std::llround(offset * 1e6));
   Accounting result{.surplus = {},
+                    .look = lookBeyond(own.look, kept.look),
                     .same_pictures = exact.has_value(),
                     .same_sound = true,
                     .offset = exact ? static_cast<double>(shift) / 1e6 : offset};
@@ -120,13 +153,19 @@ Accounting account(const Inventory& own, const Inventory& kept, double offset) {
   std::vector<bool> taken(kept.sounds.size());
   for (const TrackMarks& sound : own.sounds) {
     if (!hasHidden(kept.sounds, sound)) addPhrase(result.surplus, kHiddenSound);
-    size_t equal = 0;
-    while (equal < taken.size() &&
-           (taken[equal] ||
-            !playsAll(kept.sounds[equal], sound, shift, exact ? kRoundingMicroseconds : kOffsetMicroseconds)))
-      ++equal;
-    if (equal < taken.size()) {
-      taken[equal] = true;
+    // Of equal tracks, one that has its labels too.
+    std::optional<size_t> equal;
+    Surplus lacking;
+    for (size_t i = 0; i < taken.size() && (!equal || !lacking.empty()); ++i) {
+      if (taken[i] ||
+          !playsAll(kept.sounds[i], sound, shift, exact ? kRoundingMicroseconds : kOffsetMicroseconds))
+        continue;
+      equal = i;
+      lacking = labelsLacking(sound, kept.sounds[i], kept);
+    }
+    if (equal) {
+      taken[*equal] = true;
+      for (const std::string& phrase : lacking) addPhrase(result.surplus, phrase);
       continue;
     }
     result.same_sound = false;

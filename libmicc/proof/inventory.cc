@@ -60,8 +60,16 @@ class TrackTally {
   using Kind = TrackDescription::Kind;
 
   // `room` is how many more marks the inventory has room for.
-  TrackTally(const TrackDescription& track, Items& items, size_t& room)
+  TrackTally(int number, const TrackDescription& track, Items& items, size_t& room)
       : track_(track), items_(items), room_(room) {
+    marks_.number = number;
+    for (const auto& [name, value] : track.labels) {
+      marks_.labels.addNamedTag(name, value);
+      if (name.ends_with("language")) language_ = languageCode(value);
+    }
+    for (const SideData& side : track.side_data) {
+      if (side.kind == SideData::Kind::kRole) marks_.labels.add(phraseFor(side.kind), side.bytes);
+    }
     if (track.kind == Kind::kPicture || track.kind == Kind::kSound) sifter_.emplace(track, items);
     if (track.kind == Kind::kSubtitles) addSubtitleSettings(track, items);
     if (track.kind == Kind::kAttachment) items.addUnlessBlank(track.settings, "an attached file");
@@ -72,7 +80,7 @@ class TrackTally {
   void add(const ContentPacket& packet) {
     is_main_ |= packet.main_picture;
     addSideData(packet.side_data, packet.time);
-    if (track_.kind == Kind::kSubtitles) return addSubtitle(packet, items_);
+    if (track_.kind == Kind::kSubtitles) return addSubtitle(packet, language_, items_);
     if (track_.kind == Kind::kAttachment) return items_.add(kCoverPicture, packet.bytes);
     if (track_.plain_byte_rate > 0 && !packet.hidden) return addPlainSound(packet);
     const uint64_t hash = sifter_ ? sifter_->sift(packet.bytes, packet.time) : 0;
@@ -155,6 +163,7 @@ class TrackTally {
   std::optional<PacketSifter> sifter_;
   bool is_main_ = false;
   TrackMarks marks_;
+  std::string language_;
   std::string plain_;
   double start_ = 0;  // of plain_, or of a further track
   // A further track is one item.
@@ -163,7 +172,7 @@ class TrackTally {
 };
 
 void addHeaderItems(const FileContent& content, Items& items) {
-  for (const auto& [name, value] : content.tags) items.addTag(name, value);
+  for (const auto& [name, value] : content.tags) items.addNamedTag(name, value);
   for (const auto& [title, time] : content.chapters) items.addChapter(title, time - content.origin);
   for (const auto& [has, phrase] : {std::pair(content.look.pq, std::string_view("HDR colour (PQ)")),
                                     {content.look.hlg, "HDR colour (HLG)"},
@@ -183,7 +192,7 @@ Inventory takeInventory(const ProofInput& file) {
   size_t room = kMostMarks;
   std::map<int, TrackTally> tallies;
   const auto tally = [&](int track) -> TrackTally& {
-    return tallies.try_emplace(track, content.tracks.at(track), items, room).first->second;
+    return tallies.try_emplace(track, track, content.tracks.at(track), items, room).first->second;
   };
 
   ByteRanges delivered;

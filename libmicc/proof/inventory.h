@@ -22,6 +22,8 @@ struct TrackMarks {
   std::vector<PacketMark> packets;  // in the order of decoding
   bool complete = true;             // false if there was no room for them all
   bool extended = false;            // sound that may hold more than FFmpeg decodes
+  int number = 0;                   // the container's
+  Items labels;                     // of sound: its language, title and role
 };
 
 // Takes 16 bytes for each packet, up to 32 MB, and at most 5 MB for the items.
@@ -39,6 +41,9 @@ Inventory takeInventory(const ProofInput& file);
 struct Accounting {
   // All that `own` has and `kept` lacks, apart from the signal in its one picture track and its sound tracks.
   Surplus surplus;
+  // How `own` says that its frames are to be shown, where `kept` says otherwise or nothing. It counts only
+  // between equal frames, since a coder states such things as it pleases.
+  Surplus look = {};
   // The two show the same frames: equal coded data with the same settings, order, timing (to the containers'
   // rounding), orientation, shape, cropping and colour description, whatever the containers. Then `offset` is
   // exact, and no picture needs decoding.
@@ -51,5 +56,10 @@ struct Accounting {
 
 // Pure. `offset` is from own's time to kept's, within about 0.1 s unless the pictures are the same.
 Accounting account(const Inventory& own, const Inventory& kept, double offset);
+
+// The labels of own's sound tracks that their counterparts lack, each pair being the numbers of two tracks.
+// account() has them already for tracks with equal packets.
+Surplus labelsBeyond(const Inventory& own, const Inventory& kept,
+                     std::span<const std::pair<int, int>> counterparts);
 
 }  // namespace micc

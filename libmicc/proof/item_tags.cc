@@ -1,5 +1,6 @@
 // The part of Items that knows about tags: titles, dates and places.
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <ctime>
 
@@ -12,8 +13,8 @@ namespace {
 // Patterns for "name=value". Many muxers call every track English, so that counts only as a spoken language.
 constexpr const char* kBoilerplateTags[] = {
     "encoder=*", "encoder[-_]*", "software=*", "*.software=*", "com.android.version=*", "language=eng",
-    "*language=und", "*language=unk", "timecode=00:00:00?00", "title=Mono", "title=Stereo", "title=Surround",
-    "title=Surround ?.?", "comment=Cover (front)", "comment=Other",
+    "timecode=00:00:00?00", "title=Mono", "title=Stereo", "title=Surround", "title=Surround ?.?",
+    "comment=Cover (front)", "comment=Other",
     // MP4. A handler's name can also be the title of its track.
     "major_brand=*", "minor_version=*", "compatible_brands=*", "vendor_id=*", "iTunSMPB=*",
     "Encoding Params=*", "handler_name=*Handle", "handler_name=*Handler", "handler_name=Core Media *",
@@ -35,7 +36,13 @@ constexpr size_t kMostBoilerplateBytes = 160;
 
 constexpr const char* kDateTags[] = {"creation_time"};
 constexpr const char* kPositionTags[] = {"*location*"};
-constexpr const char* kLanguageTags[] = {"language", "spoken language"};
+constexpr const char* kLanguageTags[] = {"language", "* language"};
+
+// What some containers call a tag for which the demuxer has another name.
+constexpr std::pair<std::string_view, std::string_view> kTagSynonyms[] = {
+    {"titl", "title"},  {"name", "title"},   {"service_name", "title"},  {"handler_name", "title"},
+    {"perf", "artist"}, {"auth", "artist"},  {"author", "artist"},       {"albm", "album"},
+    {"gnre", "genre"},  {"dscp", "comment"}, {"description", "comment"}, {"cprt", "copyright"}};
 
 // ISO 639-2 has two codes for each of these languages.
 constexpr std::string_view kLanguageTwins =
@@ -44,6 +51,8 @@ constexpr std::string_view kLanguageTwins =
 
 // Unset clocks give 1904 or 1970. This is 1971.
 constexpr double kFirstRealDate = 365 * 86400;
+// Those of cameras start at some New Year, and most of them in 2000 or 2001 and then run on. This is 2002.
+constexpr double kFirstSureDate = 1'009'843'200;
 // MP4 drops parts of a second.
 constexpr double kDateRounding = 1;
 // MP4 may round a place to this many degrees, which is about 100 m.
@@ -62,20 +71,50 @@ std::string describeTag(std::string_view name, std::string_view value) {
          (length < value.size() ? "...)" : ")");
 }
 
+// "title" for "TITLE", "title-eng", "com.apple.quicktime.title" and "titl".
+std::string commonTagName(std::string_view name) {
+  constexpr const char* kWithLanguage[] = {"?*-[a-z][a-z][a-z]"};
+  std::string common(name.substr(name.find_last_of("./") + 1));
+  for (char& letter : common) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (matchesAny(common, kWithLanguage)) common.resize(common.rfind('-'));
+  for (const auto& [synonym, usual] : kTagSynonyms) {
+    if (common == synonym) return std::string(usual);
+  }
+  return common;
+}
+
+std::string textOfTag(std::string_view value) {
+  return std::string(trimmed(value.substr(0, value.find_last_not_of('\0') + 1)));
+}
+
 }  // namespace
 
+std::string languageCode(std::string_view tag) {
+  const std::string code = textOfTag(tag);
+  if (code == "und" || code == "unk") return {};
+  const size_t twin = code.size() == 3 ? kLanguageTwins.find(code + "=") : std::string_view::npos;
+  return twin == std::string_view::npos ? code : std::string(kLanguageTwins.substr(twin + 4, 3));
+}
+
+void Items::addNamedTag(std::string_view name, std::string_view value) {
+  const std::string text = textOfTag(value);
+  named_values_.insert(ByteCursor(text).hash());
+  addTagText(name, text);
+}
+
 void Items::addTag(std::string_view name, std::string_view value) {
+  const std::string text = textOfTag(value);
+  if (!named_values_.contains(ByteCursor(text).hash())) addTagText(name, text);
+}
+
+void Items::addTagText(std::string_view name, std::string text) {
   const std::string key(name);
-  std::string text(trimmed(value.substr(0, value.find_last_not_of('\0') + 1)));
+  if (matchesAny(key, kLanguageTags)) text = languageCode(text);
   if (text.empty()) return;
   if (text.size() <= kMostBoilerplateBytes && matchesAny(key + "=" + text, kBoilerplateTags)) return;
   if (matchesAny(key, kDateTags) && addDate(text)) return;
   if (matchesAny(key, kPositionTags) && addPosition(text)) return;
-  if (matchesAny(key, kLanguageTags)) {
-    const size_t twin = kLanguageTwins.find(text + "=");
-    if (text.size() == 3 && twin != std::string_view::npos) text = kLanguageTwins.substr(twin + 4, 3);
-  }
-  add(describeTag(name, text), text);
+  add(describeTag(name, text), commonTagName(name) + "=" + text);
 }
 
 // "2015-06-01T10:00:00.5Z", or with a space for the T.
@@ -86,6 +125,9 @@ bool Items::addDate(const std::string& text) {
   if (!rest || text.find_first_not_of(".0123456789Z", rest - text.c_str()) != std::string::npos) return false;
   const auto seconds = static_cast<double>(timegm(&date));
   if (seconds >= kFirstRealDate) created_ = std::min(created_, seconds);
+  // In some time zone.
+  const bool new_year = date.tm_yday <= 1 || (date.tm_mon == 11 && date.tm_mday == 31);
+  if (seconds >= kFirstSureDate && !new_year) surely_created_ = std::min(surely_created_, seconds);
   return true;
 }
 
@@ -97,14 +139,21 @@ bool Items::addPosition(const std::string& text) {
   if ((text[0] != '+' && text[0] != '-') || (*rest != '+' && *rest != '-')) return false;
   if (positions_.size() == kMostPositions) return false;
   positions_.push_back({north, std::strtod(rest, nullptr)});
-  addTag("place", std::string_view(text).substr(end + (text[end] == '/')));
+  addTagText("place", textOfTag(std::string_view(text).substr(end + (text[end] == '/'))));
   return true;
 }
 
 void Items::compareTags(const Items& kept, Surplus& surplus) const {
-  // A recode is often stamped with the time at which it was made, so the earliest time is all that counts.
-  if (std::isfinite(created_) && kept.created_ - created_ > kDateRounding)
-    addPhrase(surplus, std::isfinite(kept.created_) ? "an earlier recording date" : "a recording date");
+  // A recode is often stamped with the time at which it was made, so an earlier time will do. But a later one
+  // may be the correction of an unset clock's.
+  for (const double date : {created_, surely_created_}) {
+    if (std::isinf(date) || kept.surely_created_ - date <= kDateRounding ||
+        std::abs(kept.created_ - date) <= kDateRounding)
+      continue;
+    addPhrase(surplus, std::isinf(kept.created_) ? "a recording date"
+                       : date < kept.created_    ? "an earlier recording date"
+                                                 : "another recording date");
+  }
   for (const Position own : positions_) {
     const auto isNear = [&](Position other) {
       return std::max(std::abs(other.north - own.north), std::abs(other.east - own.east)) <=

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -43,8 +44,10 @@ class Items {
   void addUnlessBlank(ByteCursor content, std::string_view phrase = kExtraData) {
     if (!content.isBlank()) add(phrase, content);
   }
-  // Containers name one tag differently, so it is known by its value. What coders and muxers write unasked is
-  // left out.
+  // A tag is known by its name and its value. What coders and muxers write unasked is left out. The demuxer's
+  // tags come first, since it gives them the same names in any container.
+  void addNamedTag(std::string_view name, std::string_view value);
+  // One under the container's own name, which counts unless the demuxer has named its value.
   void addTag(std::string_view name, std::string_view value);
   void addChapter(std::string_view title, double time) {
     add("chapters", "chapter " + std::string(title), time);
@@ -62,6 +65,7 @@ class Items {
   };
 
   size_t numberOf(std::string_view phrase);
+  void addTagText(std::string_view name, std::string text);
   bool addDate(const std::string& text);
   bool addPosition(const std::string& text);
   void compareTags(const Items& kept, Surplus& surplus) const;
@@ -71,9 +75,15 @@ class Items {
   std::map<uint64_t, size_t> untimed_;
   std::map<std::pair<uint64_t, double>, size_t> timed_;
   std::map<size_t, uint64_t> overflow_;
-  double created_ = HUGE_VAL;  // seconds since 1970
+  std::set<uint64_t> named_values_;
+  // The earliest date, and the earliest that is unlike an unset clock's, in seconds since 1970.
+  double created_ = HUGE_VAL;
+  double surely_created_ = HUGE_VAL;
   std::vector<Position> positions_;
 };
+
+// One code for each language. Empty for an unknown one.
+std::string languageCode(std::string_view tag);
 
 // Whether `text` matches one of these shell patterns, in either letter case.
 bool matchesAny(const std::string& text, std::span<const char* const> patterns);

@@ -79,6 +79,8 @@ class Proof {
       if (findings[i].recoded) comparison.picture.maybe_filtered = false;
       if (!findings[i].only_lineage || !comparison.picture.isChild()) append(comparison.own, findings[i].own);
       append(comparison.kept, findings[i].kept);
+      const Inventory& inventory = inventories_[waiting[i] - comparisons_.data()];
+      append(comparison.own, labelsBeyond(inventory, kept_inventory_, findings[i].counterparts));
       if (comparison.lead == 0) comparison.lead = findings[i].lead;
     }
   }
@@ -86,8 +88,12 @@ class Proof {
   void checkBytes(size_t i) {
     Comparison& comparison = comparisons_[i];
     const bool signal_is_held = comparison.losesNothing();
-    append(comparison.own, account(inventories_[i], kept_inventory_, comparison.offset).surplus);
-    append(comparison.kept, account(kept_inventory_, inventories_[i], -comparison.offset).surplus);
+    const auto add = [&](Surplus& surplus, const Accounting& found) {
+      append(surplus, found.surplus);
+      if (comparison.frames == FrameMatch::kEqual) append(surplus, found.look);
+    };
+    add(comparison.own, account(inventories_[i], kept_inventory_, comparison.offset));
+    add(comparison.kept, account(kept_inventory_, inventories_[i], -comparison.offset));
     if (comparison.lead == 0 && signal_is_held)
       comparison.lead = comparison.kept.empty() - comparison.own.empty();
   }

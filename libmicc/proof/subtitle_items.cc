@@ -32,7 +32,14 @@ std::string takeField(std::string_view& text, char separator) {
   return field;
 }
 
-void addEvent(std::string_view event, double time, Items& items) {
+// The language goes with each cue, so that it is that of these very words.
+void addCue(ByteCursor words, const std::string& language, double time, Items& items) {
+  items.add("subtitles", words, time);
+  if (!language.empty())
+    items.addHash("the language of its subtitles", words.hash(ByteCursor(language).hash()), time);
+}
+
+void addEvent(std::string_view event, const std::string& language, double time, Items& items) {
   std::string fields;
   takeField(event, ',');
   for (int field = 1; field < kAssFields; ++field) fields += takeField(event, ',') + ',';
@@ -55,7 +62,7 @@ void addEvent(std::string_view event, double time, Items& items) {
       words += first;
     }
   }
-  if (!words.empty()) items.add("subtitles", words, time);
+  if (!words.empty()) addCue(words, language, time, items);
   if (!style.empty()) items.add(kSubtitleStyles, words + style, time);
 }
 
@@ -70,11 +77,11 @@ void addSubtitleSettings(const TrackDescription& track, Items& items) {
   }
 }
 
-void addSubtitle(const ContentPacket& packet, Items& items) {
+void addSubtitle(const ContentPacket& packet, const std::string& language, Items& items) {
   if (packet.events) {
-    for (const std::string& event : *packet.events) addEvent(event, packet.time, items);
+    for (const std::string& event : *packet.events) addEvent(event, language, packet.time, items);
   } else if (!ByteCursor(packet.bytes).isBlank()) {
-    items.add("subtitles", packet.bytes, packet.time);
+    addCue(packet.bytes, language, packet.time, items);
   }
 }
 

@@ -9,6 +9,6 @@ namespace micc {
 constexpr std::string_view kSubtitleStyles = "styles or positions for its subtitles";
 
 void addSubtitleSettings(const TrackDescription& track, Items& items);
-void addSubtitle(const ContentPacket& packet, Items& items);
+void addSubtitle(const ContentPacket& packet, const std::string& language, Items& items);
 
 }  // namespace micc

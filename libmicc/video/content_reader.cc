@@ -1,5 +1,7 @@
 #include "libmicc/video/content_reader.h"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -101,6 +103,18 @@ TrackDescription::Kind kindOfTrack(const AVStream& stream) {
   return type == AVMEDIA_TYPE_ATTACHMENT ? kAttachment : kData;
 }
 
+Tags tagsOf(const AVDictionary* dictionary, AVMediaType type = AVMEDIA_TYPE_UNKNOWN) {
+  Tags tags;
+  for (const AVDictionaryEntry* tag = nullptr;
+       (tag = av_dict_get(dictionary, "", tag, AV_DICT_IGNORE_SUFFIX));) {
+    std::string& name = tags.emplace_back(tag->key, tag->value).first;
+    if (strcasecmp(tag->key, "language") != 0) continue;
+    if (type == AVMEDIA_TYPE_AUDIO) name = "spoken language";
+    if (type == AVMEDIA_TYPE_SUBTITLE) name = "subtitle language";
+  }
+  return tags;
+}
+
 TrackDescription describeContent(const AVStream& stream) {
   const AVCodecParameters& codec = *stream.codecpar;
   const AVCodecDescriptor* descriptor = avcodec_descriptor_get(codec.codec_id);
@@ -112,6 +126,10 @@ TrackDescription describeContent(const AVStream& stream) {
   track.lossy = descriptor && descriptor->props & AV_CODEC_PROP_LOSSY;
   track.channels = codec.ch_layout.nb_channels;
   track.side_data = describeAll(allSideData(stream));
+  track.labels = tagsOf(stream.metadata, codec.codec_type);
+  std::erase_if(track.labels, [](const auto& tag) {
+    return !tag.first.ends_with(" language") && tag.first != "title" && tag.first != "handler_name";
+  });
   if (const int roles = stream.disposition & kRoles)
     track.side_data.push_back({SideData::Kind::kRole, "role " + std::to_string(roles)});
   std::vector<int64_t> format = {codec.sample_rate, track.channels};
@@ -132,6 +150,14 @@ bool isHidden(const TimedPacket& packet) {
   return packet.packet->flags & AV_PKT_FLAG_DISCARD || packet.time.value_or(0) < -kLongestSoundPacketSeconds;
 }
 
+// Muxers use the two orders that start with one field alike.
+PictureLook::Fields fieldsOf(AVFieldOrder order) {
+  using enum PictureLook::Fields;
+  if (order == AV_FIELD_TT || order == AV_FIELD_TB) return kTopFirst;
+  if (order == AV_FIELD_BB || order == AV_FIELD_BT) return kBottomFirst;
+  return order == AV_FIELD_PROGRESSIVE ? kProgressive : kUnstated;
+}
+
 PictureLook lookOf(const TimedPacket& first) {
   AVStream& stream = *first.demuxer->streams()[first.packet->stream_index];
   const AVCodecParameters& stated = *stream.codecpar;
@@ -141,21 +167,21 @@ PictureLook lookOf(const TimedPacket& first) {
   decoder.decode(*sharePacket(*first.packet), {}, [](AVFrame&) {});
   decoder.drain([](AVFrame&) {});
   const AVCodecContext& coded = decoder.codec();
-  const auto either = [](int own, int other, int unspecified) { return own != unspecified ? own : other; };
+  const auto either = [](int own, int other, int unspecified) -> std::optional<int> {
+    if (own == unspecified && other == unspecified) return std::nullopt;
+    return own != unspecified ? own : other;
+  };
   std::array<int32_t, 9> matrix = {1 << 16, 0, 0, 0, 1 << 16};
   const std::span<const uint8_t> turn = streamSideData(stream, AV_PKT_DATA_DISPLAYMATRIX);
   if (turn.size() == sizeof matrix) std::memcpy(matrix.data(), turn.data(), sizeof matrix);
   PictureLook look;
-  look.values = {coded.width,
-                 coded.height,
-                 matrix[0],
-                 matrix[1],
-                 matrix[3],
-                 matrix[4],
-                 either(stated.color_range, coded.color_range, AVCOL_RANGE_UNSPECIFIED) == AVCOL_RANGE_JPEG,
-                 either(stated.color_space, coded.colorspace, AVCOL_SPC_UNSPECIFIED),
-                 either(stated.color_primaries, coded.color_primaries, AVCOL_PRI_UNSPECIFIED),
-                 either(stated.color_trc, coded.color_trc, AVCOL_TRC_UNSPECIFIED)};
+  look.geometry = {coded.width, coded.height, matrix[0], matrix[1], matrix[3], matrix[4]};
+  look.full_range =
+      either(stated.color_range, coded.color_range, AVCOL_RANGE_UNSPECIFIED) == AVCOL_RANGE_JPEG;
+  look.fields = fieldsOf(stated.field_order != AV_FIELD_UNKNOWN ? stated.field_order : coded.field_order);
+  look.colours = {either(stated.color_space, coded.colorspace, AVCOL_SPC_UNSPECIFIED),
+                  either(stated.color_primaries, coded.color_primaries, AVCOL_PRI_UNSPECIFIED),
+                  either(stated.color_trc, coded.color_trc, AVCOL_TRC_UNSPECIFIED)};
   for (const AVRational aspect : {coded.sample_aspect_ratio, stream.sample_aspect_ratio}) {
     if (aspect.num > 0 && aspect.den > 0) look.pixel_aspect = av_q2d(aspect);
   }
@@ -223,22 +249,15 @@ class ContentReader::State {
   // Tags and chapters can also arrive among the packets.
   void readHeader() {
     const AVFormatContext& format = reader_.demuxer().format();
-    addTags(format.metadata, false);
+    std::ranges::move(tagsOf(format.metadata), std::back_inserter(content.tags));
     for (const AVStream* stream : reader_.demuxer().streams()) {
-      const AVMediaType type = stream->codecpar->codec_type;
-      addTags(stream->metadata, type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE);
+      std::ranges::move(tagsOf(stream->metadata, stream->codecpar->codec_type),
+                        std::back_inserter(content.tags));
       content.tracks.try_emplace(stream->index, describeContent(*stream));
     }
     for (const AVChapter* chapter : std::span(format.chapters, format.nb_chapters)) {
       const AVDictionaryEntry* title = av_dict_get(chapter->metadata, "title", nullptr, 0);
       content.chapters.emplace_back(title ? title->value : "", chapter->start * av_q2d(chapter->time_base));
-    }
-  }
-
-  void addTags(const AVDictionary* tags, bool has_words) {
-    for (const AVDictionaryEntry* tag = nullptr; (tag = av_dict_get(tags, "", tag, AV_DICT_IGNORE_SUFFIX));) {
-      const std::string name = tag->key;
-      content.tags.emplace_back(has_words && name == "language" ? "spoken language" : name, tag->value);
     }
   }
 

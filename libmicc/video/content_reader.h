@@ -24,6 +24,9 @@ struct SideData {
 // The red, green, blue and white points as x and y, then the greatest and least luminance.
 std::string masteringMessage(const std::array<double, 10>& values);
 
+// Names and values.
+using Tags = std::vector<std::pair<std::string, std::string>>;
+
 struct TrackDescription {
   enum class Kind { kPicture, kSound, kSubtitles, kAttachment, kData };
   Kind kind = Kind::kData;
@@ -35,6 +38,7 @@ struct TrackDescription {
   int channels = 0;
   int64_t plain_byte_rate = 0;  // of PCM
   std::vector<SideData> side_data;
+  Tags labels;  // the tags by which a viewer chooses it: its language and its title
 };
 
 struct ContentPacket {
@@ -52,8 +56,12 @@ struct ContentPacket {
 // How the main picture track is shown, as its container says or else its first frame.
 struct PictureLook {
   double pixel_aspect = 1;
-  // Size, matrix and colour description. Equal for equal looks.
-  std::array<int32_t, 10> values{};
+  std::array<int32_t, 6> geometry{};  // its size, and the matrix that turns it
+  bool full_range = false;
+  // The colour matrix, primaries and transfer curve, where they are stated.
+  std::array<std::optional<int>, 3> colours{};
+  enum class Fields { kUnstated, kProgressive, kTopFirst, kBottomFirst };
+  Fields fields = Fields::kUnstated;
   bool pq = false;
   bool hlg = false;
   bool wide_gamut = false;
@@ -63,8 +71,7 @@ struct PictureLook {
 struct FileContent {
   std::string format;  // libavformat's first name for it
   std::map<int, TrackDescription> tracks;
-  std::vector<std::pair<std::string, std::string>>
-      tags;  // of the file and of its tracks; "spoken language" is that of sound or subtitles
+  Tags tags;  // of the file and of its tracks, among them "spoken language" and "subtitle language"
   std::vector<std::pair<std::string, double>> chapters;  // by the file's own timestamps
   double origin = 0;                                     // the timestamp at which the clock starts
   PictureLook look;

@@ -67,6 +67,32 @@ redundant() {
   redundant v v/.Trash-1000/files/a.mp4 v/Backup/b.mp4 v/stray/c.mp4 v/z/d.mp4
 }
 
+@test "one whole Live Photo stays, and its head says why it leads its twin" {
+  ff -i "$CLIPS/a.mp4" -frames 1 a.jpg
+  add_clips v/one a
+  add_clips v/two a
+  cp a.jpg v/one
+  cp a.jpg v/two
+  touch -d 2020-01-01 v/one/a.mp4 v/two/a.jpg
+  redundant 'v v/one/a.jpg v/two/a.jpg' v/two/a.mp4
+  run -0 micc-dups --format tsv v v/one/a.jpg v/two/a.jpg
+  [[ $output == *'oldest of equal copies'* && $output != *'contains the others'* ]]
+}
+
+@test "equal frames go only for those with the same colour description, and recoded sound with its languages" {
+  ff -i "$CLIPS/a.mp4" -t 2 -an -c:v ffv1 -colorspace bt709 v/tagged.mkv
+  ff -i v/tagged.mkv -c copy v/untagged.avi
+  touch -d 2020-01-01 v/untagged.avi
+  redundant v v/untagged.avi
+  mkdir w
+  ff -i "$CLIPS/b.mp4" -f lavfi -i anoisesrc=c=pink:seed=1:r=8000 -f lavfi -i anoisesrc=c=pink:seed=2:r=8000 -t 2 \
+    -map 0:v -map 1 -map 2 -c:v copy -c:a flac -sample_fmt s16 \
+    -metadata:s:a:0 language=ger -metadata:s:a:1 language=fre w/both.mkv
+  ff -i w/both.mkv -map 0:v -map 0:a:1 -c:v copy -c:a pcm_s16le w/french.mkv
+  ff -i w/french.mkv -c copy -metadata:s:a language=ger w/relabelled.mkv
+  redundant w w/french.mkv
+}
+
 @test "a file that is open for writing stays, whoever owns it" {
   ((EUID == 0)) || skip 'changing owners needs root'
   add_clips v a

@@ -85,6 +85,7 @@ TEST_F(Inventories, RemuxesHaveTheSamePackets) {
     for (const Accounting& result :
          {beside(nameOf(remux), "source.mp4", 0.08), beside("source.mp4", nameOf(remux))}) {
       EXPECT_THAT(result.surplus, IsEmpty()) << remux;
+      EXPECT_THAT(result.look, IsEmpty()) << remux;
       EXPECT_TRUE(result.same_pictures && result.same_sound) << remux;
     }
   }
@@ -144,6 +145,7 @@ TEST_F(Inventories, RecodesAndTheirRemuxesHaveNoSurplus) {
   for (const auto& [input, type] : remuxes) {
     const Accounting result = beside(fmt::format("{}.{}", input, type), nameOf(portable[input]));
     EXPECT_THAT(result.surplus, IsEmpty()) << portable[input] << " as " << type;
+    EXPECT_THAT(result.look, IsEmpty()) << portable[input] << " as " << type;
     EXPECT_TRUE(result.same_pictures) << portable[input] << " as " << type;
     EXPECT_TRUE(result.same_sound) << portable[input] << " as " << type;
   }
@@ -309,6 +311,52 @@ TEST_F(Inventories, TagsCountUnlessAMuxerWroteThem) {
   EXPECT_THAT(surplus("named.mp4"), ElementsAre("a tag (handler_name: Commentary)"));
 }
 
+TEST_F(Inventories, TagsAreKnownByNameAndLanguagesByTrack) {
+  writeFile(folder() / "one.srt", "1\n00:00:00,100 --> 00:00:00,900\nHallo\n");
+  writeFile(folder() / "two.srt", "1\n00:00:00,100 --> 00:00:00,900\nSalut\n");
+  const auto spoken = [](const char* first, const char* second, const char* name) {
+    return fmt::format("-map 0 -map 1:a -c copy -metadata:s:a:0 language={} -metadata:s:a:1 language={} {}",
+                       first, second, name);
+  };
+  const auto written = [](const char* first, const char* second, const char* name) {
+    return fmt::format(
+        "-map 0 -map 2 -map 3 -c copy -metadata:s:s:0 language={} -metadata:s:s:1 language={} {}", first,
+        second, name);
+  };
+  make("-f lavfi -i anoisesrc=seed=2:d=1:r=44100", {"dub.m4a"});
+  make("-i source.mp4 -i dub.m4a -i one.srt -i two.srt",
+       {"-map 0 -c copy -metadata track=3 -metadata disc=1 third.mkv",
+        "-map 0 -c copy -metadata track=3 -metadata disc=1 third.mp4",
+        "-map 0 -c copy -metadata track=1 -metadata disc=3 first.mkv", spoken("ger", "fre", "right.mkv"),
+        spoken("deu", "fra", "right.mp4"), spoken("fre", "ger", "swapped.mkv"),
+        "-map 0:v -map 1:a -c copy -metadata:s:a language=fre dub.mkv", written("ger", "fre", "read.mkv"),
+        written("fre", "ger", "misread.mkv")});
+  EXPECT_THAT(surplus("third.mkv", "first.mkv"), testing::SizeIs(2));
+  EXPECT_THAT(surplus("third.mp4", "third.mkv"), IsEmpty());
+  EXPECT_THAT(surplus("third.mkv", "third.mp4"), IsEmpty());
+  EXPECT_THAT(surplus("right.mp4", "right.mkv"), IsEmpty());
+  EXPECT_THAT(surplus("dub.mkv", "right.mkv"), IsEmpty());
+  EXPECT_THAT(surplus("right.mkv", "swapped.mkv"),
+              ElementsAre("a tag (spoken language: deu)", "a tag (spoken language: fra)"));
+  const std::pair<int, int> dub_in_second[] = {{1, 2}};
+  EXPECT_THAT(labelsBeyond(of("dub.mkv"), of("right.mkv"), dub_in_second), IsEmpty());
+  EXPECT_THAT(labelsBeyond(of("dub.mkv"), of("swapped.mkv"), dub_in_second),
+              ElementsAre("a tag (spoken language: fra)"));
+  EXPECT_THAT(surplus("read.mkv", "misread.mkv"), ElementsAre("the language of its subtitles"));
+}
+
+TEST_F(Inventories, StatedColoursAndFieldsAreNamed) {
+  make("-i source.mp4", {"-c copy -bsf:v h264_metadata=matrix_coefficients=1 bt709.ts",
+                         "-c copy -bsf:v h264_metadata=matrix_coefficients=6 bt601.ts",
+                         "-vf setfield=tff -c:v ffv1 -field_order tt fields.mkv",
+                         "-c:v ffv1 -field_order progressive whole.mkv"});
+  for (const char* kept : {"source.mp4", "bt601.ts"})
+    EXPECT_THAT(beside("bt709.ts", kept).look, ElementsAre("its own description of its colours")) << kept;
+  EXPECT_THAT(beside("source.mp4", "bt709.ts").look, IsEmpty());
+  EXPECT_THAT(beside("fields.mkv", "whole.mkv").look, ElementsAre("its order of fields"));
+  EXPECT_THAT(beside("whole.mkv", "fields.mkv").look, ElementsAre("a mark that it is not interlaced"));
+}
+
 TEST_F(Inventories, AnythingAddedIsSurplus) {
   std::mt19937 random(1);
   for (const std::string& output : containers()) {
@@ -390,6 +438,19 @@ TEST(Items, StayBoundedAndStillTellTheLastOneApart) {
   EXPECT_LT(own.size(), 70'000U);
   EXPECT_THAT(own.beyond(own, 0), IsEmpty());
   EXPECT_THAT(own.beyond(many(2), 0), ElementsAre(kFrameData));
+}
+
+TEST(Items, TheDateOfAnUnsetClockStandsInForNoOther) {
+  const auto dated = [](const std::string& day) {
+    Items items;
+    items.addNamedTag("creation_time", day + "T00:03:00Z");
+    return items;
+  };
+  for (const char* unset : {"2000-01-01", "2000-05-17", "2015-01-01", "2015-12-31"}) {
+    EXPECT_THAT(dated("2019-07-14").beyond(dated(unset), 0), ElementsAre("another recording date")) << unset;
+    EXPECT_THAT(dated(unset).beyond(dated(unset), 0), IsEmpty()) << unset;
+  }
+  EXPECT_THAT(dated("2019-07-14").beyond(dated("2015-06-01"), 0), IsEmpty());
 }
 
 TEST(Items, AnExcerptMayBeginWithinAChapter) {
