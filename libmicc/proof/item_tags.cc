@@ -40,9 +40,10 @@ constexpr const char* kLanguageTags[] = {"language", "* language"};
 
 // What some containers call a tag for which the demuxer has another name.
 constexpr std::pair<std::string_view, std::string_view> kTagSynonyms[] = {
-    {"titl", "title"},  {"name", "title"},   {"service_name", "title"},  {"handler_name", "title"},
-    {"perf", "artist"}, {"auth", "artist"},  {"author", "artist"},       {"albm", "album"},
-    {"gnre", "genre"},  {"dscp", "comment"}, {"description", "comment"}, {"cprt", "copyright"}};
+    {"titl", "title"},    {"name", "title"},  {"service_name", "title"}, {"handler_name", "title"},
+    {"perf", "artist"},   {"auth", "artist"}, {"author", "artist"},      {"albm", "album"},
+    {"product", "album"}, {"gnre", "genre"},  {"dscp", "comment"},       {"description", "comment"},
+    {"cprt", "copyright"}};
 
 // ISO 639-2 has two codes for each of these languages.
 constexpr std::string_view kLanguageTwins =
@@ -115,6 +116,8 @@ void Items::addTagText(std::string_view name, std::string text) {
   if (matchesAny(key, kDateTags) && addDate(text)) return;
   if (matchesAny(key, kPositionTags) && addPosition(text)) return;
   add(describeTag(name, text), commonTagName(name) + "=" + text);
+  // Some containers give the language of the sound to the picture too.
+  if (name == "spoken language") add(describeTag(name, text), "language=" + text);
 }
 
 // "2015-06-01T10:00:00.5Z", or with a space for the T.

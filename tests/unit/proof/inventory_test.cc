@@ -330,7 +330,10 @@ TEST_F(Inventories, TagsAreKnownByNameAndLanguagesByTrack) {
         "-map 0 -c copy -metadata track=1 -metadata disc=3 first.mkv", spoken("ger", "fre", "right.mkv"),
         spoken("deu", "fra", "right.mp4"), spoken("fre", "ger", "swapped.mkv"),
         "-map 0:v -map 1:a -c copy -metadata:s:a language=fre dub.mkv", written("ger", "fre", "read.mkv"),
-        written("fre", "ger", "misread.mkv")});
+        written("fre", "ger", "misread.mkv"),
+        "-map 0 -c copy -metadata album=Alps -metadata:s:a language=ger alps.mkv",
+        "-map 0 -metadata album=Alps alps.avi", "-map 0 -metadata:s:a language=ger alps.wmv"});
+  for (const char* name : {"alps.avi", "alps.wmv"}) EXPECT_THAT(surplus(name, "alps.mkv"), IsEmpty()) << name;
   EXPECT_THAT(surplus("third.mkv", "first.mkv"), testing::SizeIs(2));
   EXPECT_THAT(surplus("third.mp4", "third.mkv"), IsEmpty());
   EXPECT_THAT(surplus("third.mkv", "third.mp4"), IsEmpty());
