@@ -23,10 +23,10 @@ constexpr double kInaudibleResidue = 3e-6;
 
 }  // namespace
 
-Lineage lineageOf(const SoundAccount& account) {
+SoundLineage lineageOf(const SoundAccount& account) {
   const double own = account.own_bits;
   const double kept = account.kept_bits;
-  if (account.residue_share < kInaudibleResidue && !std::isfinite(kept)) return Lineage::kEqual;
+  if (account.residue_share < kInaudibleResidue && !std::isfinite(kept)) return SoundLineage::kEqual;
   const auto wastes = [&](double bits, double least) {
     return account.shared_bits < least * std::max(bits / 2, bits - kSideBitsPerSecond * account.seconds);
   };
@@ -42,13 +42,13 @@ Lineage lineageOf(const SoundAccount& account) {
   if (account.residue_share < kTransparentResidue && std::isfinite(kept)) {
     // A coder that meets its own steps again comes this near with few bits, so here bits cannot condemn a
     // track.
-    if (account.kept_richer) return Lineage::kOwnChild;
-    return is_child(kept, own) && too_few(own) ? Lineage::kOwnParent : Lineage::kEither;
+    if (account.kept_richer) return SoundLineage::kOwnChild;
+    return is_child(kept, own) && too_few(own) ? SoundLineage::kOwnParent : SoundLineage::kEither;
   }
   if (is_child(own, kept) || (account.kept_richer && !wastes(own, kLeastEfficiency)))
-    return Lineage::kOwnChild;
-  if (is_child(kept, own) && !account.kept_richer) return Lineage::kOwnParent;
-  return wastes(own, kLeastConceivableEfficiency) ? Lineage::kUnknown : Lineage::kEither;
+    return SoundLineage::kOwnChild;
+  if (is_child(kept, own) && !account.kept_richer) return SoundLineage::kOwnParent;
+  return wastes(own, kLeastConceivableEfficiency) ? SoundLineage::kUnknown : SoundLineage::kEither;
 }
 
 }  // namespace micc

@@ -19,7 +19,7 @@ struct SoundAccount {
   bool kept_richer = false;
 };
 
-enum class Lineage {
+enum class SoundLineage {
   kEqual,     // the kept track is lossless, and the residue far below hearing
   kOwnChild,  // the own coder accounts for the residue
   kEither,    // it might, but so might the other
@@ -27,6 +27,6 @@ enum class Lineage {
   kUnknown,  // it does not, and the other does not either
 };
 
-Lineage lineageOf(const SoundAccount& account);
+SoundLineage lineageOf(const SoundAccount& account);
 
 }  // namespace micc

@@ -214,20 +214,20 @@ SoundFinding TrackPair::finish() {
   account_.joint_bits = evidence.joint_bits;
   account_.residue_share = evidence.residue_share;
   account_.kept_richer = fewer_channels || evidence.kept_more_bands;
-  Lineage lineage = had_equal_sound_ ? Lineage::kEqual : lineageOf(account_);
+  SoundLineage lineage = had_equal_sound_ ? SoundLineage::kEqual : lineageOf(account_);
   if (own_rounded_ != kept_rounded_ && own_->channels() == kept_->channels())
-    lineage = own_rounded_ ? Lineage::kOwnChild : Lineage::kOwnParent;
+    lineage = own_rounded_ ? SoundLineage::kOwnChild : SoundLineage::kOwnParent;
   // The further channels may have been made up from the own ones, and their bits say nothing about those.
   const bool maybe_upmix = !evidence.kept_more_bands &&
                            (fewer_channels || kept_->channels() > std::max<size_t>(2, own_->channels()));
-  if (maybe_upmix && (lineage == Lineage::kEqual || lineage == Lineage::kOwnChild))
-    lineage = Lineage::kEither;
+  if (maybe_upmix && (lineage == SoundLineage::kEqual || lineage == SoundLineage::kOwnChild))
+    lineage = SoundLineage::kEither;
   const bool own_richer = more_channels || evidence.own_more_bands;
 
   if (more_channels) finding.own.emplace_back("more sound channels");
   if (evidence.own_wider && !more_channels) finding.own.emplace_back("other sound on the left and right");
   if (evidence.own_more_bands) finding.own.emplace_back("sound of more bandwidth");
-  if (evidence.other_sound && finding.own.empty() && lineage != Lineage::kOwnParent)
+  if (evidence.other_sound && finding.own.empty() && lineage != SoundLineage::kOwnParent)
     finding.own.push_back(other);
   if (own_->bits() > 0) {
     const bool finer = own_->bits() > kept_->bits() || own_->rate() > kept_->rate();
@@ -237,18 +237,19 @@ SoundFinding TrackPair::finish() {
       finding.own.emplace_back(finer || kept_rounded_ ? "finer lossless sound"
                                                       : "lossless sound that may be the better");
     }
-  } else if (finding.own.empty() && lineage != Lineage::kEqual && lineage != Lineage::kOwnChild) {
-    finding.own.emplace_back(lineage == Lineage::kOwnParent ? "better sound"
-                                                            : "sound that may be the better");
-    finding.only_lineage = lineage == Lineage::kEither;
+  } else if (finding.own.empty() && lineage != SoundLineage::kEqual && lineage != SoundLineage::kOwnChild) {
+    finding.own.emplace_back(lineage == SoundLineage::kOwnParent ? "better sound"
+                                                                 : "sound that may be the better");
+    finding.only_lineage = lineage == SoundLineage::kEither;
   }
 
   if (fewer_channels) finding.kept.emplace_back("more sound channels");
-  if (evidence.kept_more_bands || lineage == Lineage::kOwnChild) finding.kept.emplace_back("better sound");
+  if (evidence.kept_more_bands || lineage == SoundLineage::kOwnChild)
+    finding.kept.emplace_back("better sound");
   finding.lead = own_richer != account_.kept_richer ? own_richer - account_.kept_richer
                  : own_richer                       ? 0
-                              : (lineage == Lineage::kOwnParent) - (lineage == Lineage::kOwnChild);
-  finding.recoded = lineage == Lineage::kOwnChild && finding.own.empty();
+                              : (lineage == SoundLineage::kOwnParent) - (lineage == SoundLineage::kOwnChild);
+  finding.recoded = lineage == SoundLineage::kOwnChild && finding.own.empty();
   return finding;
 }
 

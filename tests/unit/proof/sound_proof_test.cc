@@ -292,19 +292,19 @@ TEST(SoundLineage, TheChildIsTheOneWhoseBitsAccountForTheResidue) {
   const auto lineage = [](double shared, double own, double kept) {
     return lineageOf({shared * 1e3, shared * 1e3, 0.01, 1, own * 1e3, kept * 1e3});
   };
-  EXPECT_EQ(lineage(40, 64, 128), Lineage::kOwnChild);
-  EXPECT_EQ(lineage(40, 128, 64), Lineage::kOwnParent);
-  EXPECT_EQ(lineage(170, 256, 128), Lineage::kOwnChild);
-  EXPECT_EQ(lineage(170, 128, 256), Lineage::kOwnParent);
-  EXPECT_EQ(lineage(80, 128, 128), Lineage::kEither);
-  EXPECT_EQ(lineage(90, 128, INFINITY), Lineage::kOwnChild);
-  EXPECT_EQ(lineage(70, 128, INFINITY), Lineage::kEither);
-  EXPECT_EQ(lineage(20, 128, INFINITY), Lineage::kUnknown);
+  EXPECT_EQ(lineage(40, 64, 128), SoundLineage::kOwnChild);
+  EXPECT_EQ(lineage(40, 128, 64), SoundLineage::kOwnParent);
+  EXPECT_EQ(lineage(170, 256, 128), SoundLineage::kOwnChild);
+  EXPECT_EQ(lineage(170, 128, 256), SoundLineage::kOwnParent);
+  EXPECT_EQ(lineage(80, 128, 128), SoundLineage::kEither);
+  EXPECT_EQ(lineage(90, 128, INFINITY), SoundLineage::kOwnChild);
+  EXPECT_EQ(lineage(70, 128, INFINITY), SoundLineage::kEither);
+  EXPECT_EQ(lineage(20, 128, INFINITY), SoundLineage::kUnknown);
 }
 
 TEST(SoundLineage, AParentDoesNotGoForARecodeThatIsNearlyExact) {
   for (const double residue : {2e-5, 1e-6})
-    EXPECT_EQ(lineageOf({89e3, 89e3, residue, 1, 136e3, 97e3}), Lineage::kEither);
+    EXPECT_EQ(lineageOf({89e3, 89e3, residue, 1, 136e3, 97e3}), SoundLineage::kEither);
 }
 
 TEST(SoundProof, RealRecodesAreLesserAndTheirParentIsKept) {
