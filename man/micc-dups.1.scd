@@ -47,7 +47,8 @@ are all kept. An excerpt is kept too, unless you give *--excerpts*.
 A mark or a sound that is no stronger than the coding noise around it is not
 seen. Neither are bytes within a recoded frame that a decoder passes over. A
 redundant file may have one more frame at its end, if that only shows the frame
-before it moved a little.
+before it moved a little. An original can pass for the worse copy beside a recode
+that has a much higher bit rate and also a very slight filter.
 
 *micc-dups* cannot know that a project in another folder uses a file, that
 another machine is writing to it, or that you want a small copy for your phone.

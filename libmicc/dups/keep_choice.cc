@@ -56,8 +56,9 @@ constexpr auto kStandingTests = std::to_array<KeepTest>({
     {"most complete", completeness},
     {"undamaged", [](const Contender& c) { return Merit{1.0 * c.facts().damage.empty()}; }},
     {"in a preferred folder", [](const Contender& c) { return Merit{1.0 * c.content->first().preference}; }},
-    {"least edited", [](const Contender& c) { return Merit{-1.0 * c.edits}; }},
 });
+constexpr std::array<KeepTest, 1> kEditTest = {
+    {{"least edited", [](const Contender& c) { return Merit{-1.0 * c.edits}; }}}};
 
 // These give a first guess at the quality, and choose among copies that a look cannot tell apart.
 constexpr auto kHeaderTests = std::to_array<KeepTest>({
@@ -132,8 +133,8 @@ KeepChoice chooseByHeaders(std::vector<Contender> left, std::string_view reason)
 // takes its place. Samples narrow the field cheaply, and whole comparisons have the last word.
 class Contest {
  public:
-  Contest(const Content& guess, const Pairings& pairings, const Prover& prover)
-      : best_(&guess), pairings_(pairings), prover_(prover) {}
+  Contest(const Content& guess, int least_edits, const Pairings& pairings, const Prover& prover)
+      : best_(&guess), least_edits_(least_edits), pairings_(pairings), prover_(prover) {}
 
   const Content* best() const { return best_; }
   // Of the last round: the rivals that were not behind, and what the others were behind in.
@@ -159,9 +160,16 @@ class Contest {
     bool known = true;
     std::pair<const Content*, double> winner = {best_, -INFINITY};
     for (const Contender& rival : rivals) {
-      const std::optional<Comparison> found = compare(*rival.content, depth);
+      const std::optional<Comparison> found = compare(*rival.content, *best_, depth);
       known &= found.has_value();
       if (!found) continue;
+      // The search can imagine an edit. A rival has none if all of the best copy's frames are among its own.
+      if (rival.edits > least_edits_) {
+        if (found->lead <= 0) continue;
+        const std::optional<Comparison> back = compare(*best_, *rival.content, depth);
+        known &= back.has_value();
+        if (!back || !back->foundAllFrames()) continue;
+      }
       if (found->lead == 0) equals_.push_back(rival);
       if (found->lead < 0 && advantage_ != kBestPicture)
         advantage_ = found->picture.lead < 0 ? kBestPicture : "holds all that the others do";
@@ -173,8 +181,8 @@ class Contest {
     return known;
   }
 
-  std::optional<Comparison> compare(const Content& rival, ProofDepth depth) const {
-    const FilePair pair{{rival}, {*best_}, findPairing(pairings_, rival.id, best_->id)};
+  std::optional<Comparison> compare(const Content& own, const Content& kept, ProofDepth depth) const {
+    const FilePair pair{{own}, {kept}, findPairing(pairings_, own.id, kept.id)};
     if (!canBeCompared(pair)) return Comparison();
     return depth == ProofDepth::kSample ? quickComparison(pair, prover_) : prover_(pair, depth);
   }
@@ -182,6 +190,7 @@ class Contest {
   static constexpr std::string_view kBestPicture = "best picture";
 
   const Content* best_;
+  int least_edits_;
   const Pairings& pairings_;
   const Prover& prover_;
   std::vector<Contender> leaders_;
@@ -194,13 +203,15 @@ class Contest {
 KeepChoice chooseCopy(const std::vector<const Content*>& copies, const Pairings& pairings,
                       const Prover& prover) {
   std::vector<Contender> left = contendersOf(copies, pairings);
-  const std::string_view standing = dropBehind(left, kStandingTests, {});
-  const KeepChoice guess = chooseByHeaders(left, standing);
-  if (left.size() == 1) return guess;
+  std::string_view standing = dropBehind(left, kStandingTests, {});
   std::ranges::sort(left, {}, &Contender::path);
-  Contest contest(*guess.best, pairings, prover);
-  if (!contest.run(left, ProofDepth::kSample)) return {contest.best(), {}, false};
+  std::vector<Contender> unedited = left;
+  standing = dropBehind(unedited, kEditTest, standing);
+  const KeepChoice guess = chooseByHeaders(unedited, standing);
+  Contest contest(*guess.best, unedited[0].edits, pairings, prover);
+  if (!contest.run(unedited, ProofDepth::kSample)) return {contest.best(), {}, false};
   contest.run(left, ProofDepth::kWhole);
+  if (unedited.size() == 1 && contest.best() == guess.best) return guess;
   std::vector<Contender> equals = contest.equals();
   equals.push_back({contest.best()});
   const KeepChoice among_equals = chooseByHeaders(equals, contest.advantage());
@@ -214,6 +225,7 @@ std::vector<const Content*> rankCopies(const std::vector<const Content*>& copies
   for (std::vector<Contender> left = contendersOf(copies, pairings); !left.empty();) {
     std::vector<Contender> leading = left;
     dropBehind(leading, kStandingTests, {});
+    dropBehind(leading, kEditTest, {});
     ranking.push_back(chooseByHeaders(leading, {}).best);
     std::erase_if(left, [&](const Contender& copy) { return copy.content == ranking.back(); });
   }

@@ -24,9 +24,10 @@ int chromaSide(int length, int chroma, int luma) { return (int64_t{length} * chr
 MICC_VECTORISED void mapLevels(Image& image, float from, float to, float gain) {
   uint8_t* pixels = image.pixels.data();
   const size_t count = image.pixels.size();
+  const float offset = to - from * gain + 0.5F;  // the half rounds
 #pragma omp simd
   for (size_t i = 0; i < count; ++i) {
-    const int level = static_cast<int>((pixels[i] - from) * gain + to + 0.5F);
+    const int level = static_cast<int>(pixels[i] * gain + offset);
     pixels[i] = level < 0 ? 0 : level > 255 ? 255 : level;
   }
 }

@@ -72,7 +72,7 @@ MICC_VECTORISED void makeMeans(const uint16_t* own, const uint16_t* kept, float 
   const size_t count = picture.pixels.size();
 #pragma omp simd
   for (size_t i = 0; i < count; ++i) {
-    means[i] = static_cast<int>(kept[i] * share + 0.5F);
+    means[i] = static_cast<int>(kept[i] * share);
     const int level = static_cast<int>((own[i] - kept[i]) * share * kReliefGain + 128.5F);
     differences[i] = level < 0 ? 0 : level > 255 ? 255 : level;
   }

@@ -90,6 +90,7 @@ std::vector<Quality> sampleQuality(const ProofInput& kept, std::span<const Pictu
     wanted ? sample.frames.measure(sample.frames.next(true)) : sample.frames.skip();
   });
   std::vector<Quality> qualities;
+  qualities.reserve(samples.size());
   for (const Sample& sample : samples)
     qualities.push_back(sample.frames.isComparable() ? sample.frames.meter().result() : Quality());
   return qualities;

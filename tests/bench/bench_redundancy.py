@@ -119,7 +119,9 @@ def main() -> None:
         counts: Counter[str] = Counter()
         for row in rows:
             original = "~original~" in row["path"]
-            counts["originals" if original else "copies"] += row["keep"] == "no"
+            # White text on white changes nothing.
+            listed = row["keep"] == "no" and row["relation"] != "identical"
+            counts["originals" if original else "copies"] += listed
             counts["heads"] += original and row["relation"] == "head"
             wanted = "yes" if original or kind in ("text", "patch") else "no"
             if args.reasons and row["keep"] != wanted:

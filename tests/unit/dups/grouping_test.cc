@@ -137,6 +137,17 @@ TEST_F(Grouping, ThePicturesOutweighTheHeaders) {
   EXPECT_THAT(outline(), ElementsAre("original upscaled<original bloated<original"));
 }
 
+TEST_F(Grouping, ABetterCopyThatOnlySeemsEditedIsTheHead) {
+  for (const char* name : {"a", "b", "original"}) add(name);
+  qualities = {{1, 2}, {2, 1}, {3, 3}};
+  pair(1, 2);
+  for (const ContentId other : {1, 2})
+    pair(3, other, MatchKind::kDuplicate, {.own = {0, 60}, .other = {0, 60}, .edits = {.rotated = true}});
+  EXPECT_EQ(choice(), "original: best picture");
+  losses.insert({1, 3});
+  EXPECT_EQ(choice(), "a: best picture");
+}
+
 TEST_F(Grouping, ACutGoesOnlyOnRequest) {
   add("whole");
   add("part", 10);

@@ -158,11 +158,11 @@ TEST_F(Proofs, PixelsMayHoldNoMoreThanTheKeptOnes) {
 
 TEST_F(Proofs, OnlyOneLastFrameThatCarriesTheShotOnMayBeMissing) {
   original("whole.mp4");
-  make("-i whole.mp4", {"-frames 40 -crf 8 -preset veryfast original.mp4",
-                        "-frames 41 -preset veryfast one.mp4", "-frames 43 -preset veryfast three.mp4",
-                        "-frames 41 -vf 'hflip=enable=eq(n\\,40)' -preset veryfast card.mp4",
-                        "-frames 41 -vf 'drawtext=text=4711:x=220:y=70:fontcolor=white:enable=eq(n\\,40)' "
-                        "-preset veryfast note.mp4"});
+  const std::string one = "-frames 41 -preset veryfast ";
+  const std::string last = "enable=eq(n\\,40)' ";
+  make("-i whole.mp4", {"-frames 40 -crf 8 -preset veryfast original.mp4", one + "one.mp4",
+                        "-frames 43 -preset veryfast three.mp4", one + "-vf 'hflip=" + last + "card.mp4",
+                        one + "-vf 'drawtext=text=4711:x=220:y=70:fontcolor=white:" + last + "note.mp4"});
   EXPECT_THAT(compare("one.mp4").own, IsEmpty());
   EXPECT_THAT(compare("three.mp4").own, ElementsAre(StartsWith("further frames")));
   EXPECT_THAT(compare("note.mp4").own, ElementsAre(StartsWith("further frames")));
