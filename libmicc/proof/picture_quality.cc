@@ -10,6 +10,7 @@ namespace {
 // See Advantage::lead. Two equal codings of one source stay within the first.
 constexpr double kPlainLead = 0.1;
 constexpr double kParentLead = 1;
+constexpr double kMostEnlargedLead = 0.6;
 // The kept file may be the better on the whole, and yet have a bad stretch.
 constexpr int kFramesPerPart = 12;
 // The edges of a coder's blocks add up to this much to the finest detail.
@@ -70,10 +71,12 @@ Quality QualityMeter::result(double bit_share) const {
   if (leastLead(all_, &Lineage::ofSecond) > kPlainLead) quality.lead = -1;
   quality.gain = quality.lead < 0 ? -all_[larger_].ofSecond().gain : all_[larger_].ofFirst().gain;
   quality.lesser = quality.lead < 0 && !better_in_part_ && own_detail_ < kMostBlockiness * kept_detail_;
-  // Scaling there and back gives the larger picture a lead in both, but none in the detail that only it can
-  // hold.
-  const bool enlarged = larger_ == 1 && all_[larger_].ofSecond().lead < kParentLead;
-  quality.maybe_filtered = enlarged || !isCodingLoss(all_[smaller_].ofSecond(), bit_share);
+  quality.maybe_filtered = !isCodingLoss(all_[smaller_].ofSecond(), bit_share);
+  // Scaling there and back can give an enlargement a slight lead, but no detail that only its size can hold.
+  const int larger_side = larger_ == 0 ? 1 : -1;
+  const Advantage larger = larger_side > 0 ? all_[larger_].ofFirst() : all_[larger_].ofSecond();
+  if (kept_grid_ && larger.lead < kMostEnlargedLead && quality.lead != -larger_side)
+    return {.lead = -larger_side};
   return quality;
 }
 

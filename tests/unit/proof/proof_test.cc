@@ -82,6 +82,7 @@ TEST_F(Proofs, FiltersAndGrainDoNotMakeAParent) {
         "-vf scale=640:360:flags=lanczos" + rich + "enlarged.mp4", "-preset fast -tune grain grain.mp4"});
   for (const char* name : {"sharpened.mp4", "slightly.mp4", "noisy.mp4", "contrast.mp4", "enlarged.mp4"})
     EXPECT_FALSE(compare("original.mp4", name).losesNothing()) << name;
+  EXPECT_GT(compare("original.mp4", "enlarged.mp4").lead, 0);
   bit_share = 2;
   EXPECT_FALSE(compare("original.mp4", "grain.mp4").losesNothing());
 }
