@@ -73,6 +73,10 @@ details.
 	Let an excerpt be redundant to the whole video. Without this it is kept,
 	because a cut is someone's work.
 
+*--min-score* _X_
+	Group two videos only if their best stretch scores at least _X_. Scores are
+	those of *micc-query*(1), and no pair below 0.5 is ever grouped.
+
 *--overlaps*
 	Add groups for the matches that the others leave out, such as videos with the
 	same intro. All their members are kept, and may be in other groups too.

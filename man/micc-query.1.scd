@@ -36,7 +36,8 @@ and so does a folder with no video or image. Sound is not compared.
 	The two files.
 
 *score*
-	0 to 1, comparable across queries. A copy has 0.5 or more.
+	0 to 1, comparable across queries. A copy has 0.5 or more. The odds that a pair
+	is a copy are about even at 0.5, and better than 20 to 1 at 0.75.
 
 *kind*
 	How the two files are related. They are a *duplicate* if their stretches cover
@@ -50,15 +51,17 @@ and so does a folder with no video or image. Sound is not compared.
 	Seconds from the start of playback.
 
 *speed*
-	Seconds of the reference in each second of the query.
+	Seconds of the reference in each second of the query. It is negative if the
+	query plays backwards; each start is then still the earlier time.
 
 *query_share*, *reference_share*
 	How much of each video's time with a picture the pair's stretches cover.
 
 *edits*
 	What turns the reference's picture into the query's: *none*, or any of
-	*mirrored*, *rotated*, *cropped* (the query shows only part of it) and *inset*
-	(the query shows something around it, other than black bars).
+	*mirrored*, *rotated*, *cropped* (the query shows only part of it), *inset*
+	(the query shows something around it, other than black bars), *negative* and
+	*reversed* (it plays backwards).
 
 # OPTIONS
 
@@ -75,6 +78,10 @@ and so does a folder with no video or image. Sound is not compared.
 *--similar*
 	Also print matches of kind *similar*: another moment from a fixed camera,
 	another lecture on the same slides.
+
+*--min-score* _X_
+	Leave out the rows with a score below _X_. To see rows below 0.5, add
+	*--similar* or *--top*.
 
 *--top* _N_
 	Rank _N_ references for each query, copies or not.
@@ -119,4 +126,4 @@ micc-keyframes clip.mp4 | micc-sift | micc-query -l lib --format jsonl
 
 # SEE ALSO
 
-*micc*(7), *micc-index*(1), *micc-dups*(1), *micc-report*(1), *micc-ifi*(1)
+*micc*(7), *micc-index*(1), *micc-compare*(1), *micc-dups*(1), *micc-report*(1), *micc-ifi*(1)

@@ -73,7 +73,12 @@ bench: ## Time MICC beside its peers; BENCHMARKS='a b' picks some
 	  env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE MICC_BUILD="$(abspath $(BUILD))" \
 	    $(VENV)/bin/python tests/bench/bench_$$name.py; done
 
-.PHONY: accuracy
+.PHONY: accuracy judge
+judge: ## Fit the weights of the search's judge again, on the yardstick's footage
+	@scripts/install-packages build demo bench
+	@$(MAKE) $(SUBMAKE_FLAGS) -s tools $(BUILD)/bench/dump_evidence $(VENV)/bench.installed
+	MICC_BUILD="$(abspath $(BUILD))" $(VENV)/bin/python tests/bench/fit_judge.py
+
 accuracy: ## Measure how many edited copies are found; SET=dir uses a test set that was made before
 	@scripts/install-packages build demo bench
 	@$(MAKE) $(SUBMAKE_FLAGS) -s tools

@@ -77,7 +77,7 @@ struct Command::State {
   int64_t megabytes = WorkLimits().memory >> 20;
   double timeout = WorkLimits().timeout;
   bool decodes = false;
-  TableFormat format = TableFormat::kAuto;
+  std::optional<TableFormat> format = TableFormat::kAuto;  // none for a page
 
   // Returns false if --help or --version has been answered.
   bool parse(int argc, char** argv) {
@@ -230,16 +230,18 @@ void Command::takeWorkLimits() {
 
 WorkLimits Command::limits() const { return {state_->megabytes << 20, state_->timeout}; }
 
-void Command::takeFormat() {
-  choice("--format", state_->format,
-         {{"table", TableFormat::kAligned},
-          {"tsv", TableFormat::kTsv},
-          {"csv", TableFormat::kCsv},
-          {"jsonl", TableFormat::kJsonLines}},
-         "Default: table on a terminal, otherwise tsv");
+void Command::takeFormat(bool page) {
+  std::vector<std::pair<std::string, std::optional<TableFormat>>> formats = {
+      {"table", TableFormat::kAligned},
+      {"tsv", TableFormat::kTsv},
+      {"csv", TableFormat::kCsv},
+      {"jsonl", TableFormat::kJsonLines}};
+  if (page) formats.emplace_back("html", std::nullopt);
+  choice("--format", state_->format, formats, "Default: table on a terminal, otherwise tsv");
 }
 
-TableFormat Command::format() const { return state_->format; }
+TableFormat Command::format() const { return state_->format.value_or(TableFormat::kAuto); }
+bool Command::wantsPage() const { return !state_->format; }
 
 int Command::run(int argc, char** argv, const std::function<Outcome()>& body) {
   // A closed pipe ends the tool quietly, even if the parent ignores the signal; a size limit is an error.

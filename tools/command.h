@@ -84,9 +84,10 @@ class Command {
   void takeWorkLimits();
   WorkLimits limits() const;
 
-  // --format.
-  void takeFormat();
+  // --format, which with `page` may also be html.
+  void takeFormat(bool page = false);
   TableFormat format() const;
+  bool wantsPage() const;
 
   // Parses the arguments, calls `body`, reports what it throws and returns the exit status.
   int run(int argc, char** argv, const std::function<Outcome()>& body);

@@ -34,6 +34,7 @@ int main(int argc, char** argv) {
   command.texts("--protect", options.keep.protected_paths, "PATH",
                 "Call nothing at or below PATH redundant; may be repeated");
   command.flag("--excerpts", options.keep.excerpts, "Let a cut be redundant to the whole video");
+  command.number("--min-score", options.least_score, 0, 1, "Take a pair with a lower score for no copies");
   command.flag("--overlaps", options.overlaps, "Also list videos that share only a part, such as an intro");
   command.flag("--redundant", redundant,
                "Print only the files whose deletion loses nothing; -0 ends each with NUL");

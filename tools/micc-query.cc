@@ -13,6 +13,7 @@ namespace {
 void takeSearchOptions(Command& command, SearchOptions& options) {
   constexpr int kMostRanked = 1'000'000;
   command.flag("--similar", options.similar, "Also list the same scene or template at another moment");
+  command.number("--min-score", options.least_score, 0, 1, "Leave out rows with a lower score");
   command.number("--top", options.top, 1, kMostRanked, "Rank N references for each query, copies or not");
   command.choice("--method", options.method,
                  {{"full", Method::kFull},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "libmicc/dups/closer_look.h"
 #include "libmicc/dups/pairing.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
@@ -15,6 +16,8 @@ namespace {
 constexpr int64_t kBytesPerReadKeyframe = 20'000;
 // The rest of the memory is for the searches and the catalogue.
 constexpr int64_t kBatchShareOfMemory = 4;
+// Videos whose doubts are settled together, and which a kill can therefore lose.
+constexpr size_t kVideosPerRound = 256;
 
 struct StoredVideo {
   ContentId content;
@@ -24,12 +27,13 @@ struct StoredVideo {
 // Each pair is looked at once, by the search for its newer video.
 class Comparer {
  public:
-  Comparer(const Library& library, int64_t memory, LibraryWriter& writer)
+  Comparer(const Library& library, const WorkLimits& limits, LibraryWriter& writer)
       : library_(library),
         writer_(writer),
-        batch_keyframes_(memory / kBatchShareOfMemory / kBytesPerReadKeyframe),
+        batch_keyframes_(limits.memory / kBatchShareOfMemory / kBytesPerReadKeyframe),
         quantiser_(library.vocabulary(), {.device = Device::kCpu}, 0),
-        searcher_(library.segments(), quantiser_) {}
+        searcher_(library.segments(), quantiser_),
+        closer_look_(library, searcher_, limits) {}
 
   void compare(const std::vector<ContentId>& contents) {
     Progress progress("comparisons", static_cast<double>(contents.size()));
@@ -65,28 +69,39 @@ class Comparer {
     numbers.reserve(batch.size());
     for (const StoredVideo& video : batch) numbers.push_back(video.id.video);
     std::vector<CodedVideo> coded = library_.segments()[batch[0].id.index].readVideos(numbers);
-    size_t delivered = 0;
-    pipelineOver(
-        batch,
-        [&](const StoredVideo& video) {
-          const auto isOlder = [&](VideoId other) {
-            return library_.content(other).value_or(video.content) < video.content;
-          };
-          return searcher_.searchBothWays(video.id, storedQuery(std::move(coded[&video - batch.data()])),
-                                          isOlder);
-        },
-        [&](const std::vector<Searcher::BothWays>& found) {
-          record(batch[delivered++].content, found);
-          progress.advance();
-        });
+    for (size_t first = 0; first < batch.size(); first += kVideosPerRound) {
+      const std::span round =
+          std::span(batch).subspan(first, std::min(kVideosPerRound, batch.size() - first));
+      std::vector<FoundPair> pairs;
+      size_t delivered = 0;
+      pipelineOver(
+          round,
+          [&](const StoredVideo& video) {
+            return searchOlder(video, std::move(coded[&video - batch.data()]));
+          },
+          [&](std::vector<Searcher::BothWays> all) {
+            for (Searcher::BothWays& found : all) pairs.push_back({round[delivered].id, std::move(found)});
+            ++delivered;
+            progress.advance();
+          });
+      closer_look_.revise(pairs);
+      for (const StoredVideo& video : round)
+        record(video.content, std::ranges::equal_range(pairs, video.id, {}, &FoundPair::query));
+    }
   }
 
-  void record(ContentId own, const std::vector<Searcher::BothWays>& found) {
+  std::vector<Searcher::BothWays> searchOlder(const StoredVideo& video, CodedVideo coded) const {
+    return searcher_.searchBothWays(video.id, storedQuery(std::move(coded)), [&](VideoId other) {
+      return library_.content(other).value_or(video.content) < video.content;
+    });
+  }
+
+  void record(ContentId own, std::span<const FoundPair> pairs) {
     std::vector<PairingRow> rows;
-    for (const auto& [video, forth, back] : found) {
-      const ContentId other = library_.content(video).value_or(kNoContent);
-      if (forth) rows.push_back({own, other, pairingOf(*forth)});
-      if (back) rows.push_back({other, own, pairingOf(*back)});
+    for (const auto& [query, found] : pairs) {
+      const ContentId other = library_.content(found.reference).value_or(kNoContent);
+      if (found.forward) rows.push_back({own, other, pairingOf(*found.forward)});
+      if (found.backward) rows.push_back({other, own, pairingOf(*found.backward)});
     }
     writer_.catalogue().setCompared(own, kSearchVersion, rows);
     writer_.commitIfDue();
@@ -98,16 +113,17 @@ class Comparer {
 
   Quantiser quantiser_;
   Searcher searcher_;
+  CloserLook closer_look_;
 };
 
 }  // namespace
 
-void compareNewContents(const Library& library, const std::vector<ContentId>& contents, int64_t memory,
-                        LibraryWriter& writer) {
+void compareNewContents(const Library& library, const std::vector<ContentId>& contents,
+                        const WorkLimits& limits, LibraryWriter& writer) {
   std::vector<ContentId> newcomers = contents;
   std::erase_if(newcomers,
                 [&](ContentId content) { return writer.catalogue().isCompared(content, kSearchVersion); });
-  if (!newcomers.empty()) Comparer(library, memory, writer).compare(newcomers);
+  if (!newcomers.empty()) Comparer(library, limits, writer).compare(newcomers);
   writer.commit();
 }
 

@@ -32,7 +32,7 @@ struct Matches {
 };
 
 // If the user says that two copies of one video differ, one of them has something that no proof has seen.
-Matches wantedMatches(const Catalogue& catalogue, const NamesByContent& names) {
+Matches wantedMatches(const Catalogue& catalogue, const NamesByContent& names, double least_score) {
   const Pairings all = bothWays(catalogue.pairings(kSearchVersion));
   Matches matches;
   for (const auto& [own, other] : catalogue.ignoredContents()) {
@@ -41,21 +41,13 @@ Matches wantedMatches(const Catalogue& catalogue, const NamesByContent& names) {
   }
   for (const auto& [own, partners] : all) {
     for (const auto& [other, pairing] : partners) {
+      if (std::ranges::max(pairing.stretches, {}, &SharedStretch::score).score < least_score) continue;
       if (names.contains(own) && names.contains(other) && !catalogue.isIgnored(own, other))
         matches.pairings[own][other] = pairing;
     }
   }
   for (auto& [own, others] : matches.disputed) others.erase(own);
   return matches;
-}
-
-Pairings withoutOtherFootage(Pairings pairings, const ProofKeeper& proofs) {
-  for (auto& [content, partners] : pairings) {
-    std::erase_if(partners, [&, own = content](const auto& partner) {
-      return proofs.isOtherFootage(own, partner.first);
-    });
-  }
-  return pairings;
 }
 
 // The contents that can be in a group, with their files as they are now.
@@ -84,16 +76,16 @@ Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& opt
   const NamesByContent names = wantedNames(library.catalogue(), options.names);
   std::vector<ContentId> ids;
   for (const auto& [id, rows] : names) ids.push_back(id);
-  compareNewContents(library, ids, options.limits.memory, writer);
-  const Matches matches = wantedMatches(writer.catalogue(), names);
+  compareNewContents(library, ids, options.limits, writer);
+  const Matches matches = wantedMatches(writer.catalogue(), names, options.least_score);
 
-  // Each round can part a pair, or change which copy is the best or stands in for which. The disk is looked
+  // Each round can change which copy is the best or stands in for which. The disk is looked
   // at again before the last, so the answer is about the disk as it is now, however long the proofs took.
   ProofKeeper proofs(writer);
   const Prover prover = [&](const FilePair& pair, ProofDepth depth) { return proofs.answer(pair, depth); };
   std::vector<Content> contents = findContents(library, names, matches, options.keep);
   for (bool fresh = true;;) {
-    Pairings pairings = withoutOtherFootage(matches.pairings, proofs);
+    Pairings pairings = matches.pairings;
     completeOverlaps(contents, pairings, prover);
     std::vector<DuplicateGroup> groups = groupCopies(contents, pairings, options.keep.excerpts, prover);
     if (proofs.work(options.limits)) {

@@ -16,6 +16,7 @@ struct DuplicateOptions {
   std::optional<std::vector<std::string>> names;
   KeepOptions keep;
   bool overlaps = false;
+  double least_score = 0;  // a pair whose best stretch has less is no pair
   WorkLimits limits;
   IfLocked if_locked = IfLocked::kWait;
 };

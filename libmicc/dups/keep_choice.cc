@@ -79,8 +79,8 @@ bool looksEdited(const VideoFacts& own, const VideoFacts& other, const SharedStr
   const Edits& edits = stretch.edits;
   const double other_area = stretch.other_width * stretch.other_height;
   const bool has_bars = !edits.inset && kPixelsTolerance * other_area < 1;
-  return has_bars || edits.mirrored || edits.rotated || changesSpeed(stretch) ||
-         isSqueezed(own, other, stretch) || stretch.likeness < kPlainLikeness ||
+  return has_bars || edits.mirrored || edits.rotated || edits.negative || edits.reversed ||
+         changesSpeed(stretch) || isSqueezed(own, other, stretch) || stretch.likeness < kPlainLikeness ||
          (edits.inset && other_area < kInsetShare) || (edits.cropped && 1 / other_area >= kInsetShare);
 }
 

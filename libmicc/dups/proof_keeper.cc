@@ -33,11 +33,6 @@ proto::ProofRecord ProofKeeper::stored(ContentId own, ContentId kept) const {
   return record;
 }
 
-bool ProofKeeper::isOtherFootage(ContentId first, ContentId second) const {
-  return fromProto(stored(first, second).whole()).frames == FrameMatch::kOtherFootage ||
-         fromProto(stored(second, first).whole()).frames == FrameMatch::kOtherFootage;
-}
-
 std::optional<Comparison> ProofKeeper::answer(const FilePair& pair, ProofDepth depth) {
   const LibraryFile& own = pair.own.placed.file;
   const LibraryFile& kept = pair.kept.placed.file;

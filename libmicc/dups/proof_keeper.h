@@ -21,9 +21,6 @@ class ProofKeeper {
   // Does what has been put off, and commits. False if there was nothing.
   bool work(const WorkLimits& limits);
 
-  // Whether a proof has found the two to be other moments of one view.
-  bool isOtherFootage(ContentId first, ContentId second) const;
-
   // Each such file has been reported.
   bool someUnreadable() const { return !faulty_.empty(); }
 

@@ -26,6 +26,8 @@ std::string fileObstacle(const FilePair& pair) {
 // What the search saw.
 std::string_view editOf(const FilePair& pair) {
   const SharedStretch& stretch = pair.pairing->longest();
+  if (stretch.edits.reversed) return "it plays backwards";
+  if (stretch.edits.negative) return "it is a negative";
   if (stretch.edits.mirrored) return "it is mirrored";
   if (stretch.edits.rotated) return "it is turned";
   if (stretch.edits.inset) return "it shows more around the picture";
@@ -45,7 +47,8 @@ std::string_view pictureObstacle(const FilePair& pair) {
   if (own.still || kept.still) return "it is a still image";
   const double wider = (1.0 * own.width / own.height) / (1.0 * kept.width / kept.height);
   const bool reshaped = std::min(wider, 1 / wider) < kSameShape;
-  return reshaped || pair.pairing->longest().edits.mirrored ? editOf(pair) : "";
+  const Edits& edits = pair.pairing->longest().edits;
+  return reshaped || edits.mirrored || edits.negative || edits.reversed ? editOf(pair) : "";
 }
 
 // All the frames of a still scene are found at any speed, and those of a cut are found too.

@@ -31,6 +31,9 @@ struct ByteScale {
 
 // Where byte `index` of a descriptor goes when the picture is mirrored. It is its own inverse.
 constexpr int mirroredIndex(int index) { return (3 - index / 32) * 32 + (index & 24) + (8 - index % 8) % 8; }
+// The same for a negative. Each gradient is reversed, and so is the keypoint, which turns the cells half
+// round.
+constexpr int negatedIndex(int index) { return index ^ 120; }
 
 // An oriented ellipse: the matrix maps the keypoint's own axes into the picture, in pixels. The centre of
 // the top-left pixel is (0, 0), and y points down.

@@ -1,5 +1,6 @@
 #include "libmicc/index/coder_worker.h"
 
+#include "libmicc/video/read_keyframes.h"
 #include "libmicc/video/video_proto.h"
 
 namespace micc {
@@ -34,6 +35,19 @@ WorkerPool::Talk coderGreeting(const Vocabulary& vocabulary, const CoderSettings
 Coder::Coder(Channel& greeting)
     : settings(greeting.nextValue<CoderSettings>()),
       quantiser(receiveVocabulary(greeting), settings.device, settings.expected_descriptors) {}
+
+CodedVideo codeFile(const std::string& path, const Coder& setup, const Heartbeat& heartbeat) {
+  const FeatureSettings& settings = setup.settings.features;
+  VideoCoder coder(setup.quantiser, settings.keyframes.interval);
+  const KeyframeWork describe = [&](const Keyframe& keyframe) -> KeyframeDelivery {
+    heartbeat();
+    return [&, frame = describeKeyframe(keyframe, settings.features)](std::vector<Glimpse> glimpses) mutable {
+      frame.glimpses = std::move(glimpses);
+      coder.add(frame);
+    };
+  };
+  return coder.finish(path, readKeyframes(path, settings.keyframes, describe, heartbeat));
+}
 
 void writePieces(const VideoEntry& entry, const Spool& thumbnails, const KeyframePostings& postings,
                  proto::VideoPiece::End end, const PieceSink& write) {

@@ -28,6 +28,9 @@ struct Coder {
   Quantiser quantiser;
 };
 
+// Gives what `micc-keyframes | micc-sift | micc-ifi` would store.
+CodedVideo codeFile(const std::string& path, const Coder& setup, const Heartbeat& heartbeat);
+
 // These two pass a video from one process to another, in small messages. The entry's path is left out, and
 // the caller may add to the last message.
 using PieceSink = std::function<void(const proto::VideoPiece&)>;

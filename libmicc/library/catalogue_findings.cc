@@ -39,9 +39,11 @@ void Catalogue::setCompared(ContentId content, int version, const std::vector<Pa
       database_->run(
           "INSERT OR REPLACE INTO stretches (version, query, reference, number, kind, query_start, query_end,"
           " reference_start, reference_end, score, likeness, mirrored, rotated, cropped, inset,"
-          " reference_width, reference_height) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          " negative, reversed, reference_width, reference_height)"
+          " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
           version, query, reference, number++, pairing.kind, own.start, own.end, other.start, other.end,
-          score, likeness, edits.mirrored, edits.rotated, edits.cropped, edits.inset, width, height);
+          score, likeness, edits.mirrored, edits.rotated, edits.cropped, edits.inset, edits.negative,
+          edits.reversed, width, height);
     }
   }
 }
@@ -49,7 +51,7 @@ void Catalogue::setCompared(ContentId content, int version, const std::vector<Pa
 std::vector<PairingRow> Catalogue::pairings(int version) const {
   Database::Rows rows = database_->query(
       "SELECT query, reference, number, kind, query_start, query_end, reference_start, reference_end, score,"
-      " likeness, mirrored, rotated, cropped, inset, reference_width, reference_height"
+      " likeness, mirrored, rotated, cropped, inset, negative, reversed, reference_width, reference_height"
       " FROM stretches WHERE version = ? ORDER BY query, reference, number",
       version);
   std::vector<PairingRow> pairings;
@@ -59,7 +61,7 @@ std::vector<PairingRow> Catalogue::pairings(int version) const {
   auto& [own, other, score, likeness, edits, width, height] = stretch;
   while (rows.next(row.query, row.reference, number, row.pairing.kind, own.start, own.end, other.start,
                    other.end, score, likeness, edits.mirrored, edits.rotated, edits.cropped, edits.inset,
-                   width, height)) {
+                   edits.negative, edits.reversed, width, height)) {
     if (number == 0 || pairings.empty()) pairings.push_back(row);
     pairings.back().pairing.stretches.push_back(stretch);
   }

@@ -71,6 +71,8 @@ CREATE TABLE IF NOT EXISTS stretches (
   reference_width REAL, reference_height REAL,
   PRIMARY KEY (query, reference, number)) WITHOUT ROWID;
 ALTER TABLE stretches ADD COLUMN version INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE stretches ADD COLUMN negative INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE stretches ADD COLUMN reversed INTEGER NOT NULL DEFAULT 0;
 DELETE FROM stretches WHERE query NOT IN (SELECT id FROM contents) OR reference NOT IN (SELECT id FROM contents);
 CREATE INDEX stretches_by_reference ON stretches (reference);
 

@@ -8,24 +8,9 @@
 #include "libmicc/index/index_builder.h"
 #include "libmicc/io/progress.h"
 #include "libmicc/library/digest.h"
-#include "libmicc/video/read_keyframes.h"
 
 namespace micc {
 namespace {
-
-// Gives what `micc-keyframes | micc-sift | micc-ifi` would store.
-CodedVideo codeFile(const std::string& path, const Coder& setup, const Heartbeat& heartbeat) {
-  const FeatureSettings& settings = setup.settings.features;
-  VideoCoder coder(setup.quantiser, settings.keyframes.interval);
-  const KeyframeWork describe = [&](const Keyframe& keyframe) -> KeyframeDelivery {
-    heartbeat();
-    return [&, frame = describeKeyframe(keyframe, settings.features)](std::vector<Glimpse> glimpses) mutable {
-      frame.glimpses = std::move(glimpses);
-      coder.add(frame);
-    };
-  };
-  return coder.finish(path, readKeyframes(path, settings.keyframes, describe, heartbeat));
-}
 
 // Replies with the video's pieces, the file's stamp and its digest.
 void serveIndexing(Worker& worker) {

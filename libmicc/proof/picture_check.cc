@@ -10,8 +10,8 @@ namespace {
 // that the very last may carry the movement on: a cut among reordered frames leaves one that is a few frames
 // ahead.
 constexpr double kMostOverrunSeconds = 0.15;
-// How long to look for signs of other footage, once the frames are known to differ.
-constexpr double kLookOnSeconds = 20;
+// How long to look for a better offset, once the frames are known to differ.
+constexpr double kLookOnSeconds = 3 * kOffsetSlack;
 // A frame halfway between two others is half as far from each. A repeated one is much nearer.
 constexpr double kMostRepeatStep = 0.35;
 // Less comes from rounding the sides.
@@ -119,9 +119,7 @@ void PictureCheck::differ(std::string_view what, double time) {
 }
 
 bool PictureCheck::hasSeenEnough(double time) const {
-  if (!difference_) return false;
-  const double since = time - difference_->time;
-  return since > kLookOnSeconds || (since > 2 * kOffsetSlack && tracer_.isSameFootage());
+  return difference_ && time - difference_->time > kLookOnSeconds;
 }
 
 void PictureCheck::finish() {
@@ -147,7 +145,6 @@ PictureFinding PictureCheck::finding() const {
   }
   finding.quality = frames_.meter().result(bit_share_);
   if (difference_) {
-    if (tracer_.isOtherFootage()) finding.frames = FrameMatch::kOtherFootage;
     // Detail that the kept file has lost is a difference too.
     const bool better = finding.quality.lead > 0 && difference_->what == kAnotherPicture;
     finding.own = {(better ? "a better picture that differs" : difference_->what) + " at " +

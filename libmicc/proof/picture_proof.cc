@@ -46,7 +46,7 @@ std::vector<Attempt> attempt(const ProofInput& kept, const std::vector<Attempt>&
     const PictureFinding finding = checks[i].finding();
     const std::optional<double> offset = checks[i].betterOffset();
     if (first || finding.frames >= FrameMatch::kFound) findings[attempts[i].number] = finding;
-    if (!offset || finding.frames == FrameMatch::kOtherFootage) continue;
+    if (!offset) continue;
     retries.push_back(attempts[i]);
     retries.back().copy.file.offset = *offset;
     // Frames that are laid wrongly make the noise seem greater than it is, and so prove nothing.

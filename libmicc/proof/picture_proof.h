@@ -19,9 +19,8 @@ struct PictureCopy {
 // Libraries store these numbers.
 enum class FrameMatch {
   kDifferent = 0,
-  kOtherFootage = 1,  // the same view at another moment, and so no copy at all
-  kFound = 2,         // each of the copy's frames is one of the kept file's, but for coding noise
-  kEqual = 3,         // sample for sample
+  kFound = 2,  // each of the copy's frames is one of the kept file's, but for coding noise
+  kEqual = 3,  // sample for sample
 };
 
 struct PictureFinding {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 
 #include "libmicc/io/cpu.h"
 
@@ -13,13 +12,6 @@ constexpr int kSketchArea = 80 * 45;
 // Not a whole number of frames at any usual rate, so that the frames fall at all places between the kept
 // ones.
 constexpr double kTracedStepSeconds = 0.19;
-
-constexpr int64_t kEnoughMoved = 300;
-// Shares of what moves that moves alike. Chance gives up to a quarter.
-constexpr double kSameFollowed = 0.5;
-constexpr double kOtherFollowed = 0.3;
-// A copy with other contrast does not move alike either, but then hardly a pixel is the same.
-constexpr double kAlikeShare = 0.2;
 
 }  // namespace
 
@@ -45,30 +37,6 @@ MICC_VECTORISED float meanSquareDistance(Plane first, Plane second, int step) {
   return static_cast<float>(total) / static_cast<float>(count);
 }
 
-void MovementTally::add(double time, const Image& own, const Image& kept) {
-  constexpr double kStepSeconds = 0.38;
-  // Smaller changes are noise.
-  constexpr int kLeastChange = 12;
-  if (!own_.pixels.empty() && time < time_ + kStepSeconds) return;
-  for (size_t i = 0; i < own_.pixels.size(); ++i) {
-    ++pixels_;
-    alike_ += std::abs(own.pixels[i] - kept.pixels[i]) < kLeastChange / 3;
-    const int change = own.pixels[i] - own_.pixels[i];
-    if (std::abs(change) < kLeastChange) continue;
-    ++moved_;
-    followed_ += 2 * std::abs(kept.pixels[i] - kept_.pixels[i] - change) < std::abs(change);
-  }
-  std::tie(time_, own_, kept_) = std::tie(time, own, kept);
-}
-
-bool MovementTally::isSameFootage() const { return followedShare() > kSameFollowed; }
-
-bool MovementTally::isOtherFootage() const {
-  return moved_ >= kEnoughMoved && followedShare() < kOtherFollowed && alike_ > kAlikeShare * pixels_;
-}
-
-double MovementTally::followedShare() const { return moved_ < kEnoughMoved ? 0 : 1.0 * followed_ / moved_; }
-
 void Tracer::add(Plane own, double time) {
   if (last_time_ && time < *last_time_ + kTracedStepSeconds) return;
   last_time_ = time;
@@ -87,17 +55,13 @@ void Tracer::compare(const Sketch& own, const std::deque<Sketch>& kept) {
   };
   size_t shown = 0;
   std::pair<float, size_t> latest = {0, kept.size()};
-  std::pair<float, size_t> nearest = {INFINITY, 0};
   for (int lag = -kMostLag; lag <= kMostLag; ++lag) {
     const double time = own.time + lag * kLagStep;
     while (shown + 1 < kept.size() && time >= dueFrom(kept[shown].time, kept[shown + 1].time)) ++shown;
     if (shown != latest.second)
       latest = {meanSquareDistance(inOneRow(own.picture), inOneRow(kept[shown].picture)), shown};
-    nearest = std::min(nearest, latest);
     costs_[lag + kMostLag] += std::sqrt(latest.first);
   }
-  own_movement_.add(own.time, own.picture, kept[nearest.second].picture);
-  kept_movement_.add(own.time, kept[nearest.second].picture, own.picture);
 }
 
 std::optional<double> Tracer::correction() const {

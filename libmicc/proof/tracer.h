@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <deque>
 #include <optional>
 
@@ -30,26 +29,6 @@ Sketch sketchOf(Plane plane, double time);
 // The mean of the squared differences between two planes of one size, over every `step`th row.
 float meanSquareDistance(Plane first, Plane second, int step = 1);
 
-// Tells two moments of one view from an edited copy: the background is the same, but what moves is not.
-class MovementTally {
- public:
-  void add(double time, const Image& own, const Image& kept);
-
-  bool isSameFootage() const;
-  bool isOtherFootage() const;
-
- private:
-  double followedShare() const;
-
-  double time_ = 0;
-  Image own_;
-  Image kept_;
-  int64_t pixels_ = 0;
-  int64_t alike_ = 0;
-  int64_t moved_ = 0;
-  int64_t followed_ = 0;
-};
-
 class Tracer {
  public:
   // Takes a few frames a second. `time` is where the frame is thought to be in the kept file.
@@ -62,9 +41,6 @@ class Tracer {
 
   // Seconds to add to the offset, if the frames would then fit clearly better.
   std::optional<double> correction() const;
-  bool isSameFootage() const { return own_movement_.isSameFootage(); }
-  // If only one of them has movement of its own, that may be a caption.
-  bool isOtherFootage() const { return own_movement_.isOtherFootage() && kept_movement_.isOtherFootage(); }
 
  private:
   static constexpr double kLagStep = 0.005;
@@ -75,8 +51,6 @@ class Tracer {
   std::deque<Sketch> waiting_;
   std::optional<double> last_time_;
   std::array<double, 2 * kMostLag + 1> costs_ = {};
-  MovementTally own_movement_;
-  MovementTally kept_movement_;
 };
 
 }  // namespace micc

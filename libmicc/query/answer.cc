@@ -9,6 +9,7 @@
 #include "libmicc/io/progress.h"
 #include "libmicc/io/records.h"
 #include "libmicc/library/fruitless_folders.h"
+#include "libmicc/query/match_table.h"
 #include "libmicc/query/nodes.h"
 #include "libmicc/search/searcher.h"
 #include "libmicc/video/walk.h"
@@ -18,26 +19,6 @@ namespace micc {
 namespace {
 
 using Row = std::vector<Cell>;
-
-const std::vector<std::string> kMatchColumns = {
-    "query",           "reference",     "score", "kind",        "query_start",     "query_end",
-    "reference_start", "reference_end", "speed", "query_share", "reference_share", "edits"};
-
-Row matchRow(const std::string& query, const std::string& reference, const Match& match,
-             const Stretch& stretch) {
-  return {query,
-          reference,
-          Decimal{stretch.score, 4},
-          std::string(matchKindName(match.kind)),
-          Decimal{stretch.query.start, 2},
-          Decimal{stretch.query.end, 2},
-          Decimal{stretch.reference.start, 2},
-          Decimal{stretch.reference.end, 2},
-          Decimal{stretch.speed, 3},
-          Decimal{match.query_share, 2},
-          Decimal{match.reference_share, 2},
-          editNames(stretch.edits)};
-}
 
 bool isFeaturesInput(const std::string& path) {
   std::error_code unknown;
@@ -243,7 +224,7 @@ AnswerCounts answerQueries(const std::vector<std::string>& paths, const Referenc
       throw FileError(file, "with --nodes, an index must be a regular file");
   }
   const auto cluster = nodes.hasNodes() ? std::make_unique<Cluster>(nodes) : nullptr;
-  TableWriter table(output, format, kMatchColumns);
+  TableWriter table(output, format, matchColumns());
   Answerer answerer(references, quantiser, options, cluster.get(), table);
   answerer.answerFiles(walk, device, limits);
   for (const std::string& path : streams) {

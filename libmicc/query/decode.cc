@@ -1,5 +1,6 @@
 #include "libmicc/query/decode.h"
 
+#include "libmicc/video/file_kind.h"
 #include "libmicc/video/read_keyframes.h"
 
 namespace micc {
@@ -14,6 +15,9 @@ constexpr int kQueryThumbnailArea = 128 * 72;
 constexpr double kExtraFeatures = 1.6;
 // The first seconds are described twice as often, since a short query has few chances to match.
 constexpr double kShortQuery = 4;
+// A still image is cheap, and may be a page or a contact sheet with a frame in a small part of it. So it gets
+// this many times the pixels.
+constexpr int kStillEnlargement = 9;
 
 // Which of a query's many frames are described, and which only give a thumbnail.
 class FrameChooser {
@@ -34,24 +38,49 @@ class FrameChooser {
   double due_ = 0;
 };
 
+// The features of the whole picture at the index's size, and then those of finer detail.
+FrameFeatures describeStill(const Keyframe& keyframe, int area, FeatureOptions options) {
+  const Image& large = keyframe.picture;
+  const Image usual = shrink(large, area);
+  FrameFeatures frame{keyframe.time, usual.width, usual.height, extractFeatures(usual, options),
+                      shrink(large, kStillEnlargement * kQueryThumbnailArea)};
+  const float zoom = static_cast<float>(usual.width) / static_cast<float>(large.width);
+  options.max_features = std::min(kMostFeatures, static_cast<int>(options.max_features / (2 * zoom * zoom)));
+  const Features fine = extractFeatures(large, options);
+  for (const auto& [x, y, a11, a12, a21, a22] : fine.keypoints)
+    frame.features.keypoints.push_back(
+        {(x + 0.5F) * zoom - 0.5F, (y + 0.5F) * zoom - 0.5F, a11 * zoom, a12 * zoom, a21 * zoom, a22 * zoom});
+  frame.features.descriptors.insert(frame.features.descriptors.end(), fine.descriptors.begin(),
+                                    fine.descriptors.end());
+  return frame;
+}
+
 Query queryOfFile(const std::string& path, const Coder& coder, const Heartbeat& heartbeat) {
   const FeatureSettings& settings = coder.settings.features;
   const double interval = settings.keyframes.interval;
   QueryBuilder builder(coder.quantiser, kThumbnailInterval, coder.settings.coding);
   FeatureOptions features = settings.features;
   features.max_features = std::min(kMostFeatures, static_cast<int>(features.max_features * kExtraFeatures));
+  const int area = settings.keyframes.area;
+  const bool still = kindOfName(path) == NameKind::kStill && area <= KeyframeOptions().area;
   const KeyframeWork describe = [&](const Keyframe& keyframe) -> KeyframeDelivery {
     heartbeat();
     const Image& picture = keyframe.picture;
-    FrameFeatures frame{keyframe.time, picture.width, picture.height,
-                        keyframe.reduced ? Features() : extractFeatures(picture, features),
-                        keyframe.reduced ? picture : shrink(picture, kQueryThumbnailArea)};
+    FrameFeatures frame{
+        keyframe.time, picture.width, picture.height, {}, keyframe.reduced ? picture : Image()};
+    if (still && area > 0 && picture.pixels.size() > size_t{2} * area) {
+      frame = describeStill(keyframe, area, features);
+    } else if (!keyframe.reduced) {
+      frame.features = extractFeatures(picture, features);
+      frame.thumbnail = shrink(picture, kQueryThumbnailArea);
+    }
     return
         [&, frame = std::move(frame)](const std::vector<Glimpse>&) mutable { builder.add(std::move(frame)); };
   };
   return builder.finish(
-      path, readKeyframes(path, {std::min(interval, kThumbnailInterval), settings.keyframes.area}, describe,
-                          heartbeat, {FrameChooser(interval), kQueryThumbnailArea}));
+      path,
+      readKeyframes(path, {std::min(interval, kThumbnailInterval), still ? kStillEnlargement * area : area},
+                    describe, heartbeat, {FrameChooser(interval), kQueryThumbnailArea}));
 }
 
 void serveQueries(Worker& worker) {

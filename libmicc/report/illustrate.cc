@@ -75,7 +75,8 @@ class Illustrator {
       if (const auto number = nearestShown(video->entry, time, {time - quarter, time + quarter}))
         time = video->entry.thumbnail_times[*number];
     }
-    const double share = shown.own.length() > 0 ? (time - shown.own.start) / shown.own.length() : 0.5;
+    double share = shown.own.length() > 0 ? (time - shown.own.start) / shown.own.length() : 0.5;
+    if (row.edits.find("reversed") != std::string::npos) share = 1 - share;
     row.beside_picture = request({row.beside, std::lerp(shown.beside.start, shown.beside.end, share), large});
     row.own_picture = row.relation == "identical" ? row.beside_picture : request({row.file, time, large});
   }

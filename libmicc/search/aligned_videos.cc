@@ -18,12 +18,11 @@ constexpr int kShakeReach = 4;
 // Whether a copy could have been made so. Fitting would otherwise find likeness between any two pictures,
 // by blowing one edge up to fill the other.
 bool isPlausible(const Homography& transform, double reference_aspect, double query_aspect) {
-  constexpr double kSmallestInset = 0.03;  // shares of the area
-  constexpr double kSmallestCrop = 0.1;
-  constexpr double kMostStretch = 3.5;  // from wide to upright is 3.2
+  constexpr double kSmallestInset = 0.03;  // a share of the area; either picture may be the inset
+  constexpr double kMostStretch = 3.5;     // from wide to upright is 3.2
   constexpr double kMostForeshortening = 3;
   const double area = transform.areaScale({0.5, 0.5});
-  if (!(std::abs(area) >= kSmallestInset && std::abs(area) <= 1 / kSmallestCrop)) return false;
+  if (!(std::abs(area) >= kSmallestInset && std::abs(area) <= 1 / kSmallestInset)) return false;
   for (const Point corner : {Point{0, 0}, Point{1, 0}, Point{0, 1}, Point{1, 1}}) {
     const double ratio = transform.areaScale(corner) / area;
     if (!(ratio < kMostForeshortening && ratio > 1 / kMostForeshortening)) return false;
@@ -164,11 +163,40 @@ const Detail& AlignedVideos::referenceDetail(int number) {
 const Detail& AlignedVideos::queryDetail(int number) {
   const auto [place, is_new] = query_details_.try_emplace(number);
   if (!is_new) return place->second;
-  Homography transform = transform_;
+  Homography transform = transformAt(number);
   if (stabilised_line_)
     transform = shifted({reference_->nearest(stabilised_line_->toReference(query_->time(number))), number},
                         transform);
   return place->second = queryDetail(number, transform);
+}
+
+Homography AlignedVideos::transformAt(int query_frame) const {
+  if (path_.size() < 2) return transform_;
+  const double time = query_->time(query_frame);
+  auto after = path_.upper_bound(time);
+  if (after == path_.begin()) ++after;
+  if (after == path_.end()) --after;
+  const auto before = std::prev(after);
+  // The movement goes on for one step beyond the path's ends.
+  const double share = std::clamp((time - before->first) / (after->first - before->first), -1.0, 2.0);
+  Homography between;
+  for (size_t term = 0; term < between.m.size(); ++term)
+    between.m[term] = std::lerp(before->second.m[term], after->second.m[term], share);
+  return between;
+}
+
+std::vector<bool> AlignedVideos::blocksOutside(int query_frame) const {
+  const Homography map =
+      transformAt(query_frame) * Homography::scaling(1.0 / grid_.width(), 1.0 / grid_.height());
+  std::vector<bool> outside;
+  for (const auto& [left, top, right, bottom, pixels] : grid_.blocks()) {
+    // Its middle third must be inside.
+    const auto holds = [&, x = left, y = top, width = right - left, height = bottom - top](double share) {
+      return Rectangle().contains(map({x + share * width, y + share * height}));
+    };
+    outside.push_back(!path_.empty() && !(holds(1.0 / 3) && holds(2.0 / 3)));
+  }
+  return outside;
 }
 
 Detail AlignedVideos::queryDetail(int number, const Homography& transform) {
@@ -186,7 +214,8 @@ Homography AlignedVideos::shifted(FrameNumbers frames, const Homography& transfo
   return transform * Homography::scaling(1, 1, shift.x / grid_.width(), shift.y / grid_.height());
 }
 
-void AlignedVideos::stabilise(const TimeMap& line) {
+void AlignedVideos::stabilise(const TimeMap& line, TransformPath path) {
+  path_ = std::move(path);
   stabilised_line_ = line;
   query_details_.clear();
 }
@@ -214,6 +243,61 @@ Homography refineTransform(AlignedVideos& videos, Homography start, std::span<co
     start = start * centring.inverse() * fit.solve(kLinearDamping, kPerspectiveDamping) * centring;
   }
   return start;
+}
+
+TrackedPath trackPicture(AlignedVideos& videos, const TimeMap& line) {
+  // A zoom is seldom longer, and a longer shake needs no path.
+  constexpr int kMostFrames = 24;
+  constexpr double kZoomStep = 1.05;
+  constexpr int kMostZoomSteps = 6;
+  // Footage that is only alike gains a little from any freedom.
+  constexpr float kClearlyBetter = 0.02F;
+  constexpr float kLost = 0.25F;
+  const Filmstrip& reference = videos.reference();
+  const Filmstrip& query = videos.query();
+  const Point centre = videos.transform().inverse()({0.5, 0.5});
+  const int middle = reference.nearest(line.reference);
+  TrackedPath tracked{{{query.time(query.nearest(line.query)), videos.transform()}}};
+  for (const int direction : {1, -1}) {
+    Homography last = videos.transform();
+    double pace = 1;  // the zoom of the last step
+    for (int number = middle + direction;
+         number >= 0 && number < reference.size() && std::abs(number - middle) <= kMostFrames;
+         number += direction) {
+      const double time = line.toQuery(reference.time(number));
+      if (time < 0 || time > query.duration()) break;
+      const FrameNumbers frames{number, query.nearest(time)};
+      const auto correlationUnder = [&](const Homography& transform) {
+        return correlation(videos.referenceDetail(number), videos.queryDetail(frames.query, transform));
+      };
+      const auto zoomed = [&](double zoom) {
+        return videos.shifted(
+            frames, last * Homography::scaling(zoom, zoom, centre.x * (1 - zoom), centre.y * (1 - zoom)));
+      };
+      Homography best = zoomed(pace);
+      float best_correlation = correlationUnder(best);
+      const auto improves = [&](double zoom, float margin) {
+        const Homography tried = zoomed(zoom);
+        const float value = correlationUnder(tried);
+        if (value <= best_correlation + margin) return false;
+        std::tie(best, best_correlation, pace) = std::tuple(tried, value, zoom);
+        return true;
+      };
+      for (const double step : {kZoomStep, 1 / kZoomStep}) {
+        // The first step has no pace to go by, so it looks beyond a dip.
+        int spare = number == middle + direction ? 1 : 0;
+        double zoom = pace;
+        for (int count = 0; count < kMostZoomSteps && spare >= 0; ++count)
+          spare -= !improves(zoom *= step, kClearlyBetter);
+      }
+      if (pace != 1 && !improves(pace * std::sqrt(kZoomStep), 0)) improves(pace / std::sqrt(kZoomStep), 0);
+      if (best_correlation < kLost) break;
+      tracked.gain += best_correlation - correlationUnder(videos.transform());
+      tracked.path.emplace(query.time(frames.query), last = best);
+    }
+  }
+  tracked.gain /= static_cast<double>(tracked.path.size());
+  return tracked;
 }
 
 }  // namespace micc

@@ -14,20 +14,49 @@ Real ramp(Real value, std::type_identity_t<Real> low, std::type_identity_t<Real>
   return std::clamp<Real>((value - low) / (high - low), 0, 1);
 }
 
+// Takes 0 to 0, `middle` to a half, and everything below 1.
+inline double squash(double value, double middle) { return value / (value + middle); }
+
+// 0 to 1: whether a block looks alike in both pictures.
+inline float blockLikeness(const BlockSums& sums) { return ramp(sums.correlation(), 0.45F, 0.85F); }
+
+// 0 to 1: whether either picture has detail in a block, which takes a mean square well above `faint`.
+inline float detailWeight(const BlockSums& sums, float faint) {
+  const float detail = std::max(sums.aa, sums.bb);
+  return detail * detail / (detail * detail + faint * faint);
+}
+
+// The mean square by which coding and resampling change a still block with this much detail.
+inline float changeNoise(float detail) { return 0.25F + 0.015F * detail; }
+
+// 0 to 1: whether a change is more than noise.
+inline float changeWeight(float change, float noise) { return ramp(change / noise, 2, 10); }
+
+// One block of a frame of the reference (a) and of the query's frame for the same instant (b), whose contrast
+// has been made the same. All is 0 if a zoom has taken the block out of the query.
+struct BlockPair {
+  BlockSums look;
+  BlockSums change = {};  // of the changes since the pair of frames before
+  // Mean squares of the change from the query's frame to the one next to it, and to one about half a second
+  // away.
+  float frame_change = 0;
+  float nearby_change = 0;
+};
+
 struct Appearance {
   // Share of the blocks with detail that look the same, 0 to 1.
   double likeness = 0;
-  // The same by a strict measure, which tells one line of text from another.
-  double sameness = 0;
   // Neither picture has enough detail to judge, as in the depth of a fade.
   bool featureless = false;
   // The query's contrast over the reference's.
   float gain = 1;
-  std::vector<BlockSums> blocks;
+  float faint = 1;  // see detailWeight()
+  std::vector<BlockPair> blocks;
 };
 
-// Neither detail may be empty.
-Appearance compareAppearance(const Grid& grid, const Detail& reference, const Detail& query);
+// Neither detail may be empty. The blocks get their `look`.
+Appearance compareAppearance(const Grid& grid, const Detail& reference, const Detail& query,
+                             const std::vector<bool>& blocks_outside);
 
 // For each block, the mean square of the change between two pictures.
 std::vector<float> blockChanges(const Grid& grid, const Detail& before, const Detail& after, float gain);
@@ -37,8 +66,8 @@ struct Motion {
   double amount = 0;
   // How many of those changed in the same way.
   double shared = 0;
-  // How many of them look the same afterwards.
-  double alike = 0;
+  // How much more the query flickers than changeNoise() allows for.
+  float noise = 1;
 
   double agreement() const { return amount > 0 ? shared / amount : 0; }
 };
@@ -47,9 +76,7 @@ struct Motion {
 struct DetailPair {
   const Detail& reference;
   const Detail& query;
-  const Appearance& appearance;
-  // For each block, the mean square of the change from the query's frame to the one next to it.
-  const std::vector<float>& frame_change;
+  Appearance& appearance;
 };
 
 // How far from the same instant two compared frames may be, if the query's thumbnails are `spacing` seconds
@@ -57,11 +84,7 @@ struct DetailPair {
 float timingErrorOf(double spacing);
 
 // How the two videos changed from one pair of frames to another. A background, a logo and a template all
-// cancel out; what is left is the same only at the same moment.
+// cancel out; what is left is the same only at the same moment. The blocks of `after` get their `change`.
 Motion compareMotion(const Grid& grid, const DetailPair& before, const DetailPair& after, float timing_error);
-
-// For a reference with only one frame to offer: the blocks that change from the query's frame to `neighbour`,
-// and how many of them look the same in the pair. Motion::shared is 0.
-Motion motionAround(const Grid& grid, const DetailPair& pair, const Detail& neighbour, float timing_error);
 
 }  // namespace micc

@@ -3,56 +3,28 @@
 #include <algorithm>
 #include <cmath>
 
-#include "libmicc/search/geometry.h"
+#include "libmicc/search/anchor.h"
 #include "libmicc/search/stretch.h"
 #include "libmicc/search/verdict.h"
 
 namespace micc {
 namespace {
 
-// Two samplers can be this many seconds apart and still share most of their features.
-constexpr double kAnchorReach = 0.8;
-// Below this, pictures that have been lined up have nothing in common.
-constexpr float kLeastCorrelation = 0.25F;
-// A stretch that scores this needs no second attempt.
-constexpr double kClearScore = 0.75;
+// Seconds between the thumbnails of the reference that are compared: usually, and for a short stretch in
+// doubt.
+constexpr double kSampleGap = 0.8;
+constexpr double kCloseSampleGap = 0.2;
+// The least share of the reference that a copy shows. Any edge can be blown up to fill a picture.
+constexpr double kSmallestCrop = 0.1;
+// A stretch that scores this needs no further attempt.
+constexpr double kClearScore = 0.8;
 
-// Two frames of the same instant, and how one lies on the other.
-struct Anchor {
-  FrameNumbers frames;
-  Homography transform;
-  float correlation = -1;
-};
-
-Anchor lineUp(AlignedVideos& videos, FrameNumbers frames, const Homography& start, int rounds) {
-  const Homography transform = refineTransform(videos, videos.shifted(frames, start), {&frames, 1}, rounds);
-  return {frames, transform,
-          correlation(videos.referenceDetail(frames.reference), videos.queryDetail(frames.query, transform))};
-}
-
-// The query's frame that best shows the reference's, and how it lies. In a pan the features' transform
-// hides an error of time as a shift, so neighbours are tried, each lined up afresh, while they improve.
-std::optional<Anchor> findAnchor(AlignedVideos& videos, FrameNumbers frames) {
-  const Filmstrip& query = videos.query();
-  const int first = query.nearest(query.time(frames.query) - kAnchorReach);
-  const int last = query.nearest(query.time(frames.query) + kAnchorReach);
-  const Detail& base = videos.referenceDetail(frames.reference);
-  float plain = correlation(base, videos.queryDetail(frames.query));
-  for (int frame = first; frame <= last; ++frame) {
-    const float value = correlation(base, videos.queryDetail(frame));
-    if (value > plain) std::tie(plain, frames.query) = std::tuple(value, frame);
-  }
-  Anchor best = lineUp(videos, frames, videos.transform(), 3);
-  if (best.correlation < kLeastCorrelation) return std::nullopt;
-  for (const int direction : {1, -1}) {
-    while (best.frames.query + direction >= first && best.frames.query + direction <= last) {
-      const Anchor next =
-          lineUp(videos, {frames.reference, best.frames.query + direction}, best.transform, 1);
-      if (next.correlation <= best.correlation) break;
-      best = next;
-    }
-  }
-  return best;
+// Whether frames that were lined up at the start of a trace come apart along it.
+bool driftsApart(const Trace& trace) {
+  constexpr double kLikenessKept = 0.85;
+  double likeness = 0;
+  for (const Sample& sample : trace.samples) likeness += sample.appearance.likeness;
+  return likeness < kLikenessKept * trace.samples[trace.origin].appearance.likeness * trace.samples.size();
 }
 
 // The pairs of frames on `line` around its reference time.
@@ -69,6 +41,29 @@ std::vector<FrameNumbers> pairsAlong(const AlignedVideos& videos, const TimeMap&
   return pairs;
 }
 
+// The transform that suits the frames along `line`. A caption or coding noise pulls any fit a little, so if
+// the pictures look as alike just as they are, they are taken so.
+Homography pooledTransform(AlignedVideos& videos, const TimeMap& line) {
+  constexpr double kMostPull = 0.08;  // a share of the picture
+  constexpr double kAboutAsAlike = 0.98;
+  const std::vector<FrameNumbers> pairs = pairsAlong(videos, line);
+  const Homography fitted = refineTransform(videos, videos.transform(), pairs, 2);
+  const Homography plain = Homography::mirroring(fitted.areaScale({0.5, 0.5}) < 0);
+  if (fitted.distanceTo(plain) > kMostPull) return fitted;
+  const auto likenessUnder = [&](const Homography& transform) {
+    double likeness = 0;
+    for (const auto& [reference, query] : pairs) {
+      const Detail& base = videos.referenceDetail(reference);
+      const Detail laid = videos.queryDetail(query, transform);
+      if (base.empty() || laid.empty()) continue;
+      for (const BlockSums& sums : videos.grid().blockSums(base, laid))
+        likeness += ramp(sums.correlation(), 0.5F, 1);
+    }
+    return likeness;
+  };
+  return likenessUnder(plain) >= kAboutAsAlike * likenessUnder(fitted) ? plain : fitted;
+}
+
 // Whether frames along `line` need shifts of their own.
 bool shakes(AlignedVideos& videos, const TimeMap& line) {
   constexpr double kShakePixels = 0.3;
@@ -83,75 +78,126 @@ bool shakes(AlignedVideos& videos, const TimeMap& line) {
   return 2 * shaken > pairs.size();
 }
 
-std::optional<Evidence> follow(AlignedVideos& videos, const TimeMap& line, double support,
-                               const SearchOptions& options) {
-  Trace trace = traceLine(videos, line, options.runs(Stage::kMotion));
-  if (trace.stretch().empty()) return std::nullopt;
-  const Stretch stretch = describeStretch(videos, trace);
-  return Evidence{.stretch = stretch,
-                  .support = support,
-                  .trace = std::move(trace),
-                  .covers_a_video = coverAll(videos.reference().entry(), {stretch.reference}) ||
-                                    coverAll(videos.query().entry(), {stretch.query}),
-                  .scene_goes_on = sceneGoesOn(videos, stretch)};
+// Whether the query's frames near `frames` are dark where the reference's is bright.
+bool isNegative(AlignedVideos& videos, FrameNumbers frames) {
+  const float value = correlation(videos.referenceDetail(frames.reference), videos.queryDetail(frames.query));
+  return value < -kLeastCorrelation;
 }
 
-double scoreOf(const std::optional<Evidence>& evidence, const SearchOptions& options) {
-  return evidence ? judge(*evidence, options).stretch.score : 0;
-}
-
-// Compares about one thumbnail a second of the reference with the query's for the same instant. nullopt if
-// the pictures are not alike.
-std::optional<Evidence> comparePictures(const Filmstrip& whole_reference, const Filmstrip& query,
-                                        const Homography& transform, FrameNumbers suggested, double support,
-                                        const SearchOptions& options) {
-  const Filmstrip reference = whole_reference.thinned(suggested.reference);
-  suggested.reference = reference.nearest(whole_reference.time(suggested.reference));
-  std::optional<AlignedVideos> videos = AlignedVideos::make(reference, query, transform, suggested);
-  if (!videos) return std::nullopt;
-  const std::optional<Anchor> anchor = findAnchor(*videos, suggested);
-  if (!anchor) return std::nullopt;
-  videos = AlignedVideos::make(reference, query, anchor->transform, anchor->frames);
-  if (!videos) return std::nullopt;
-
-  const TimeMap guess{reference.time(anchor->frames.reference), query.time(anchor->frames.query)};
-  const TimeMap line = fitTimeMap(*videos, guess);
-  const Homography pooled = refineTransform(*videos, anchor->transform, pairsAlong(*videos, line), 2);
-  std::optional<AlignedVideos> rigid = AlignedVideos::make(reference, query, pooled, anchor->frames);
-  std::optional<Evidence> best = rigid ? follow(*rigid, line, support, options) : std::nullopt;
-  if (scoreOf(best, options) >= kClearScore || !shakes(*videos, guess)) return best;
-
-  videos->stabilise(guess);
-  const TimeMap stabilised_line = fitTimeMap(*videos, guess);
-  videos->stabilise(stabilised_line);
-  std::optional<Evidence> stabilised = follow(*videos, stabilised_line, support, options);
-  return scoreOf(stabilised, options) > scoreOf(best, options) ? stabilised : best;
-}
-
-// The same, but the video that has thumbnails more often plays the query's part.
-std::optional<Evidence> checkGeometry(const Geometry& geometry, const FramePair& anchor,
-                                      const Filmstrip& reference, const Filmstrip& query,
-                                      const SearchOptions& options) {
-  const int in_reference = reference.nearest(anchor.reference_time);
-  const int in_query = query.nearest(anchor.query_time);
-  constexpr double kClearlyDenser = 0.8;
-  const bool exchanged = reference.spacingAt(in_reference) < kClearlyDenser * query.spacingAt(in_query);
-  std::optional<Evidence> evidence =
-      exchanged ? comparePictures(query, reference, geometry.transform.inverse(), {in_query, in_reference},
-                                  geometry.support, options)
-                : comparePictures(reference, query, geometry.transform, {in_reference, in_query},
-                                  geometry.support, options);
-  if (!evidence) return std::nullopt;
-  Stretch& stretch = evidence->stretch;
-  if (exchanged) {
-    std::swap(stretch.query, stretch.reference);
-    stretch.speed = 1 / stretch.speed;
-    stretch.transform = Homography{stretch.transform}.inverse().m;
+// Lays two videos on each other by one geometry, in one way after another until a copy is clear.
+class PictureCheck {
+ public:
+  // The video that has thumbnails more often plays the query's part.
+  PictureCheck(const Geometry& geometry, const FramePair& anchor, const Filmstrip& reference,
+               const Filmstrip& query, const SearchOptions& options, std::vector<Evidence>& attempts)
+      : reference_(&reference),
+        query_(&query),
+        frames_{reference.nearest(anchor.reference_time), query.nearest(anchor.query_time)},
+        transform_(geometry.transform),
+        support_(geometry.support),
+        options_(options),
+        attempts_(attempts) {
+    constexpr double kClearlyDenser = 0.8;
+    exchanged_ = reference.spacingAt(frames_.reference) < kClearlyDenser * query.spacingAt(frames_.query);
+    if (!exchanged_) return;
+    std::swap(reference_, query_);
+    std::swap(frames_.reference, frames_.query);
+    transform_ = transform_.inverse();
   }
-  stretch.edits = editsOf({stretch.transform}, reference.aspect(), query.aspect(),
-                          insideBars(reference.picture(in_reference)), insideBars(query.picture(in_query)));
-  return evidence;
-}
+
+  void run() {
+    // A short video needs all the steps that it can have.
+    constexpr double kLeastSteps = 4;
+    const double shorter = std::min(reference_->duration(), query_->duration());
+    const Filmstrip reference =
+        reference_->thinned(frames_.reference, std::min(kSampleGap, shorter / kLeastSteps));
+    compareWith(reference);
+    // A short stretch that leaves doubt is looked at again, with all the thumbnails that there are.
+    if (best_.doubtful && best_.stretch.score < kClearScore &&
+        best_.stretch.query.length() < kLeastSteps * kSampleGap && reference.size() < reference_->size())
+      compareWith(reference_->thinned(frames_.reference, kCloseSampleGap));
+  }
+
+ private:
+  void compareWith(const Filmstrip& reference) {
+    const FrameNumbers frames{reference.nearest(reference_->time(frames_.reference)), frames_.query};
+    std::optional<AlignedVideos> videos = AlignedVideos::make(reference, *query_, transform_, frames);
+    if (!videos) return;
+    const Filmstrip negated = query_->negated();
+    negative_ = isNegative(*videos, frames);
+    if (negative_) videos = AlignedVideos::make(reference, negated, transform_, frames);
+    const std::optional<Anchor> anchor = videos ? findAnchor(*videos, frames) : std::nullopt;
+    if (anchor) followFrom(*anchor, reference, videos->query());
+  }
+
+  void followFrom(const Anchor& anchor, const Filmstrip& reference, const Filmstrip& query) {
+    std::optional<AlignedVideos> videos =
+        AlignedVideos::make(reference, query, anchor.transform, anchor.frames);
+    if (!videos) return;
+    const TimeMap guess{reference.time(anchor.frames.reference), query.time(anchor.frames.query)};
+    const TimeMap line = fitTimeMap(*videos, guess);
+    const Homography pooled = pooledTransform(*videos, line);
+    std::optional<AlignedVideos> rigid = AlignedVideos::make(reference, query, pooled, anchor.frames);
+    const size_t attempts = attempts_.size();
+    if (rigid && follow(*rigid, line) >= kClearScore) return;
+    const bool shaken = shakes(*videos, guess);
+    if (!shaken && attempts_.size() > attempts && !driftsApart(attempts_.back().trace)) return;
+
+    constexpr double kWorthTracking = 0.04;
+    const TrackedPath tracked = trackPicture(*videos, guess);
+    if (tracked.gain < kWorthTracking && !shaken) return;
+    const TransformPath path = tracked.gain < kWorthTracking ? TransformPath() : tracked.path;
+    videos->stabilise(guess, path);
+    const TimeMap stabilised_line = fitTimeMap(*videos, guess);
+    videos->stabilise(stabilised_line, path);
+    follow(*videos, stabilised_line);
+  }
+
+  // Returns the attempt's score.
+  double follow(AlignedVideos& videos, const TimeMap& line) {
+    Trace trace = traceLine(videos, line, options_.runs(Stage::kMotion));
+    const double area = std::abs(videos.transform().areaScale({0.5, 0.5}));
+    if (trace.stretch().empty() || (exchanged_ ? area : 1 / area) < kSmallestCrop) return 0;
+    const auto [stretch, cuts] = describeStretch(videos, trace);
+    const bool whole_video =
+        coverAll(reference_->entry(), {stretch.reference}) || coverAll(query_->entry(), {stretch.query});
+    const Signs signs = measureSigns(trace, {stretch, support_, cuts, whole_video});
+    attempts_.push_back(
+        {asAsked(stretch), 0, support_, signs, sceneGoesOn(videos, stretch), std::move(trace), exchanged_});
+    const Verdict verdict = judge(attempts_.back(), options_);
+    if (verdict.stretch.score > best_.stretch.score) best_ = verdict;
+    return verdict.stretch.score;
+  }
+
+  // With the two videos in their true parts again, and with its edits.
+  Stretch asAsked(Stretch stretch) const {
+    std::array parts = {insideBars(reference_->picture(frames_.reference)),
+                        insideBars(query_->picture(frames_.query))};
+    std::array aspects = {reference_->aspect(), query_->aspect()};
+    if (exchanged_) {
+      std::swap(stretch.query, stretch.reference);
+      stretch.speed = 1 / stretch.speed;
+      stretch.transform = Homography{stretch.transform}.inverse().m;
+      std::swap(parts[0], parts[1]);
+      std::swap(aspects[0], aspects[1]);
+    }
+    stretch.edits = editsOf({stretch.transform}, aspects[0], aspects[1], parts[0], parts[1]);
+    stretch.edits.negative = negative_;
+    stretch.edits.reversed = stretch.speed < 0;
+    return stretch;
+  }
+
+  const Filmstrip* reference_;
+  const Filmstrip* query_;
+  FrameNumbers frames_;
+  Homography transform_;
+  double support_;
+  bool exchanged_ = false;
+  bool negative_ = false;
+  Verdict best_;
+  const SearchOptions& options_;
+  std::vector<Evidence>& attempts_;
+};
 
 // Where the seed's frame pairs alone put the footage.
 Stretch stretchOfPairs(const Candidate& candidate, const Seed& seed, const Filmstrip& reference,
@@ -178,29 +224,31 @@ Stretch stretchOfPairs(const Candidate& candidate, const Seed& seed, const Films
 
 }  // namespace
 
-Evidence gatherEvidence(const Candidate& candidate, const Seed& seed, const Filmstrip& reference,
-                        const Filmstrip& query, bool try_whole_picture, const SearchOptions& options) {
-  Evidence best{.stretch = stretchOfPairs(candidate, seed, reference, query)};
+std::vector<Evidence> gatherEvidence(const Candidate& candidate, const Seed& seed, const Filmstrip& reference,
+                                     const Filmstrip& query, bool try_whole_picture,
+                                     const SearchOptions& options) {
+  std::vector<Evidence> attempts = {{.stretch = stretchOfPairs(candidate, seed, reference, query)}};
   if (!options.runs(Stage::kGeometry)) {
     const size_t keyframes =
         std::min(query.entry().keyframe_times.size(), reference.entry().keyframe_times.size());
-    best.cosine = seed.score / static_cast<double>(keyframes);
-    return best;
+    attempts[0].cosine = seed.score / static_cast<double>(keyframes);
+    return attempts;
   }
   const Geometry fitted = fitGeometry(candidate, seed, query.aspect(), reference.aspect());
-  best.support = fitted.support;
-  if (!options.runs(Stage::kPictures)) return best;
+  attempts[0].support = fitted.support;
+  attempts[0].stretch.transform = fitted.transform.m;
+  if (!options.runs(Stage::kPictures)) return attempts;
 
-  const auto consider = [&](const Geometry& geometry) {
-    std::optional<Evidence> evidence =
-        checkGeometry(geometry, candidate.pairs[geometry.anchor], reference, query, options);
-    if (evidence && scoreOf(evidence, options) > judge(best, options).stretch.score)
-      best = std::move(*evidence);
+  const auto check = [&](const Geometry& geometry) {
+    PictureCheck(geometry, candidate.pairs[geometry.anchor], reference, query, options, attempts).run();
   };
-  if (fitted.support >= kLeastSupport) consider(fitted);
-  if (try_whole_picture && judge(best, options).stretch.score < kSimilarScore)
-    consider(wholePictureGeometry(candidate, seed));
-  return best;
+  if (fitted.support >= kLeastSupport && attempts[0].stretch.area() < 1 / kSmallestCrop) check(fitted);
+  // Features of a pan also agree on a small shift at another time, so the pictures may lie better as they
+  // are.
+  const Geometry whole = wholePictureGeometry(candidate, seed, fitted);
+  const double score = judge(bestOf(attempts, options), options).stretch.score;
+  if (try_whole_picture && score < (whole.support > 0 ? kClearScore : kSimilarScore)) check(whole);
+  return attempts;
 }
 
 }  // namespace micc

@@ -20,11 +20,15 @@ PictureSource picturesInChunks(std::function<std::vector<Image>(size_t)> chunkAt
   };
 }
 
-Filmstrip Filmstrip::thinned(int anchor) const {
-  constexpr double kLeastGap = 0.8;
-  // A short video needs all the steps that it can have.
-  constexpr double kLeastSteps = 4;
-  const double gap = std::min(kLeastGap, duration() / kLeastSteps);
+Filmstrip Filmstrip::negated() const {
+  return {entry_, [this, negative = Image()](int number) mutable -> const Image& {
+            negative = picture(number);
+            for (uint8_t& level : negative.pixels) level = UINT8_MAX - level;
+            return negative;
+          }};
+}
+
+Filmstrip Filmstrip::thinned(int anchor, double gap) const {
   const auto thin = std::make_shared<VideoEntry>();
   thin->facts = entry_->facts;
   thin->facts.duration = duration();

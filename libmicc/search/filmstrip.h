@@ -55,8 +55,9 @@ class Filmstrip {
     return nearest(seconds, static_cast<int>(std::ranges::lower_bound(times_, seconds) - times_.begin()));
   }
 
-  // About one thumbnail a second, with `anchor` among them. It must not outlive this.
-  Filmstrip thinned(int anchor) const;
+  // Thumbnails about `gap` seconds apart, with `anchor` among them. These two must not outlive this.
+  Filmstrip thinned(int anchor, double gap) const;
+  Filmstrip negated() const;
 
  private:
   std::shared_ptr<const VideoEntry> entry_;  // which copies share

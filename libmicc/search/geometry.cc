@@ -41,10 +41,6 @@ Homography centring(double aspect) {
   return Homography::scaling(width, 1 / width, -width / 2, -0.5 / width);
 }
 
-Homography mirroring(const Candidate& candidate) {
-  return candidate.mirrored ? Homography::scaling(-1, 1, 1, 0) : Homography();
-}
-
 std::vector<Tie> strongestTies(const Candidate& candidate, const Seed& seed, const Homography& to_query,
                                const Homography& to_reference) {
   std::vector<Tie> ties;
@@ -150,13 +146,21 @@ Geometry fitGeometry(const Candidate& candidate, const Seed& seed, double query_
 
   std::vector<double> agreement(seed.pairs.size());
   for (const Tie* tie : best.inliers) agreement[tie->pair] += tie->weight;
-  return {mirroring(candidate) * centring(query_aspect).inverse() * best.map * centring(reference_aspect),
+  return {Homography::mirroring(candidate.mirrored) * centring(query_aspect).inverse() * best.map *
+              centring(reference_aspect),
           best.support * (candidate.words_per_feature == 1 ? kSingleWordSupportFactor : 1),
           seed.pairs[std::ranges::max_element(agreement) - agreement.begin()]};
 }
 
-Geometry wholePictureGeometry(const Candidate& candidate, const Seed& seed) {
-  return {mirroring(candidate), 0,
+Geometry wholePictureGeometry(const Candidate& candidate, const Seed& seed, const Geometry& fitted) {
+  // Shares of the picture by which a pan moves it in about half a second, and by which any fit is out.
+  constexpr double kPanReach = 0.2;
+  constexpr double kFitError = 0.015;
+  const Homography whole = Homography::mirroring(candidate.mirrored);
+  const double distance = whole.distanceTo(fitted.transform);
+  if (distance > kFitError && distance < kPanReach && fitted.support >= kLeastSupport)
+    return {whole, fitted.support, fitted.anchor};
+  return {whole, 0,
           std::ranges::max(seed.pairs, {}, [&](uint32_t pair) { return candidate.pairs[pair].score; })};
 }
 

@@ -7,6 +7,9 @@
 
 namespace micc {
 
+// Features must agree in about this many places before pictures are compared.
+constexpr double kLeastSupport = 10;
+
 struct Geometry {
   Homography transform;  // from the reference's picture to the query's, both as the unit square
   // Grows with the number of different places whose features agree, so a logo counts once, not once a frame.
@@ -18,7 +21,8 @@ struct Geometry {
 Geometry fitGeometry(const Candidate& candidate, const Seed& seed, double query_aspect,
                      double reference_aspect);
 
-// For a copy that fills the picture as its original does, when features are too few to say so.
-Geometry wholePictureGeometry(const Candidate& candidate, const Seed& seed);
+// For a copy that fills the picture as its original does, when features are too few to say so. It keeps
+// the support of `fitted` if that differs from it only as a pan would.
+Geometry wholePictureGeometry(const Candidate& candidate, const Seed& seed, const Geometry& fitted);
 
 }  // namespace micc

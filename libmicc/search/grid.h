@@ -39,6 +39,11 @@ struct BlockSums {
   float ab = 0;
 
   float correlation() const { return aa > 0 && bb > 0 ? ab / std::sqrt(aa * bb) : 0; }
+  // The mean square of the difference.
+  float error() const { return aa + bb - 2 * ab; }
+  void add(const BlockSums& other, float weight) {
+    *this = {aa + weight * other.aa, bb + weight * other.bb, ab + weight * other.ab};
+  }
 };
 
 class Grid {

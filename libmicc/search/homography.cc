@@ -38,7 +38,14 @@ double Homography::areaScale(Point p) const {
   return xx * yy - xy * yx;
 }
 
-MICC_VECTORISED void ShiftFit::add(Point at, const std::array<double, 3>& stiffness, Point pull) {
+MICC_VECTORISED double Homography::distanceTo(const Homography& other) const {
+  double distance = 0;
+  for (const Point corner : {Point{0, 0}, Point{1, 0}, Point{0, 1}, Point{1, 1}})
+    distance += std::hypot((*this)(corner).x - other(corner).x, (*this)(corner).y - other(corner).y) / 4;
+  return distance;
+}
+
+void ShiftFit::add(Point at, const std::array<double, 3>& stiffness, Point pull) {
   const auto [x, y] = at;
   const std::array<double, kTerms> across = {x, y, 1, 0, 0, 0, -x * x, -x * y};
   const std::array<double, kTerms> down = {0, 0, 0, x, y, 1, -x * y, -y * y};

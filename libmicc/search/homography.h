@@ -18,6 +18,9 @@ struct Homography {
     return {{x_scale, 0, x_shift, 0, y_scale, y_shift, 0, 0, 1}};
   }
 
+  // Of the unit square, left to right; or else the identity.
+  static Homography mirroring(bool mirrored) { return mirrored ? scaling(-1, 1, 1, 0) : Homography(); }
+
   Point operator()(Point p) const {
     const double inverse_depth = 1 / (m[6] * p.x + m[7] * p.y + m[8]);
     return {(m[0] * p.x + m[1] * p.y + m[2]) * inverse_depth,
@@ -32,6 +35,8 @@ struct Homography {
   std::array<double, 4> jacobian(Point p) const;
   // By how much areas grow at `p`; negative if the map mirrors.
   double areaScale(Point p) const;
+  // The mean distance between where the two take the corners of the unit square.
+  double distanceTo(const Homography& other) const;
 };
 
 // The derivatives at the centre of a map between two unit squares, if those are pictures of these aspects.

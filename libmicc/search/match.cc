@@ -6,7 +6,8 @@ std::string editNames(const Edits& edits) {
   std::string names;
   for (const auto& [done, name] :
        {std::pair(edits.mirrored, ",mirrored"), std::pair(edits.rotated, ",rotated"),
-        std::pair(edits.cropped, ",cropped"), std::pair(edits.inset, ",inset")}) {
+        std::pair(edits.cropped, ",cropped"), std::pair(edits.inset, ",inset"),
+        std::pair(edits.negative, ",negative"), std::pair(edits.reversed, ",reversed")}) {
     if (done) names += name;
   }
   return names.empty() ? "none" : names.substr(1);

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "libmicc/search/homography.h"
 
 namespace micc {
 
@@ -32,6 +35,8 @@ struct Edits {
   bool rotated = false;
   bool cropped = false;  // the query shows only part of the reference's picture
   bool inset = false;    // the reference's picture fills only part of the query's
+  bool negative = false;
+  bool reversed = false;  // it plays backwards
 };
 
 // Such as "mirrored,cropped", or "none".
@@ -42,12 +47,19 @@ struct Stretch {
   double score = 0;  // 0 to 1; a copy has at least kCopyScore
   Span query;
   Span reference;
-  double speed = 1;  // seconds of the reference in each second of the query
+  double speed = 1;  // seconds of the reference in each second of the query; negative if reversed
   Edits edits;
   // Row by row, the homography from the reference's picture to the query's, both as the unit square.
   std::array<double, 9> transform = {1, 0, 0, 0, 1, 0, 0, 0, 1};
   // Share of the common picture that looks the same. Captions and logos lower it.
   double likeness = 0;
+
+  // The share of the query's picture that all of the reference's would fill.
+  double area() const { return std::abs(Homography{transform}.areaScale({0.5, 0.5})); }
+  // The reference's time for a time of the query.
+  double referenceTime(double time) const {
+    return (speed < 0 ? reference.end : reference.start) + (time - query.start) * speed;
+  }
 };
 
 constexpr double kCopyScore = 0.5;
@@ -73,6 +85,7 @@ struct Match {
   double query_share = 0;
   double reference_share = 0;
   std::vector<Stretch> stretches;  // at least one; best first
+  bool doubtful = false;           // see Verdict
 
   double score() const { return stretches.front().score; }
 };

@@ -14,8 +14,9 @@ enum class Stage { kBurstiness, kMultipleAssignment, kMirror, kGeometry, kPictur
 struct SearchOptions {
   Method method = Method::kFull;
   Stage last_stage = Stage::kMotion;
-  bool similar = false;  // also give matches of MatchKind::kSimilar
-  int top = 0;           // if not 0, give this many references, copies or not
+  bool similar = false;    // also give matches of MatchKind::kSimilar
+  int top = 0;             // if not 0, give this many references, copies or not
+  double least_score = 0;  // give no match with less
   // Long enough for most clips to be searched whole, and for the margins to add under 3% to the look-ups.
   int window_seconds = 300;
 

@@ -16,10 +16,10 @@ double shareWithin(const Span& span, const Span& other) {
 bool continues(const Stretch& stretch, const Stretch& next) {
   constexpr double kLongestGap = 2;
   constexpr double kLargestJump = 0.5;
-  const double expected = stretch.reference.start + (next.query.start - stretch.query.start) * stretch.speed;
-  return next.edits.mirrored == stretch.edits.mirrored &&
+  return next.edits.mirrored == stretch.edits.mirrored && next.edits.reversed == stretch.edits.reversed &&
          next.query.start <= stretch.query.end + kLongestGap &&
-         std::abs(expected - next.reference.start) <= kLargestJump;
+         std::abs(stretch.referenceTime(next.query.start) - next.referenceTime(next.query.start)) <=
+             kLargestJump;
 }
 
 std::vector<Stretch> joinPieces(std::vector<Stretch> pieces) {
@@ -33,7 +33,8 @@ std::vector<Stretch> joinPieces(std::vector<Stretch> pieces) {
       continue;
     }
     const Span query = {before->query.start, std::max(before->query.end, piece.query.end)};
-    const Span reference = {before->reference.start, std::max(before->reference.end, piece.reference.end)};
+    const Span reference = {std::min(before->reference.start, piece.reference.start),
+                            std::max(before->reference.end, piece.reference.end)};
     const double score = std::max(before->score, piece.score);
     if (piece.query.length() > before->query.length()) *before = piece;
     std::tie(before->query, before->reference, before->score) = std::tuple(query, reference, score);
@@ -83,7 +84,7 @@ std::vector<const FramePair*> bestPairs(const std::vector<FramePair>& pairs, dou
 
 bool Verdicts::add(const Verdict& verdict) {
   if (verdict.stretch.score < kCopyScore) {
-    if (!best_other || verdict.stretch.score > best_other->score) best_other = verdict.stretch;
+    if (!best_other || verdict.stretch.score > best_other->stretch.score) best_other = verdict;
     return false;
   }
   if (std::ranges::any_of(copies, [&](const Verdict& known) { return supersedes(known, verdict); }))
@@ -108,7 +109,7 @@ void Verdicts::dropExplained(double query_time) {
 }
 
 double Verdicts::bestScore() const {
-  double best = best_other ? best_other->score : -1;
+  double best = best_other ? best_other->stretch.score : -1;
   for (const Verdict& copy : copies) best = std::max(best, copy.stretch.score);
   return best;
 }
@@ -118,7 +119,9 @@ Match matchOf(VideoId id, const Verdicts& verdicts, const VideoEntry& reference,
   for (const Verdict& copy : verdicts.copies) match.stretches.push_back(copy.stretch);
   match.stretches = joinPieces(std::move(match.stretches));
   std::ranges::stable_sort(match.stretches, std::greater(), &Stretch::score);
-  if (verdicts.copies.empty()) match.stretches.push_back(verdicts.best_other.value_or(Stretch()));
+  if (verdicts.copies.empty()) match.stretches.push_back(verdicts.best_other.value_or(Verdict()).stretch);
+  match.doubtful = verdicts.copies.empty() ? verdicts.best_other.value_or(Verdict()).doubtful
+                                           : std::ranges::all_of(verdicts.copies, &Verdict::doubtful);
   if (match.score() < kSimilarScore) return match;
 
   std::vector<Span> in_query;
@@ -151,9 +154,9 @@ void extendByFramePairs(Verdict& verdict, const Candidate& candidate, double ref
 
   const auto extend = [&](double& query_end, double& reference_end, int direction) {
     // All in seconds of the query beyond the end.
-    const double room = direction < 0 ? std::min(query_end, reference_end / stretch.speed)
-                                      : std::min(query_duration - query_end,
-                                                 (reference_duration - reference_end) / stretch.speed);
+    const double room = std::min(direction < 0 ? query_end : query_duration - query_end,
+                                 ((direction * stretch.speed < 0 ? 0 : reference_duration) - reference_end) /
+                                     (direction * stretch.speed));
     const auto carriesOn = [&](const FramePair& pair) {
       return pair.score >= strong && pair.correspondences.size() >= kStrongFeatures &&
              std::abs(pair.reference_time - reference_end - (pair.query_time - query_end) * stretch.speed) <=
@@ -174,8 +177,8 @@ void extendByFramePairs(Verdict& verdict, const Candidate& candidate, double ref
     query_end += direction * gain;
     reference_end += direction * gain * stretch.speed;
   };
-  extend(stretch.query.start, stretch.reference.start, -1);
-  extend(stretch.query.end, stretch.reference.end, 1);
+  extend(stretch.query.start, stretch.speed < 0 ? stretch.reference.end : stretch.reference.start, -1);
+  extend(stretch.query.end, stretch.speed < 0 ? stretch.reference.start : stretch.reference.end, 1);
   for (double* start : {&stretch.query.start, &stretch.reference.start}) *start = std::max(*start, 0.0);
 }
 

@@ -23,7 +23,7 @@ void extendByFramePairs(Verdict& verdict, const Candidate& candidate, double ref
 // The verdicts on one reference that can become rows.
 struct Verdicts {
   std::vector<Verdict> copies;
-  std::optional<Stretch> best_other;  // of those that are no copy
+  std::optional<Verdict> best_other;  // of those that are no copy
 
   // Returns true if the verdict is a copy that adds to those known. It replaces those that it outdoes.
   bool add(const Verdict& verdict);

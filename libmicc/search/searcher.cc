@@ -13,7 +13,8 @@ bool leavesDoubt(const Match& match) {
   if (match.kind == MatchKind::kExcerpt) return match.reference_share > kFarFromAll;
   if (match.kind == MatchKind::kContains) return match.query_share > kFarFromAll;
   // How alike an edited copy looks depends on which picture is laid on which.
-  return match.kind != MatchKind::kDuplicate || match.stretches.front().likeness < kPlainLikeness;
+  return match.kind != MatchKind::kDuplicate || match.doubtful ||
+         match.stretches.front().likeness < kPlainLikeness;
 }
 
 // Whether the search for `first` counts first. That must not depend on which of the two is the query.
@@ -100,10 +101,9 @@ class BackwardCandidates {
   std::map<VideoId, std::map<double, std::map<bool, std::vector<size_t>>>> records_;
 };
 
-// Cuts a ranking to its length, or makes that up with videos that nothing points to.
+// Makes up the length of a ranking with videos that nothing points to.
 void fillRanking(std::vector<Match>& ranking, size_t length, const Collection& collection,
                  const ReferenceFilter& wanted) {
-  ranking.resize(std::min(ranking.size(), length));
   std::set<VideoId> ranked;
   for (const Match& match : ranking) ranked.insert(match.reference);
   for (uint32_t index = 0; index < collection.indexes().size(); ++index) {
@@ -122,16 +122,20 @@ Searcher::Searcher(std::vector<Index> indexes, const Quantiser& quantiser, const
 }
 
 std::vector<Match> Searcher::search(const Query& query, const ReferenceFilter& wanted,
-                                    const NeighbourhoodSource& source) const {
+                                    const NeighbourhoodSource& source, const TrialObserver& observer) const {
   if (!query.entry.hasUsablePicture()) return {};
   const SearchOptions& options = context_.options;
-  Verifier verifier(context_, filmstripOf(query), wanted);
+  Verifier verifier(context_, filmstripOf(query), wanted, observer);
   for (const Span window : windowsOf(query, options))
     verifier.verify(findCandidates(context_, query, window, source), window);
-  if (options.top == 0)
-    return verifier.matches(options.similar && options.runs(Stage::kPictures) ? kSimilarScore : kCopyScore);
-  std::vector<Match> ranking = verifier.matches(0);
-  fillRanking(ranking, options.top, context_.collection, wanted);
+  const bool similar = options.similar && options.runs(Stage::kPictures);
+  const double least_of_kind = options.top > 0 ? 0 : similar ? kSimilarScore : kCopyScore;
+  std::vector<Match> ranking = verifier.matches(std::max(least_of_kind, options.least_score));
+  if (options.top > 0) ranking.resize(std::min<size_t>(ranking.size(), options.top));
+  if (options.least_score == 0) fillRanking(ranking, options.top, context_.collection, wanted);
+  for (Match& match : ranking)
+    std::erase_if(match.stretches,
+                  [&](const Stretch& stretch) { return stretch.score < options.least_score; });
   return ranking;
 }
 
@@ -151,16 +155,24 @@ std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId id, const Query
 
   std::vector<BothWays> found;
   for (const Match& match : forward.matches(least_score)) {
-    BothWays both{match.reference, isCopy(match.kind) ? std::optional(match) : std::nullopt, {}};
+    if (!isCopy(match.kind) && !match.doubtful) continue;
+    BothWays both{match.reference,
+                  isCopy(match.kind) ? std::optional(match) : std::nullopt,
+                  {},
+                  match.doubtful,
+                  false,
+                  match.stretches.front().area()};
     const Filmstrip reference = context_.collection.filmstrip(match.reference);
     const bool backward_first = takesPrecedence(reference.entry().facts, query.entry.facts);
     if (backward_first || leavesDoubt(match)) {
       Verifier backward(context_, reference, [](VideoId) { return true; });
       backward_candidates.verify(match.reference, context_.collection.interval(id), backward);
       for (Match& copy : backward.matches(kCopyScore)) both.backward = std::move(copy);
+      both.backward_is_better = backward.bestScore(id) > match.score();
+      if (both.backward && !both.backward->doubtful) both.doubtful = false;
       if (backward_first && both.backward && !leavesDoubt(*both.backward)) both.forward.reset();
     }
-    if (both.forward || both.backward) found.push_back(std::move(both));
+    found.push_back(std::move(both));
   }
   return found;
 }

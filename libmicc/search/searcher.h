@@ -23,16 +23,20 @@ class Searcher {
 
   const SearchContext& context() const { return context_; }
 
-  // Best first. With `source`, the indexes' postings are not read.
+  // Best first. With `source`, the indexes' postings are not read. `observer` sees each trial.
   std::vector<Match> search(const Query& query, const ReferenceFilter& wanted,
-                            const NeighbourhoodSource& source = {}) const;
+                            const NeighbourhoodSource& source = {}, const TrialObserver& observer = {}) const;
 
-  // The copies between a stored video and one reference. Comparing pictures is not symmetric, so either
-  // video may play the query. If the longer one's search leaves no doubt, only its match is given.
+  // The copies, or near misses, between a stored video and one reference. Comparing pictures is not
+  // symmetric, so either video may play the query. If the longer one's search leaves no doubt, only its match
+  // is given.
   struct BothWays {
     VideoId reference;
     std::optional<Match> forward;   // with the stored video as the query
     std::optional<Match> backward;  // with the reference as the query
+    bool doubtful = false;          // neither direction settles whether they are copies
+    bool backward_is_better = false;
+    double area = 1;  // Stretch::area() of the best forward stretch, copy or not
   };
   // `query` is the storedQuery() of the video `id`.
   std::vector<BothWays> searchBothWays(VideoId id, const Query& query, const ReferenceFilter& wanted) const;

@@ -43,21 +43,28 @@ std::optional<double> findCut(AlignedVideos& videos, int from, double to) {
   return cut;
 }
 
-// The query's time at which the stretch ends, going in `direction` from its outermost sample.
-double findEnd(AlignedVideos& videos, const TimeMap& line, const Sample& outermost, int direction) {
+struct End {
+  double time;  // the query's
+  bool at_cut;
+};
+
+// Where the stretch ends, going `step` thumbnails of the reference from its outermost
+// sample.
+End findEnd(AlignedVideos& videos, const TimeMap& line, const Sample& outermost, int step) {
   const Filmstrip& reference = videos.reference();
   const Filmstrip& query = videos.query();
   const double inside = line.toQuery(reference.time(outermost.frames.reference));
-  const double videos_end = direction < 0 ? std::max(0.0, line.toQuery(0))
-                                          : std::min(query.duration(), line.toQuery(reference.duration()));
-  const int next = outermost.frames.reference + direction;
+  const int direction = line.slope < 0 ? -step : step;
+  const double videos_end =
+      std::clamp(line.toQuery(step < 0 ? 0 : reference.duration()), 0.0, query.duration());
+  const int next = outermost.frames.reference + step;
   const double outside =
       next >= 0 && next < reference.size() ? line.toQuery(reference.time(next)) : videos_end;
   const bool runs_to_the_end = (outside - videos_end) * direction >= -2 * kLineError;
   if (const auto cut = findCut(videos, outermost.frames.query,
                                runs_to_the_end ? videos_end : outside + direction * kLineError))
-    return *cut;
-  return runs_to_the_end ? videos_end : (inside + outside) / 2;
+    return {*cut, true};
+  return {runs_to_the_end ? videos_end : (inside + outside) / 2, false};
 }
 
 }  // namespace
@@ -92,7 +99,7 @@ bool sceneGoesOn(AlignedVideos& videos, const Stretch& stretch) {
                 [&](int frame) -> const Detail& { return videos.referenceDetail(frame); });
 }
 
-Stretch describeStretch(AlignedVideos& videos, const Trace& trace) {
+DescribedStretch describeStretch(AlignedVideos& videos, const Trace& trace) {
   const Filmstrip& reference = videos.reference();
   const Filmstrip& query = videos.query();
   const std::span<const Sample> samples = trace.stretch();
@@ -101,18 +108,23 @@ Stretch describeStretch(AlignedVideos& videos, const Trace& trace) {
 
   // A slope that moves the ends by less than the frames are apart is only error.
   TimeMap line = trace.line;
-  if (std::abs(line.slope - 1) * (last - first) <
+  const double plain = line.slope < 0 && first < last ? -1 : 1;
+  if (std::abs(line.slope - plain) * (last - first) <
       std::max(0.4, query.spacingAt(samples.front().frames.query))) {
-    line = {(first + last) / 2, line.toQuery((first + last) / 2), 1};
+    line = {(first + last) / 2, line.toQuery((first + last) / 2), plain};
   }
 
-  const double start = findEnd(videos, line, samples.front(), -1);
-  const double end = std::max(start, findEnd(videos, line, samples.back(), 1));
-  return {.query = {within(start, query), within(end, query)},
-          .reference = {within(line.toReference(start), reference), within(line.toReference(end), reference)},
-          .speed = 1 / line.slope,
-          .edits = {},
-          .transform = videos.transform().m};
+  const std::array ends = {findEnd(videos, line, samples.front(), -1),
+                           findEnd(videos, line, samples.back(), 1)};
+  const auto spanIn = [](const Filmstrip& video, double one, double other) {
+    return Span{within(std::min(one, other), video), within(std::max(one, other), video)};
+  };
+  return {{.query = spanIn(query, ends[0].time, ends[1].time),
+           .reference = spanIn(reference, line.toReference(ends[0].time), line.toReference(ends[1].time)),
+           .speed = 1 / line.slope,
+           .edits = {},
+           .transform = videos.transform().m},
+          ends[0].at_cut + ends[1].at_cut};
 }
 
 }  // namespace micc

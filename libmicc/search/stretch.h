@@ -5,8 +5,13 @@
 
 namespace micc {
 
-// Its times and its transform. The trace's stretch must not be empty.
-Stretch describeStretch(AlignedVideos& videos, const Trace& trace);
+struct DescribedStretch {
+  Stretch stretch;  // its times and its transform
+  int cuts = 0;     // how many of its two ends lie at a cut in the query
+};
+
+// The trace's stretch must not be empty.
+DescribedStretch describeStretch(AlignedVideos& videos, const Trace& trace);
 
 // Whether either video shows the same scene just before or after the stretch.
 bool sceneGoesOn(AlignedVideos& videos, const Stretch& stretch);

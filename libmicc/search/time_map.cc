@@ -17,9 +17,10 @@ constexpr double kHalfWeightReach = 4;
 constexpr double kOffsetStep = 1.0 / 12;
 // Seconds: as far as the nearest keyframe that kept a still scene's features.
 constexpr double kOffsetReach = kRefreshInterval / 2 + 1;
-// From a third of the speed to three times, in steps of 2.3%.
-constexpr int kSlopeStepsPerOctave = 30;
-constexpr int kSlopeSteps = 48;
+// From a quarter of the speed to four times, in steps of 7%, and then in finer ones around the best.
+constexpr int kSlopeStepsPerOctave = 10;
+constexpr int kSlopeSteps = 20;
+constexpr int kFineSlopeSteps = 3;
 
 // Like changes are much better evidence of the moment than like pictures.
 constexpr double kMotionWorth = 4;
@@ -79,7 +80,8 @@ class LineScorer {
       steps += terms.steps;
     }
     // Without the slope, a still scene would gain by cramming more of the reference into the query.
-    return {appearance * std::min(1.0, line.slope) + kMotionWorth * motion, steps < 1.5 ? 0 : motion / steps};
+    return {appearance * std::min(1.0, std::abs(line.slope)) + kMotionWorth * motion,
+            steps < 1.5 ? 0 : motion / steps};
   }
 
   // Whether one of the guess's two frames still has its like on `line`. If neither has, the line belongs to
@@ -121,7 +123,7 @@ class LineScorer {
     double steps = 0;
   };
 
-  const Terms& termsOf(int row, const Column* previous, Column* column) {
+  const Terms& termsOf(int row, Column* previous, Column* column) {
     Terms& terms = last_terms_[row];
     if (terms.previous == previous && terms.column == column) return terms;
     terms = {previous, column};
@@ -157,7 +159,8 @@ class LineScorer {
     return column;
   }
 
-  float change(const Column& before, Column& after) {
+  float change(Column& before, Column& after) {
+    if (before.frame > after.frame) return change(after, before);
     const size_t gap = after.frame - before.frame;
     if (after.changes.size() <= gap) after.changes.resize(gap + 1, -1);
     if (after.changes[gap] < 0) {
@@ -219,8 +222,17 @@ TimeMap fitTimeMap(AlignedVideos& videos, const TimeMap& guess) {
   if (best_score.mean_motion >= kConvincingMotion / 2) far_factor = kOtherSpeedFactor;
   search(1, kOffsetReach, kOffsetStep);
   if (best_score.mean_motion >= kConvincingMotion) return best;
+  search(-1, kOffsetReach, kOffsetStep);
+  if (best_score.mean_motion >= kConvincingMotion) return best;
+  constexpr double kOtherSpeedReach = 3;
   for (int step = -kSlopeSteps; step <= kSlopeSteps; ++step) {
-    if (step != 0) search(std::exp2(static_cast<double>(step) / kSlopeStepsPerOctave), 3, 2 * kOffsetStep);
+    const double slope = std::exp2(static_cast<double>(step) / kSlopeStepsPerOctave);
+    if (step != 0) search(slope, kOtherSpeedReach, std::clamp(2 * slope, 1.0, 2.0) * kOffsetStep);
+  }
+  const double rough = best.slope;
+  for (int step = -kFineSlopeSteps; std::abs(rough) != 1 && step <= kFineSlopeSteps; ++step) {
+    search(rough * std::exp2(static_cast<double>(step) / kFineSlopeSteps / kSlopeStepsPerOctave),
+           kOtherSpeedReach, kOffsetStep);
   }
   return best;
 }

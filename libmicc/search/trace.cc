@@ -11,7 +11,7 @@ constexpr double kStillWorth = 0.1;
 constexpr double kBlankWorth = 0.001;
 constexpr double kBlurCost = 0.4;
 constexpr double kConflictCost = 1;
-constexpr double kDifferenceCost = 1.5;
+constexpr double kDifferenceCost = 2;  // one odd frame is a flash, and two are other footage
 constexpr double kGiveUp = 4;
 
 // Blocks that must change for a step to say anything, and to say it in full.
@@ -23,11 +23,13 @@ constexpr double kLeastAgreement = 0.15;
 constexpr double kLikenessKept = 0.45;
 // Seconds either side of the line in which the query's best frame is sought.
 constexpr double kFrameReach = 0.2;
+// Long enough for what moves to leave its place, and short enough to stay within most shots.
+constexpr double kNearbySeconds = 0.4;
 constexpr int kFramesBetweenForgetting = 32;
 
 double worthOf(const Sample& sample, bool use_motion) {
   if (sample.look == Sample::Look::kBlurred)
-    return sample.likeness >= kLeastLikeness ? kBlankWorth : -kBlurCost;
+    return sample.appearance.likeness >= kLeastLikeness ? kBlankWorth : -kBlurCost;
   if (sample.look != Sample::Look::kAlike)
     return sample.look == Sample::Look::kBlank ? kBlankWorth : -kDifferenceCost;
   if (!use_motion) return kSharedMotionWorth;
@@ -59,7 +61,7 @@ class TimeMapTracker {
   TimeMap line() const {
     const double tilt = (weight_ * xy_ - x_ * y_) / (weight_ * xx_ - x_ * x_);
     return {start_.reference, start_.query + (y_ - tilt * x_) / weight_,
-            std::max(start_.slope + tilt, start_.slope / 2)};
+            start_.slope * std::max(1 + tilt / start_.slope, 0.5)};
   }
 
  private:
@@ -75,9 +77,7 @@ class TimeMapTracker {
 // A sample, with the pictures behind it.
 struct Step {
   Sample sample;
-  Detail laid;  // the query at the instant of the reference's frame
-  Appearance appearance;
-  std::vector<float> frame_change;
+  Detail laid;           // the query at the instant of the reference's frame
   double sharpness = 0;  // 0 to 1: how clearly the query's frame beat its neighbours
 };
 
@@ -104,29 +104,25 @@ class Walker {
             earlier.size() - earlier_kept,
             earlier.size() + 1 + later_kept,
             videos_.isStabilised(),
-            aroundOrigin()};
+            earlier.size(),
+            blockPlaces()};
   }
 
  private:
-  Motion aroundOrigin() {
-    const Filmstrip& query = videos_.query();
-    const int frame = origin_.sample.frames.query;
-    Motion most;
-    for (const double lead : {-0.75, 0.75}) {
-      const Detail& neighbour = videos_.queryDetail(query.nearest(query.time(frame) + lead));
-      if (neighbour.empty()) continue;
-      const Motion motion =
-          motionAround(videos_.grid(), detailsOf(origin_), neighbour, origin_.sample.timing_error);
-      if (motion.amount > most.amount) most = motion;
-    }
-    return most;
+  std::vector<Rectangle> blockPlaces() const {
+    const double width = videos_.grid().width();
+    const double height = videos_.grid().height();
+    std::vector<Rectangle> places;
+    for (const Grid::Block& block : videos_.grid().blocks())
+      places.push_back({block.left / width, block.top / height, block.right / width, block.bottom / height});
+    return places;
   }
 
   // The samples after the first in `direction`, and how many of them belong to the stretch.
   std::pair<std::vector<Sample>, size_t> walk(int direction) {
     std::vector<Sample> samples;
     Step previous = origin_;
-    double usual_likeness = origin_.sample.likeness;
+    double usual_likeness = origin_.sample.appearance.likeness;
     double total = 0;
     double best = 0;
     size_t kept = 0;
@@ -135,26 +131,28 @@ class Walker {
       if (number % kFramesBetweenForgetting == 0) videos_.forget();
       std::optional<Step> step = stepAt(number, std::max(kLeastLikeness, kLikenessKept * usual_likeness));
       if (!step) break;
-      Sample& sample = samples.emplace_back(step->sample);
+      Sample& sample = step->sample;
       if (sample.look == Sample::Look::kAlike) {
         sample.motion =
             compareMotion(videos_.grid(), detailsOf(previous), detailsOf(*step), sample.timing_error);
-        if (isMovedByStabilising(previous, *step)) sample.motion = {.amount = sample.motion.amount};
-        usual_likeness += (sample.likeness - usual_likeness) / 4;
+        if (isMovedByStabilising(previous, *step)) {
+          sample.motion.shared = 0;
+          for (BlockPair& block : sample.appearance.blocks) block.change.ab = 0;
+        }
+        usual_likeness += (sample.appearance.likeness - usual_likeness) / 4;
         if (worthOf(sample, use_motion_) == kSharedMotionWorth)
           tracker_.observe(videos_.reference().time(number), videos_.query().time(sample.frames.query),
                            step->sharpness);
-        previous = std::move(*step);
+        previous = *step;
       }
-      total += worthOf(sample, use_motion_);
+      total += worthOf(samples.emplace_back(std::move(sample)), use_motion_);
       if (total > best) std::tie(best, kept) = std::tuple(total, samples.size());
     }
     return {std::move(samples), kept};
   }
 
-  DetailPair detailsOf(const Step& step) {
-    return {videos_.referenceDetail(step.sample.frames.reference), step.laid, step.appearance,
-            step.frame_change};
+  DetailPair detailsOf(Step& step) {
+    return {videos_.referenceDetail(step.sample.frames.reference), step.laid, step.sample.appearance};
   }
 
   // Shifting each frame can make a picture that stands still follow a pan.
@@ -168,27 +166,29 @@ class Walker {
            correlation(unstabilised(before), unstabilised(after)) > kUnchanged;
   }
 
-  std::vector<int> neighbours(int frame) const {
+  // The query's frames with a picture that are `seconds` before and after one, or else next to it.
+  std::vector<int> neighbours(int frame, double seconds = 0) const {
+    const Filmstrip& query = videos_.query();
     std::vector<int> frames;
-    for (const int other : {frame - 1, frame + 1}) {
-      if (other >= 0 && other < videos_.query().size() && !videos_.queryDetail(other).empty())
-        frames.push_back(other);
+    for (const int other : {std::min(frame - 1, query.nearest(query.time(frame) - seconds, frame)),
+                            std::max(frame + 1, query.nearest(query.time(frame) + seconds, frame))}) {
+      if (other >= 0 && other < query.size() && !videos_.queryDetail(other).empty()) frames.push_back(other);
     }
     return frames;
   }
 
-  // The lesser of the changes to either neighbour, since one of them may lie across a cut.
-  std::vector<float> frameChangeAt(int frame, float gain) {
-    std::vector<float> least(videos_.grid().blocks().size());
-    bool first = true;
-    for (const int other : neighbours(frame)) {
+  // Sets one of the blocks' changes to the lesser of those from the sample's frame to `others`, since one of
+  // them may lie across a cut.
+  void setChanges(Sample& sample, float BlockPair::*change, const std::vector<int>& others) {
+    for (const int other : others) {
       const std::vector<float> changes =
-          blockChanges(videos_.grid(), videos_.queryDetail(frame), videos_.queryDetail(other), gain);
-      for (size_t block = 0; block < least.size(); ++block)
-        least[block] = first ? changes[block] : std::min(least[block], changes[block]);
-      first = false;
+          blockChanges(videos_.grid(), videos_.queryDetail(sample.frames.query), videos_.queryDetail(other),
+                       sample.appearance.gain);
+      for (size_t block = 0; block < changes.size(); ++block) {
+        float& least = sample.appearance.blocks[block].*change;
+        least = other == others.front() ? changes[block] : std::min(least, changes[block]);
+      }
     }
-    return least;
   }
 
   // As in a whip pan, the query's frame is unlike even its own neighbours.
@@ -237,19 +237,22 @@ class Walker {
       most_error = std::max(most_error, error);
       if (error < least_error) std::tie(least_error, step.sample.frames.query) = std::tuple(error, frame);
     }
+    step.sample.reference_time = videos_.reference().time(number);
+    step.sample.query_time = query.time(step.sample.frames.query);
     if (base.empty() || videos_.queryDetail(step.sample.frames.query).empty()) {
       if (base.empty() && any_blank) step.sample.look = Sample::Look::kBlank;
       return step;
     }
     step.sharpness = most_error > least_error ? 1 - std::max(0.0, least_error) / most_error : 0;
     step.laid = betweenFrames(base, step.sample.frames.query);
-    step.appearance = compareAppearance(videos_.grid(), base, step.laid);
-    step.frame_change = frameChangeAt(step.sample.frames.query, step.appearance.gain);
-    step.sample.likeness = step.appearance.likeness;
-    step.sample.sameness = step.appearance.sameness;
-    if (step.sample.likeness >= least_likeness) {
+    const int frame = step.sample.frames.query;
+    step.sample.transform = videos_.transformAt(frame);
+    step.sample.appearance = compareAppearance(videos_.grid(), base, step.laid, videos_.blocksOutside(frame));
+    setChanges(step.sample, &BlockPair::frame_change, neighbours(frame));
+    setChanges(step.sample, &BlockPair::nearby_change, neighbours(frame, kNearbySeconds));
+    if (step.sample.appearance.likeness >= least_likeness) {
       step.sample.look = Sample::Look::kAlike;
-    } else if (step.appearance.featureless) {
+    } else if (step.sample.appearance.featureless) {
       step.sample.look = Sample::Look::kBlank;
     } else if (step.sample.timing_error < 1 && isMotionBlurred(step.sample.frames.query)) {
       step.sample.look = Sample::Look::kBlurred;

@@ -16,21 +16,24 @@ struct Sample {
   enum class Look { kBlank, kBlurred, kAlike, kDifferent };
 
   FrameNumbers frames;
+  double reference_time = 0;
+  double query_time = 0;
+  Homography transform = {};  // from the reference's picture to the query's
   Look look = Look::kDifferent;
-  double likeness = 0;  // see Appearance
-  double sameness = 0;
+  Appearance appearance = {};
   float timing_error = 0;  // see timingErrorOf()
-  Motion motion;           // between this and its neighbour on the side where the walk began
+  Motion motion = {};      // between this and its neighbour on the side where the walk began
 };
 
 struct Trace {
-  TimeMap line;
+  TimeMap line = {};
   // In order of time. They go on a little beyond the stretch, as far as it took to be sure of its ends.
-  std::vector<Sample> samples;
+  std::vector<Sample> samples = {};
   size_t begin = 0;  // the stretch is the samples from `begin` up to `end`
   size_t end = 0;
-  bool stabilised = false;    // see AlignedVideos::stabilise()
-  Motion around_origin = {};  // motionAround() the sample where the walk began
+  bool stabilised = false;             // see AlignedVideos::stabilise()
+  size_t origin = 0;                   // the sample where the walk began
+  std::vector<Rectangle> blocks = {};  // where those of the samples lie in the reference's picture
 
   std::span<const Sample> stretch() const { return std::span(samples).subspan(begin, end - begin); }
 };

@@ -8,13 +8,30 @@ namespace micc {
 // From here up to kCopyScore, a stretch shows the same scene but not the same footage.
 constexpr double kSimilarScore = 0.25;
 
+// The judge asks two questions, and a copy needs yes to both. Each answer is a sum of signs times weights,
+// and stands for the logarithm of the odds of yes. There are several ways to show the same footage, since a
+// clean still and a battered chase have little in common, and their odds add up.
+constexpr size_t kWays = 3;
+
+struct Weighing {
+  double same_scene = 0;
+  double same_footage = 0;
+  // What each sign adds to the deciding answer, and last what that starts from. It is the first answer if
+  // that is no, and otherwise the best way to the second.
+  std::array<double, kSignCount + 1> terms = {};
+};
+Weighing weigh(const Signs& signs);
+
 struct Verdict {
   Stretch stretch;             // the evidence's, with its score and likeness
-  bool still = false;          // nothing moves, so the stretch would fit anywhere else in the scene as well
+  bool still = false;          // see Signs
   bool scene_goes_on = false;  // the evidence's
+  bool doubtful = false;       // more or larger thumbnails might well turn it
 };
 
-// A pure function: it reads nothing but its arguments.
+// A pure function: it reads nothing but its arguments, and of those not the trace.
 Verdict judge(const Evidence& evidence, const SearchOptions& options = {});
+// The attempt with the highest score, and of equals the first.
+const Evidence& bestOf(std::span<const Evidence> attempts, const SearchOptions& options);
 
 }  // namespace micc

@@ -11,11 +11,16 @@ namespace micc {
 namespace {
 
 // For each slot of the query: how many seeds may prove to be nothing, for one reference and in all, before
-// the weaker ones are left untried. Seeds that look alike but are no copy use up the second far more
-// slowly, so that a copy is still found among many recordings of one scene.
+// the weaker ones are left untried. Votes nearly always put a copy among the first three, even in a crowd of
+// videos of one scene, so such a crowd need not cost more than a few of them do.
 constexpr int kFailuresPerReference = 3;
 constexpr double kFailuresPerSlot = 12;
-constexpr double kSimilarFailure = 0.05;
+// What a failure counts once pictures have been followed, which takes far longer than checking features. All
+// the videos of a library are searched for at once, and so get fewer tries.
+constexpr double kFailedPictures = 2;
+constexpr double kFailedStoredPictures = 4;
+// What it counts if it is similar, and the user wants to see those.
+constexpr double kWantedSimilarFailure = 0.05;
 // A long scene that only resembles a reference could be followed from every slot, in quadratic time. So
 // failures of over kLongFailure seconds may add up to only a few passes over the query.
 constexpr double kLongFailure = 15;
@@ -23,6 +28,10 @@ constexpr double kWastedPasses = 3;
 constexpr double kWastedSeconds = 120;
 // Until a slot has had this many failures, its seeds are also tried as whole pictures.
 constexpr double kWholePictureTries = 1;
+
+double pictureCost(const Candidate& candidate) {
+  return candidate.words_per_feature > 1 ? kFailedPictures : kFailedStoredPictures;
+}
 
 // The seed without the frame pairs that the copies account for; nullopt if little is left.
 std::optional<Seed> unexplained(const Candidate& candidate, const Seed& seed,
@@ -79,6 +88,7 @@ class Verifier::Round {
     Seed seed;
     bool try_whole_picture;
     const Filmstrip& reference;
+    std::vector<Evidence> attempts = {};
     Verdict verdict = {};
   };
 
@@ -116,8 +126,8 @@ class Verifier::Round {
       }
       int& open = open_in_slot[seed.slot];
       const bool try_whole_picture = failures < kWholePictureTries;
-      if (busy_references.contains(candidate.reference) || failures + open >= most_failures ||
-          (try_whole_picture && open > 0)) {
+      if (busy_references.contains(candidate.reference) ||
+          failures + open * pictureCost(candidate) >= most_failures || (try_whole_picture && open > 0)) {
         busy_references.insert(candidate.reference);
         ++open;
         ++deferred;
@@ -156,22 +166,27 @@ class Verifier::Round {
     parallelFor(threads, 1, [&](size_t thread, size_t) {
       const Filmstrip& query = queries_[thread];
       for (size_t number = next++; number < trials.size(); number = next++) {
-        auto& [candidate, seed, try_whole_picture, reference, verdict] = trials[number];
-        verdict =
-            judge(gatherEvidence(candidate, seed, reference, query, try_whole_picture, options), options);
+        auto& [candidate, seed, try_whole_picture, reference, attempts, verdict] = trials[number];
+        attempts = gatherEvidence(candidate, seed, reference, query, try_whole_picture, options);
+        verdict = judge(bestOf(attempts, options), options);
         extendByFramePairs(verdict, candidate, reference.duration(), query.duration());
       }
     });
   }
 
   void conclude(const Trial& trial) {
+    if (verifier_.observer_) verifier_.observer_(trial.candidate, trial.seed, trial.attempts);
     Record& record = recordOf(trial.candidate.reference);
     if (record.verdicts.add(trial.verdict)) return;
     const Stretch& stretch = trial.verdict.stretch;
     if (stretch.query.length() > kLongFailure)
       record.long_failures.push_back({trial.seed.score, stretch.query.length()});
     ++reference_failures_[{trial.candidate.reference, trial.seed.slot}];
-    slot_failures_[trial.seed.slot] += stretch.score >= kSimilarScore ? kSimilarFailure : 1;
+    const SearchOptions& options = verifier_.context_.options;
+    const bool wanted = stretch.score >= kSimilarScore && (options.similar || options.top > 0);
+    slot_failures_[trial.seed.slot] += wanted                      ? kWantedSimilarFailure
+                                       : trial.attempts.size() > 1 ? pictureCost(trial.candidate)
+                                                                   : 1;
   }
 
   Verifier& verifier_;

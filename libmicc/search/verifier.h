@@ -13,11 +13,17 @@ namespace micc {
 // Says whether a stored video may be reported. The query's own file, for one, may not.
 using ReferenceFilter = std::function<bool(VideoId)>;
 
+// Is shown each seed that is tried, in order, with the evidence of all attempts.
+using TrialObserver = std::function<void(const Candidate&, const Seed&, std::span<const Evidence>)>;
+
 class Verifier {
  public:
   // The context, and what the filmstrip reads, must outlive it.
-  Verifier(const SearchContext& context, Filmstrip query, ReferenceFilter wanted)
-      : context_(context), query_(std::move(query)), wanted_(std::move(wanted)) {}
+  Verifier(const SearchContext& context, Filmstrip query, ReferenceFilter wanted, TrialObserver observer = {})
+      : context_(context),
+        query_(std::move(query)),
+        wanted_(std::move(wanted)),
+        observer_(std::move(observer)) {}
 
   // Give it the candidates of one window after another. It tries their seeds, the strongest first, and skips
   // those that a known copy explains or that come after too many failures.
@@ -44,6 +50,7 @@ class Verifier {
   const SearchContext& context_;
   Filmstrip query_;
   ReferenceFilter wanted_;
+  TrialObserver observer_;
   std::map<VideoId, Record> records_;
 };
 

@@ -45,12 +45,12 @@ def measure(label: str, truth: Path, *query: object, ranking_only: bool = False)
 
 
 def make_distractors(clip: Path, folder: Path) -> None:
-    """Negatives of a clip, each cropped and turned otherwise: real footage's statistics, but a copy of nothing."""
+    """Shuffled negatives of a clip, cropped and turned: real footage's statistics, but a copy of nothing."""
     rng = random.Random(clip.name)
     branding = (
         ",drawbox=0:ih*0.84:iw:ih*0.16:navy:fill,drawtext=text='NEWS 24':fontcolor=white:fontsize=w/24:x=w/30:y=h*0.88"
     )
-    graph = f"trim=0:10,fps=2,negate,split={DISTRACTORS_PER_CLIP}" + "".join(
+    graph = f"trim=0:10,fps=2,negate,shufflepixels=m=block:w=48:h=36:s=1,split={DISTRACTORS_PER_CLIP}" + "".join(
         f"[in{n}]" for n in range(DISTRACTORS_PER_CLIP)
     )
     outputs: list[object] = []

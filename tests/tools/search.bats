@@ -41,8 +41,8 @@ setup_file() {
   "$footage" 5 6 unbranded.mp4
   edit "$V/branded.mp4" "$BRANDING" unbranded.mp4
   slides "$V/lecture.mp4" entropy of coding a channel bandwidth noise
-  ff -f lavfi -i smptebars=s=480x270:d=3 -i "$V/b.mp4" -filter_complex '[1]hflip,vflip,negate,trim=0:3[x];[0][x]concat' \
-    -preset veryfast "$V/bars-first.mp4"
+  "$footage" 7 3 after-bars.mp4
+  edit "$V/bars-first.mp4" 'smptebars=s=480x270:d=3[bars];[bars][0]concat' after-bars.mp4
   micc-index "$V"
 }
 
@@ -86,6 +86,18 @@ expect_edit_found() {
 @test "edits on top of each other" { expect_edit_found hflip,crop=iw*0.7:ih*0.8,eq=gamma=0.7 mirrored,cropped; }
 @test "a dark copy" { expect_edit_found lutyuv=y=16+val/10 none; }
 
+@test "a negative" { expect_edit_found negate negative; }
+
+@test "reversed playback" {
+  edit q.mp4 trim=1:7,reverse,setpts=N/25/TB "$V/a.mp4"
+  expect_rows q.mp4 "a.mp4 excerpt 0 6 1 7 -1 reversed"
+}
+
+@test "a zoom that tightens" {
+  edit q.mp4 "scale=960:540,zoompan=z=1+in/200:d=1:fps=25:s=480x270:x=(iw-iw/zoom)*0.4:y=(ih-ih/zoom)*0.5" "$V/a.mp4"
+  SLACK=1 expect_rows q.mp4 "a.mp4 duplicate 0 8 0 8 1 -"
+}
+
 @test "a screen filmed by hand" {
   expect_edit_found "pad=iw*1.2:ih*1.2:-1:-1:0x303030,perspective=W*0.08:H*0.05:W:0:0:H:W*0.92:H*0.95,\
 crop=iw*0.94:ih*0.94:iw*0.03*(1+sin(3*t)):ih*0.03*(1+cos(2*t)),gblur=sigma=1,vignette,noise=alls=10:allf=t" -
@@ -96,6 +108,10 @@ crop=iw*0.94:ih*0.94:iw*0.03*(1+sin(3*t)):ih*0.03*(1+cos(2*t)),gblur=sigma=1,vig
   expect_rows fast.mp4 "a.mp4 duplicate 0 5.33 0 8 1.5 none"
   edit slow.mp4 trim=0:5,setpts=PTS*2,fps=25 "$V/a.mp4"
   expect_rows slow.mp4 "a.mp4 excerpt 0 10 0 5 0.5 none"
+  edit fastest.mp4 setpts=PTS/4,fps=25 "$V/a.mp4"
+  SLACK=0.5 expect_rows fastest.mp4 "a.mp4 duplicate 0 2 0 8 - none"
+  edit slowest.mp4 trim=1:5,setpts=4*PTS-4*STARTPTS,fps=25 "$V/a.mp4"
+  SLACK=0.5 expect_rows slowest.mp4 "a.mp4 excerpt 0 16 1 5 0.25 none"
 }
 
 @test "an inset" {
@@ -108,6 +124,11 @@ crop=iw*0.94:ih*0.94:iw*0.03*(1+sin(3*t)):ih*0.03*(1+cos(2*t)),gblur=sigma=1,vig
     [x][a1][2][a2]concat=n=4' "$BATS_FILE_TMPDIR/stranger.mp4" "$V/a.mp4" "$V/b.mp4"
   expect_rows q.mp4 "a.mp4 overlap 2.4 6.2 2.2 6 1 none" "b.mp4 contains 6.2 14.2 0 8 1 none" \
     "a.mp4 overlap 14.2 18 2.2 6 1 none"
+}
+
+@test "other footage in the middle parts two stretches" {
+  edit q.mp4 "[0][1]overlay=enable='between(t,2.9,5.5)'" "$V/a.mp4" "$BATS_FILE_TMPDIR/stranger.mp4"
+  expect_rows q.mp4 "a.mp4 overlap 0 2.9 0 2.9 1 none" "a.mp4 overlap 5.5 8 5.5 8 1 none"
 }
 
 @test "a recut gives each stretch, from a fixed camera too" {
@@ -151,6 +172,11 @@ crop=iw*0.94:ih*0.94:iw*0.03*(1+sin(3*t)):ih*0.03*(1+cos(2*t)),gblur=sigma=1,vig
     ff -ss 5.04 -i "$V/$name.mp4" -frames:v 1 shot.jpg
     SLACK=0.6 expect_rows shot.jpg "$name.mp4 excerpt 0 0 5.04 5.04 1 none"
   done
+}
+
+@test "a contact sheet finds its video" {
+  ff -i "$V/b.mp4" -vf fps=2,scale=320:-2,tile=4x4:padding=4:color=white -frames:v 1 -q:v 3 sheet.jpg
+  [[ $(rows sheet.jpg | cut -d ' ' -f 1,2,8 | sort -u) == "b.mp4 excerpt inset" ]]
 }
 
 @test "a shared logo and banner are no match, in a video or a screenshot" {

@@ -120,12 +120,12 @@ TEST_F(Proofs, AnOffsetIsMendedToTheFrame) {
   EXPECT_FALSE(compare("original.mp4", "part.mp4", -0.8).losesNothing());
 }
 
-TEST_F(Proofs, AnotherMomentOfOneViewIsOtherFootage) {
+TEST_F(Proofs, AnotherMomentOfOneViewDiffers) {
   crossing("kept.mp4", "45*t", 10);
   crossing("later.mp4", "135-45*t", 55);
   crossing("empty.mp4", "-50", 10);
   make("-i kept.mp4", {"-vf eq=contrast=0.4 pale.mp4"});
-  EXPECT_EQ(compare("later.mp4", "kept.mp4").frames, FrameMatch::kOtherFootage);
+  EXPECT_EQ(compare("later.mp4", "kept.mp4").frames, FrameMatch::kDifferent);
   EXPECT_EQ(compare("kept.mp4", "empty.mp4").frames, FrameMatch::kDifferent);
   EXPECT_EQ(compare("pale.mp4", "kept.mp4").frames, FrameMatch::kDifferent);
 }
