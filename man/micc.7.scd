@@ -18,6 +18,9 @@ video.
 *micc-query*(1)
 	Finds where else a video or still image occurs.
 
+*micc-compare*(1)
+	Says whether two files share footage, and why.
+
 *micc-dups*(1)
 	Lists groups of duplicates, and which to keep.
 

@@ -1,0 +1,70 @@
+#include "libmicc/query/compare_files.h"
+
+#include "libmicc/index/index_builder.h"
+#include "libmicc/index/index_features.h"
+#include "libmicc/query/decode.h"
+#include "libmicc/search/searcher.h"
+
+namespace micc {
+namespace {
+
+void serveReferences(Worker& worker) {
+  const Coder coder(worker.channel());
+  worker.serve([&](const WorkerJob& job) {
+    const CodedVideo video = codeFile(job.files[0], coder, worker.heartbeat());
+    writePieces(video.entry, video.thumbnail_chunks, video.postings, {},
+                [&](const Message& piece) { worker.channel().send(piece); });
+  });
+}
+
+Index indexOfFile(const std::string& path, const Vocabulary& vocabulary, const CoderSettings& settings,
+                  const WorkLimits& limits) {
+  CodedVideo video;
+  WorkerPool pool(serveReferences, limits, coderGreeting(vocabulary, settings));
+  const std::optional<JobFault> fault = pool.run({{path}}, [&](Channel& reply) {
+    video = CodedVideo();
+    readPieces([&](Message& piece) { return reply.next(piece); }, video.entry, video.thumbnail_chunks,
+               video.postings);
+  });
+  if (fault) throw fault->error;
+  video.entry.path = path;
+
+  const ScratchFile file;
+  Output output(file.path());
+  IndexBuilder builder(output, {settings.features, vocabulary.identity()});
+  builder.add(video);
+  builder.finish();
+  output.commit();
+  return Index::open(file.path()).at(0);
+}
+
+}  // namespace
+
+FileComparison compareFiles(const std::string& query, const std::string& reference,
+                            const SearchOptions& options, const WorkLimits& limits) {
+  const Vocabulary& vocabulary = builtInVocabulary();
+  const CoderSettings settings{{}, options.coding(), {Device::kCpu}};
+  const DecodedQuery decoded = QueryDecoder(vocabulary, settings, limits).decode(query);
+  if (!decoded.query) throw decoded.error.value();
+  const Index index = indexOfFile(reference, vocabulary, settings, limits);
+
+  FileComparison comparison{decoded.query->entry, index.video(0).entry};
+  for (const VideoEntry* entry : {&comparison.query, &comparison.reference}) {
+    if (!entry->facts.damage.empty()) comparison.damage.emplace_back(entry->path, entry->facts.damage);
+    reportUnusablePicture(*entry);
+  }
+  const auto scoreOf = [&](const Evidence& evidence) { return judge(evidence, options).stretch.score; };
+  const auto observe = [&](const Candidate&, const Seed&, std::span<const Evidence> attempts) {
+    ++comparison.seeds;
+    const Evidence& best = bestOf(attempts, options);
+    if (!comparison.best || scoreOf(best) > scoreOf(*comparison.best)) comparison.best = best;
+  };
+  const Quantiser quantiser(vocabulary, settings.device, 0);
+  for (Match& match : Searcher({index}, quantiser, options)
+                          .search(
+                              *decoded.query, [](VideoId) { return true; }, {}, observe))
+    comparison.match = std::move(match);
+  return comparison;
+}
+
+}  // namespace micc

@@ -1,0 +1,28 @@
+// Comparing two files without a library: all that micc-compare finds out.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "libmicc/io/error.h"
+#include "libmicc/io/work_limits.h"
+#include "libmicc/search/evidence.h"
+
+namespace micc {
+
+struct FileComparison {
+  VideoEntry query;
+  VideoEntry reference;
+  std::vector<FileError> damage = {};  // of a file that could be read only in part
+  std::optional<Match> match = {};     // if the options ask for one of its kind and score
+  int seeds = 0;                       // that were tried
+  std::optional<Evidence> best = {};   // of all their attempts
+};
+
+// Gives what a search for `query` would find in a library of `reference` alone. A file that cannot be read at
+// all is a FileError.
+FileComparison compareFiles(const std::string& query, const std::string& reference,
+                            const SearchOptions& options, const WorkLimits& limits);
+
+}  // namespace micc

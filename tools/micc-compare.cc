@@ -1,0 +1,39 @@
+#include "libmicc/query/explanation.h"
+#include "libmicc/report/comparison_page.h"
+#include "tools/command.h"
+
+using namespace micc;
+
+int main(int argc, char** argv) {
+  Command command("micc-compare", "Says whether two videos or images share footage, and why.",
+                  "micc-compare --explain upload.mp4 original.mp4");
+  std::string query;
+  std::string reference;
+  SearchOptions options;
+  bool explain = false;
+  command.text("QUERY", query, "", "A video or image");
+  command.text("REFERENCE", reference, "", "The one that it may be a copy of");
+  command.require("QUERY");
+  command.require("REFERENCE");
+  command.flag("--explain", explain, "Print what each stage found and what decided, in place of the rows");
+  command.flag("--similar", options.similar, "Also list the same scene or template at another moment");
+  command.number("--min-score", options.least_score, 0, 1, "Leave out rows with a lower score");
+  command.takeFormat(true);
+  command.takeTextOutput();
+  command.takeJobs();
+  command.takeWorkLimits();
+  return command.run(argc, argv, [&] {
+    Output output(command.output());
+    if (command.wantsPage() && output.isTerminal())
+      throw UsageError("a page is not for a terminal; give -o FILE");
+    const FileComparison comparison = compareFiles(query, reference, options, command.limits());
+    for (const FileError& error : comparison.damage) report(error.what());
+    if (command.wantsPage()) {
+      writeComparisonPage(comparison, command.limits(), output);
+    } else {
+      (explain ? writeExplanation : writeMatch)(comparison, command.format(), output);
+    }
+    output.commit();
+    return comparison.damage.empty() ? Outcome::kDone : Outcome::kSomeUnreadable;
+  });
+}
