@@ -9,6 +9,8 @@ namespace {
 constexpr double kAnchorReach = 0.8;
 // Pictures that are this alike are of the same instant, or of a scene in which that does not matter.
 constexpr float kSameInstant = 0.95F;
+// Pictures that are less alike before they are lined up will not become alike.
+constexpr float kWorthFollowing = 0.2F;
 
 Anchor anchorAt(AlignedVideos& videos, FrameNumbers frames, const Homography& transform) {
   return {frames, transform,
@@ -32,7 +34,7 @@ Anchor anchorNear(AlignedVideos& videos, FrameNumbers frames) {
   start = anchorAt(videos, start.frames, videos.shifted(start.frames, start.transform));
   Anchor best = start;
   for (const int direction : {1, -1}) {
-    for (Anchor next = start; best.correlation > kLeastCorrelation / 2 && best.correlation < kSameInstant &&
+    for (Anchor next = start; best.correlation > kWorthFollowing && best.correlation < kSameInstant &&
                               next.correlation > best.correlation - kPastTheBest;) {
       if (next.frames.query += direction; next.frames.query < first || next.frames.query > last) break;
       next = anchorAt(videos, next.frames, videos.shifted(next.frames, next.transform));
@@ -51,8 +53,8 @@ std::optional<Anchor> findAnchor(AlignedVideos& videos, FrameNumbers frames) {
   // Near an end of the query, the reference's frame may have been cut off. Then the next one fits better.
   const double time = query.time(best.frames.query);
   const int next = frames.reference + (time < query.duration() / 2 ? 1 : -1);
-  if (best.correlation < kSameInstant && std::min(time, query.duration() - time) < kAnchorReach &&
-      next >= 0 && next < reference.size()) {
+  if (best.correlation > kWorthFollowing && best.correlation < kSameInstant &&
+      std::min(time, query.duration() - time) < kAnchorReach && next >= 0 && next < reference.size()) {
     const double step = reference.time(next) - reference.time(frames.reference);
     const Anchor other = anchorNear(videos, {next, query.nearest(time + step)});
     if (other.correlation > best.correlation) best = other;

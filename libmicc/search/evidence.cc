@@ -140,11 +140,15 @@ class PictureCheck {
     std::optional<AlignedVideos> rigid = AlignedVideos::make(reference, query, pooled, anchor.frames);
     const size_t attempts = attempts_.size();
     if (rigid && follow(*rigid, line) >= kClearScore) return;
+    // In under a second, a line gains more by taking in one more frame than by being right.
+    if (rigid && query.duration() < kSampleGap && (line.query != guess.query || line.slope != 1) &&
+        follow(*videos, guess) >= kClearScore)
+      return;
     const bool shaken = shakes(*videos, guess);
-    if (!shaken && attempts_.size() > attempts && !driftsApart(attempts_.back().trace)) return;
+    if (!shaken && attempts_.size() > attempts && !driftsApart(attempts_[attempts].trace)) return;
 
     constexpr double kWorthTracking = 0.04;
-    const TrackedPath tracked = trackPicture(*videos, guess);
+    const TrackedPath tracked = support_ >= kLeastSupport ? trackPicture(*videos, guess) : TrackedPath();
     if (tracked.gain < kWorthTracking && !shaken) return;
     const TransformPath path = tracked.gain < kWorthTracking ? TransformPath() : tracked.path;
     videos->stabilise(guess, path);

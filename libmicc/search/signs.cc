@@ -27,7 +27,6 @@ const std::array<SignName, kSignCount> kSignNames = {{
     {"length", "the stretch is long"},
     {"whole", "the stretch is all of one video, or runs from cut to cut"},
     {"one_frame", "one of them has only one frame to compare"},
-    {"instant", "only an instant is in common, although both go on"},
     {"reversed", "one had to be played backwards"},
     {"moved", "the picture had to be moved or scaled"},
     {"skewed", "the picture had to be turned or sheared"},
@@ -248,6 +247,9 @@ std::vector<const Sample*> alikeAmong(std::span<const Sample> samples) {
 Signs measureSigns(const Trace& trace, const Circumstances& circumstances) {
   // A whole thumbnail has about this many blocks.
   constexpr double kMostBlocks = 66;
+  // Seconds. Two cameras can agree for about a second, but a copy seldom begins and ends within a shot.
+  constexpr double kShortestAtCut = 0.62;
+  constexpr double kShortestInShot = 1.55;
   Signs signs;
   // Where the scene goes on beyond the stretch but differs, that counts too.
   const std::vector<const Sample*> samples = alikeAmong(trace.samples);
@@ -268,9 +270,9 @@ Signs measureSigns(const Trace& trace, const Circumstances& circumstances) {
       circumstances.whole_video ? 1 : (circumstances.cuts == 2) * ramp(signs[Sign::kLikeness], 0.6, 0.85);
   signs[Sign::kWhole] = whole;
   signs[Sign::kOneFrame] = whole * (samples.size() == 1);
-  const double brevity = 1 - ramp(circumstances.stretch.query.length(), 0.6, 2.5);
-  signs[Sign::kInstant] = (1 - whole) * brevity;
-  signs.mere_instant = whole < 0.5 && (inside.size() == 1 || brevity > (circumstances.cuts > 0 ? 0.99 : 0.5));
+  const double least_seconds = circumstances.cuts > 0 ? kShortestAtCut : kShortestInShot;
+  signs.mere_instant =
+      whole < 0.5 && (inside.size() == 1 || circumstances.stretch.query.length() < least_seconds);
   return signs;
 }
 

@@ -29,7 +29,6 @@ enum class Sign {
   kLength,
   kWhole,
   kOneFrame,
-  kInstant,
   kReversed,
   kMoved,
   kSkewed,

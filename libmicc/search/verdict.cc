@@ -56,8 +56,10 @@ Verdict judge(const Evidence& evidence, const SearchOptions& options) {
   const double log_odds = options.runs(Stage::kMotion) ? std::min(weighing.same_scene, weighing.same_footage)
                                                        : weighing.same_scene;
   const double score = 1 / (1 + std::exp(-log_odds / kLogOddsPerScoreStep));
+  // Many unrelated pictures are a little alike, but then few features agree.
+  const bool plausible = weighing.same_scene >= 0 || evidence.support >= kCopySupport;
   Verdict verdict{evidence.stretch, evidence.signs->still, evidence.scene_goes_on,
-                  std::abs(log_odds) < kDoubtfulLogOdds};
+                  plausible && std::abs(log_odds) < kDoubtfulLogOdds};
   // Scores below that of a copy are shared out between similar and unrelated footage.
   verdict.stretch.score = log_odds >= 0 ? score : score / 2 + (weighing.same_scene >= 0 ? kSimilarScore : 0);
   verdict.stretch.likeness = (*evidence.signs)[Sign::kLikeness];

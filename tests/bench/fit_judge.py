@@ -1,10 +1,12 @@
 """Fits the weights of the judge, and writes libmicc/search/weights.h.
 
 Usage: fit_judge.py [--keep]; with --keep, it fits on the evidence of the last run and searches nothing.
-Which attempts a search makes depends a little on the weights, so after a large change run it twice.
+The likelihood has several optima, so the fit starts from the present weights. Which attempts a search makes depends
+a little on them too, so after a large change run it twice.
 """
 
 import csv
+import re
 import shutil
 import sys
 from dataclasses import dataclass
@@ -18,8 +20,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Row = dict[str, str]
 
-WAYS = 3
-STARTS = 5  # the fit has several local optima
+HEADER = ROOT / "libmicc/search/weights.h"
 # A sign may count only one way, which keeps the judge sensible on footage unlike any in the sets.
 FOR = "support likeness area shared_change shared_blocks same_instant overlay length whole one_frame"
 OF_SCENE = "support likeness area shared_change shared_blocks other_view stabilised"
@@ -138,7 +139,8 @@ class Attempts:
 
     def best(self, scores: Floats) -> NDArray[np.intp]:
         order = np.lexsort((scores, self.groups))
-        return order[np.append(np.diff(self.groups[order]) != 0, True)]
+        last: NDArray[np.intp] = order[np.append(np.diff(self.groups[order]) != 0, True)]
+        return last
 
 
 def log_odds(signs: Floats, weights: Floats) -> Floats:
@@ -146,15 +148,15 @@ def log_odds(signs: Floats, weights: Floats) -> Floats:
     return total
 
 
-def fit(attempts: Attempts, labels: list[Label], used: list[str], ways: int, seed: int) -> tuple[float, Floats]:
-    """Maximum likelihood by Adam, on the best attempt of each group. Gives the loss, and the weights."""
+def fit(attempts: Attempts, labels: list[Label], used: list[str], start: Floats) -> Floats:
+    """Maximum likelihood by Adam, on the best attempt of each group. The last row is the constant."""
     mean, spread = attempts.values.mean(0), attempts.values.std(0)
     scale = np.array([(name in used) * (1 if name in FOR.split() else -1) for name in attempts.names]) / spread
     signs = np.column_stack([(attempts.values - mean) * scale, np.ones(len(attempts.values))])
     side = np.array([1.0 if label.yes else -1.0 for label in labels])
     cost = np.array([label.cost for label in labels]) * attempts.shares
     noise = np.array([label.noise for label in labels])
-    weights = np.random.default_rng(seed).random((signs.shape[1], ways)) / 2
+    weights = np.vstack([np.abs(start[:-1]) * spread[:, None], start[-1] + mean @ start[:-1]])
     momentum, energy = np.zeros_like(weights), np.zeros_like(weights)
     steps = 1500
     for step in range(steps):
@@ -168,10 +170,16 @@ def fit(attempts: Attempts, labels: list[Label], used: list[str], ways: int, see
         gradient[:-1] += (SHRINKAGE * weights + TYING * (weights - weights.mean(1, keepdims=True)))[:-1]
         momentum += 0.1 * (gradient - momentum)
         energy += 0.01 * (gradient**2 - energy)
-        weights -= 0.15 * (1 - step / steps) * momentum / (np.sqrt(energy) + 1e-9)
+        weights -= 0.01 * (1 - step / steps) * momentum / (np.sqrt(energy) + 1e-9)
         weights[:-1] = np.maximum(weights[:-1], 0)
     plain = weights[:-1] * scale[:, None]
-    return -float(cost @ np.log(right + noise * (1 - right))), np.vstack([plain, weights[-1] - mean @ plain])
+    return np.vstack([plain, weights[-1] - mean @ plain])
+
+
+def read_header(names: list[str]) -> Floats:
+    """A new sign starts at 0."""
+    rows = {name: row for row, name in re.findall(r"\{(.*)\},  // (.*)", HEADER.read_text())}
+    return np.array([rows.get(name, "0, 0, 0, 0").split(",") for name in [*names, "the start"]], float)
 
 
 def write_header(names: list[str], table: Floats) -> None:
@@ -179,7 +187,7 @@ def write_header(names: list[str], table: Floats) -> None:
         "    {" + ", ".join(f"{round(weight, 2) + 0.0:6.2f}" for weight in row) + f"}},  // {name}\n"
         for name, row in zip([*names, "the start"], table, strict=True)
     )
-    (ROOT / "libmicc/search/weights.h").write_text(
+    HEADER.write_text(
         "// Written by `make judge`. The first column is for the same scene, and the rest for the same footage.\n"
         '#pragma once\n\n#include "libmicc/search/verdict.h"\n\nnamespace micc {\n\n// clang-format off\n'
         f"constexpr double kWeights[kSignCount + 1][1 + kWays] = {{\n{''.join(rows)}}};\n"
@@ -192,9 +200,9 @@ def main() -> None:
     for folder in [] if "--keep" in sys.argv else folders:
         dump_evidence(folder)
     attempts = Attempts(folders)
-    _, scene = fit(attempts, attempts.scene, OF_SCENE.split(), 1, 0)
-    fits = [fit(attempts, attempts.footage, attempts.names, WAYS, seed) for seed in range(STARTS)]
-    _, footage = min(fits, key=lambda one: one[0])
+    start = read_header(attempts.names)
+    scene = fit(attempts, attempts.scene, OF_SCENE.split(), start[:, :1])
+    footage = fit(attempts, attempts.footage, attempts.names, start[:, 1:])
     write_header(attempts.names, np.hstack([scene, footage]))
 
     signs = np.column_stack([attempts.values, np.ones(len(attempts.values))])

@@ -174,6 +174,13 @@ crop=iw*0.94:ih*0.94:iw*0.03*(1+sin(3*t)):ih*0.03*(1+cos(2*t)),gblur=sigma=1,vig
   done
 }
 
+@test "under a second finds its video and time" {
+  for start in 2.32 4.6 5.12; do
+    edit q.mp4 "trim=$start:duration=0.4,setpts=PTS-STARTPTS" "$V/b.mp4"
+    SLACK=0.5 expect_rows q.mp4 "b.mp4 excerpt 0 0.4 $start - 1 none"
+  done
+}
+
 @test "a contact sheet finds its video" {
   ff -i "$V/b.mp4" -vf fps=2,scale=320:-2,tile=4x4:padding=4:color=white -frames:v 1 -q:v 3 sheet.jpg
   [[ $(rows sheet.jpg | cut -d ' ' -f 1,2,8 | sort -u) == "b.mp4 excerpt inset" ]]
