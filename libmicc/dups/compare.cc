@@ -85,8 +85,7 @@ class Comparer {
             progress.advance();
           });
       closer_look_.revise(pairs);
-      for (const StoredVideo& video : round)
-        record(video.content, std::ranges::equal_range(pairs, video.id, {}, &FoundPair::query));
+      for (const StoredVideo& video : round) record(video, pairs);
     }
   }
 
@@ -96,9 +95,11 @@ class Comparer {
     });
   }
 
-  void record(ContentId own, std::span<const FoundPair> pairs) {
+  void record(const StoredVideo& video, std::span<const FoundPair> pairs) {
+    const ContentId own = video.content;
     std::vector<PairingRow> rows;
     for (const auto& [query, found] : pairs) {
+      if (query != video.id) continue;
       const ContentId other = library_.content(found.reference).value_or(kNoContent);
       if (found.forward) rows.push_back({own, other, pairingOf(*found.forward)});
       if (found.backward) rows.push_back({other, own, pairingOf(*found.backward)});

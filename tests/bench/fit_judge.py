@@ -23,7 +23,7 @@ Row = dict[str, str]
 HEADER = ROOT / "libmicc/search/weights.h"
 # A sign may count only one way, which keeps the judge sensible on footage unlike any in the sets.
 FOR = "support likeness area shared_change shared_blocks same_instant overlay length whole one_frame"
-OF_SCENE = "support likeness area shared_change shared_blocks other_view stabilised"
+OF_SCENE = "support likeness area shared_change shared_blocks one_frame other_view stabilised"
 # Penalties on the squares of the weights, and of their differences from way to way.
 SHRINKAGE = 1.0
 TYING = 3.0
@@ -43,11 +43,9 @@ IGNORED = Label(False, 0)
 
 def footage_label(kind: str, family: str, relation: str) -> Label:
     if relation == "copy":
-        cost = {"itself": 0.3, "short": 1.2, "shot": 2.5}.get(
-            family, {"first": 8, "wild": 4, "wilder": 4}.get(kind, 1.5)
-        )
+        cost = {"itself": 0.3, "short": 1.2, "shot": 6}.get(family, {"first": 8, "wild": 4, "wilder": 4}.get(kind, 1.5))
         # An instant of a card cannot be told from the card of a similar word.
-        return Label(True, cost * (0.05 if kind == "cards" and family in ("shot", "short") else 1))
+        return Label(True, cost * (0.02 if kind == "cards" and family in ("shot", "short") else 1))
     if relation == "misplaced":
         return Label(False, 0.15, 0.03)
     if relation == "moment":  # some clips do not move at all
@@ -55,11 +53,12 @@ def footage_label(kind: str, family: str, relation: str) -> Label:
     if relation == "unsure":
         return IGNORED
     cost = 8 if relation == "stranger" or family == "itself" else 2.5
-    return Label(False, cost * (0.5 if family in ("shot", "short") else 1), 0)
+    # Someone who searches with a screenshot would rather have its scene than nothing.
+    return Label(False, cost * {"shot": 0.5 if relation == "stranger" else 0.1, "short": 0.5}.get(family, 1), 0)
 
 
-def scene_label(relation: str) -> Label:
-    costs = {"copy": 6, "moment": 0.1, "template": 0.02}
+def scene_label(family: str, relation: str) -> Label:
+    costs = {"copy": 15 if family == "shot" else 6, "moment": 0.1, "template": 0.02}
     return Label(False, 4, 0) if relation == "stranger" else Label(True, costs.get(relation, 0))
 
 
@@ -130,7 +129,7 @@ class Attempts:
                 if key not in numbers:
                     numbers[key] = len(numbers)
                     self.footage.append(footage_label(kind, truth["family"], relation))
-                    self.scene.append(scene_label(relation))
+                    self.scene.append(scene_label(truth["family"], relation))
                     shares.append(share)
                 groups.append(numbers[key])
                 self.names = list(attempt)[6:]
