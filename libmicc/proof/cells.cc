@@ -77,7 +77,7 @@ MICC_VECTORISED void compareAllCells(Plane first, Plane second, CellDifferences&
   }
 }
 
-Cells cellsCovering(Plane plane) {
+CellMap cellsCovering(Plane plane) {
   const Size size = {(plane.width + kCellSide - 1) / kCellSide, (plane.height + kCellSide - 1) / kCellSide};
   return {size, std::vector<float>(static_cast<size_t>(size.width) * size.height)};
 }
@@ -112,27 +112,27 @@ CellDifferences cellDifferences(Plane first, Plane second) {
   return result;
 }
 
-Cells cellDetail(Plane plane) {
+CellMap cellDetail(Plane plane) {
   const auto from = [&](int x, int y) {
     return Plane{plane.row(y) + x, plane.width - 1, plane.height - 1, plane.stride};
   };
   CellDifferences across{cellsCovering(plane), cellsCovering(plane)};
   compareAllCells(from(0, 0), from(1, 0), across);
-  Cells detail = across.distance;
+  CellMap detail = across.distance;
   compareAllCells(from(0, 0), from(0, 1), across);
   addCells(detail, across.distance);
   return detail;
 }
 
 // Whole grids are added, moved by a row or a cell, and the windows that wrapped round are then left out.
-Cells windowMeans(const Cells& cells, Size shape) {
+CellMap windowMeans(const CellMap& cells, Size shape) {
   const int stride = cells.size.width;
   shape = {std::min(shape.width, stride), std::min(shape.height, cells.size.height)};
   const Size size = {stride - shape.width + 1, cells.size.height - shape.height + 1};
   std::vector<float> columns(static_cast<size_t>(stride) * size.height);
   for (int y = 0; y < shape.height; ++y)
     addValues(columns.data(), &cells.values[y * stride], columns.size(), 1);
-  Cells means{size, std::vector<float>(columns.size() - shape.width + 1)};
+  CellMap means{size, std::vector<float>(columns.size() - shape.width + 1)};
   const float share = 1.0F / static_cast<float>(shape.width * shape.height);
   for (int x = 0; x < shape.width; ++x)
     addValues(means.values.data(), &columns[x], means.values.size(), share);
@@ -142,19 +142,19 @@ Cells windowMeans(const Cells& cells, Size shape) {
   return means;
 }
 
-void addCells(Cells& sum, const Cells& cells, float weight) {
+void addCells(CellMap& sum, const CellMap& cells, float weight) {
   sum.size = cells.size;
   sum.values.resize(cells.values.size());
   addValues(sum.values.data(), cells.values.data(), cells.values.size(), weight);
 }
 
-MICC_VECTORISED float meanOf(const Cells& cells) {
+MICC_VECTORISED float meanOf(const CellMap& cells) {
   const float* values = cells.values.data();
   return sumOver(cells.values.size(), [=](size_t i) { return values[i]; }) / cells.values.size();
 }
 
 // As integers, numbers that are not negative keep their order, and the compiler vectorises their maximum.
-MICC_VECTORISED float largestDeviation(const Cells& cells, float centre) {
+MICC_VECTORISED float largestDeviation(const CellMap& cells, float centre) {
   const float* values = cells.values.data();
   const size_t count = cells.values.size();
   int32_t largest = 0;
@@ -166,7 +166,7 @@ MICC_VECTORISED float largestDeviation(const Cells& cells, float centre) {
   return __builtin_bit_cast(float, largest);
 }
 
-MICC_VECTORISED float weightedDeviation(const Cells& cells, float centre, const Cells& weights,
+MICC_VECTORISED float weightedDeviation(const CellMap& cells, float centre, const CellMap& weights,
                                         float most_weight) {
   const float* values = cells.values.data();
   const float* given = weights.values.data();

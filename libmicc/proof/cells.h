@@ -10,34 +10,34 @@ namespace micc {
 constexpr int kCellSide = 4;
 
 // One number for each cell, row by row.
-struct Cells {
+struct CellMap {
   Size size;
   std::vector<float> values = {};
 };
 
 struct CellDifferences {
-  Cells distance;  // the mean of |first - second|, in levels
-  Cells shift;     // the mean of first - second
+  CellMap distance;  // the mean of |first - second|, in levels
+  CellMap shift;     // the mean of first - second
 };
 
 // The planes have one size, of more than a cell each way. The last cells reach back to be whole.
 CellDifferences cellDifferences(Plane first, Plane second);
 
 // How much each pixel differs from its neighbours to the right and below.
-Cells cellDetail(Plane plane);
+CellMap cellDetail(Plane plane);
 
 // The means of all windows of `shape` cells, or of as many as there is room for.
-Cells windowMeans(const Cells& cells, Size shape);
+CellMap windowMeans(const CellMap& cells, Size shape);
 
 // An empty `sum` counts as zeros.
-void addCells(Cells& sum, const Cells& cells, float weight = 1);
+void addCells(CellMap& sum, const CellMap& cells, float weight = 1);
 
-float meanOf(const Cells& cells);
-float largestDeviation(const Cells& cells, float centre = 0);
+float meanOf(const CellMap& cells);
+float largestDeviation(const CellMap& cells, float centre = 0);
 
 // The mean of |value - centre| where there is something to code. Flat parts come through any coder unharmed,
 // so they say nothing about its noise. Weights count up to `most_weight`, so that one sharp logo does not
 // decide.
-float weightedDeviation(const Cells& cells, float centre, const Cells& weights, float most_weight);
+float weightedDeviation(const CellMap& cells, float centre, const CellMap& weights, float most_weight);
 
 }  // namespace micc

@@ -29,11 +29,11 @@ CopyFrames::CopyFrames(const PictureCopy& copy, KeptFrames& kept, double start, 
   meter_ = std::make_unique<QualityMeter>(*next_, kept.frame(0), copy.framing);
 }
 
-FramePair CopyFrames::next(bool follow) {
+LaidFrame CopyFrames::next(bool follow) {
   const Frame own = std::exchange(next_, reader_.next()).value();
   const double time = own.time + offset_;
   const int64_t due = kept_.moveTo(time);
-  FramePair pair{own, canvas_->draw(own), time, due, due, 0};
+  LaidFrame pair{own, canvas_->draw(own), time, due, due, 0};
   const double late = time - kept_.nearestTime(due, time);
   if ((due == 0 && late < 0) || (kept_.isLast(due) && late > 0)) pair.overrun = std::abs(late);
   if (!follow) return pair;
@@ -45,7 +45,7 @@ FramePair CopyFrames::next(bool follow) {
 }
 
 // Where little moves, noise makes other frames fit about as well as the one that is due.
-int64_t CopyFrames::bestFit(const FramePair& pair) const {
+int64_t CopyFrames::bestFit(const LaidFrame& pair) const {
   constexpr float kClearlyNearer = 0.8F;
   constexpr int kRowStep = 7;
   // Converting a frame rate moves a frame by less than this.
@@ -70,7 +70,7 @@ int64_t CopyFrames::bestFit(const FramePair& pair) const {
   return best;
 }
 
-void CopyFrames::measure(const FramePair& pair) {
+void CopyFrames::measure(const LaidFrame& pair) {
   meter_->add(pair.own, kept_.frame(pair.kept), pair.drawn.planes[0], grid_->drawing(pair.kept).planes[0]);
 }
 

@@ -8,7 +8,7 @@
 
 namespace micc {
 
-struct FramePair {
+struct LaidFrame {
   Frame own;
   Drawing drawn;     // on the copy's grid
   double kept_time;  // where the offset puts it
@@ -31,11 +31,11 @@ class CopyFrames {
     return next_ ? std::optional(next_->time + offset_) : std::nullopt;
   }
   // If it may `follow`, the offset moves with the frames that fit best, so that clocks may drift.
-  FramePair next(bool follow);
+  LaidFrame next(bool follow);
   void skip() { next_ = reader_.next(); }
 
   // Adds the pair to the quality's sample.
-  void measure(const FramePair& pair);
+  void measure(const LaidFrame& pair);
   const QualityMeter& meter() const { return *meter_; }
 
   double offset() const { return offset_; }
@@ -43,7 +43,7 @@ class CopyFrames {
   const FrameReader& reader() const { return reader_; }
 
  private:
-  int64_t bestFit(const FramePair& pair) const;
+  int64_t bestFit(const LaidFrame& pair) const;
 
   KeptFrames& kept_;
   FrameReader reader_;

@@ -42,7 +42,7 @@ FrameDifference frameDifference(const Drawing& own, const Drawing& kept) {
 
 FrameVerdict FrameNoise::judge(const FrameDifference& difference, const FrameActivity& activity,
                                bool unexpected) {
-  const Cells& distance = difference[0].distance;
+  const CellMap& distance = difference[0].distance;
   const float worst = largestDeviation(distance);
   const float worst_colour =
       std::max(largestDeviation(difference[1].distance), largestDeviation(difference[2].distance));

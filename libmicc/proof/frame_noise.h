@@ -13,8 +13,8 @@ namespace micc {
 
 // Where a frame of the kept file gives a coder something to get wrong.
 struct FrameActivity {
-  Cells detail;
-  Cells movement;  // since the frame before; empty for the first
+  CellMap detail;
+  CellMap movement;  // since the frame before; empty for the first
 };
 
 // For Y, Cb and Cr.

@@ -74,7 +74,7 @@ const FrameActivity& KeptFrames::Grid::activity(int64_t number) {
   const Plane plane = drawing(number).planes[0];
   return activity.emplace(FrameActivity{
       cellDetail(plane),
-      frames_.has(number - 1) ? cellDifferences(plane, drawing(number - 1).planes[0]).distance : Cells()});
+      frames_.has(number - 1) ? cellDifferences(plane, drawing(number - 1).planes[0]).distance : CellMap()});
 }
 
 }  // namespace micc

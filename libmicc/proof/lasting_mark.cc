@@ -47,7 +47,7 @@ constexpr float kPlainDetail = 1;
 constexpr MarkBound kReliefBound = {{4, 3}, 0.24F, 2.8F};
 
 // A sample gives it well enough.
-float quantileOfCells(const Cells& cells, double share) {
+float quantileOfCells(const CellMap& cells, double share) {
   constexpr size_t kSampleSize = 500;
   const size_t step = (cells.values.size() / kSampleSize) | 1;
   std::vector<float> sample;
@@ -91,8 +91,9 @@ void LastingMark::Sums::add(const Sums& other) {
 float LastingMark::Sums::strength() const {
   const auto count = static_cast<float>(frames);
   float strongest = 0;
-  const auto measure = [&](const Cells& cells, float centre, const Cells& weights, const MarkBound& bound) {
-    const Cells windows = windowMeans(cells, bound.window);
+  const auto measure = [&](const CellMap& cells, float centre, const CellMap& weights,
+                           const MarkBound& bound) {
+    const CellMap windows = windowMeans(cells, bound.window);
     const float found =
         weightedDeviation(windows, centre, windowMeans(weights, bound.window), kFullDetail * count);
     const float usual = std::min(found, kMostLastingNoise * noise);
@@ -101,7 +102,7 @@ float LastingMark::Sums::strength() const {
   };
   const float centre = quantileOfCells(shifts[0], 0.5);
   for (const MarkBound& bound : kMarkBounds) measure(shifts[0], centre, detail, bound);
-  const Cells even{shifts[1].size, std::vector<float>(shifts[1].values.size(), kFullDetail * count)};
+  const CellMap even{shifts[1].size, std::vector<float>(shifts[1].values.size(), kFullDetail * count)};
   for (const int plane : {1, 2})
     measure(shifts[plane], quantileOfCells(shifts[plane], 0.5), even, kTintBound);
   return strongest;
@@ -166,8 +167,8 @@ void LastingMark::closeRelief() {
   makeMeans(own_sums_.data(), kept_sums_.data(), 1.0F / static_cast<float>(frames), picture, difference);
   own_sums_.clear();
   kept_sums_.clear();
-  Cells relief = windowMeans(cellDetail(planeOf(difference)), kReliefBound.window);
-  const Cells detail = windowMeans(cellDetail(planeOf(picture)), kReliefBound.window);
+  CellMap relief = windowMeans(cellDetail(planeOf(difference)), kReliefBound.window);
+  const CellMap detail = windowMeans(cellDetail(planeOf(picture)), kReliefBound.window);
   for (size_t i = 0; i < relief.values.size(); ++i)
     relief.values[i] /= kReliefGain * std::pow(detail.values[i] + kPlainDetail, kReliefPower);
   notePart(largestDeviation(relief) /

@@ -29,8 +29,8 @@ class LastingMark {
   struct Sums {
     int frames = 0;
     float noise = 0;
-    std::array<Cells, 3> shifts = {};
-    Cells detail = {};
+    std::array<CellMap, 3> shifts = {};
+    CellMap detail = {};
 
     void add(const Sums& other);
     float strength() const;

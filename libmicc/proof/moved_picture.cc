@@ -21,8 +21,8 @@ Image withMargin(const Image& image, int margin) {
 }
 
 // Of each square of 3x3 cells.
-Cells largestAround(const Cells& cells) {
-  Cells largest = cells;
+CellMap largestAround(const CellMap& cells) {
+  CellMap largest = cells;
   for (const size_t step : {1, cells.size.width}) {
     for (int pass = 0; pass < 2; ++pass) {
       for (size_t i = 0; i + step < largest.values.size(); ++i) {
@@ -40,11 +40,11 @@ float distanceAfterMoving(Plane own, Plane kept) {
   const Size size = sizeWithin({own.width, own.height}, kMovedArea);
   const Image picture = resample(own, size);
   const Image source = withMargin(resample(kept, size), kMostMove);
-  Cells least;
+  CellMap least;
   for (int y = 0; y <= 2 * kMostMove; ++y) {
     for (int x = 0; x <= 2 * kMostMove; ++x) {
       const Plane moved{source.row(y) + x, size.width, size.height, source.width};
-      Cells found = largestAround(cellDifferences(planeOf(picture), moved).distance);
+      CellMap found = largestAround(cellDifferences(planeOf(picture), moved).distance);
       for (size_t i = 0; i < least.values.size(); ++i)
         found.values[i] = std::min(found.values[i], least.values[i]);
       least = std::move(found);

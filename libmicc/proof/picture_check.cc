@@ -46,7 +46,7 @@ PictureCheck::PictureCheck(const PictureCopy& copy, KeptFrames& kept, int thread
 }
 
 void PictureCheck::step() {
-  FramePair pair = frames_.next(!difference_);
+  LaidFrame pair = frames_.next(!difference_);
   if (!difference_) judge(pair);
   if (count_++ == next_sample_) {
     frames_.measure(pair);
@@ -59,7 +59,7 @@ void PictureCheck::step() {
   if (!frames_.nextTime() || hasSeenEnough(time)) finish();
 }
 
-void PictureCheck::judge(const FramePair& pair) {
+void PictureCheck::judge(const LaidFrame& pair) {
   const double time = pair.own.time;
   const Frame& kept = kept_.frame(pair.kept);
   const Drawing& drawn = frames_.grid().drawing(pair.kept);
@@ -94,8 +94,8 @@ void PictureCheck::noteTraits(const Frame& own, const Frame& kept) {
   note(hasFinerColour(own, kept), "finer colour");
 }
 
-void PictureCheck::noteRepeat(const FramePair& pair) {
-  const FramePair& before = previous_.value();
+void PictureCheck::noteRepeat(const LaidFrame& pair) {
+  const LaidFrame& before = previous_.value();
   extra_frames_ += 1 - (pair.kept - before.kept);
   if (pair.due != before.due) return;
   KeptFrames::Grid& grid = frames_.grid();

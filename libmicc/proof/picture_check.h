@@ -27,9 +27,9 @@ class PictureCheck {
     double time;
   };
 
-  void judge(const FramePair& pair);
+  void judge(const LaidFrame& pair);
   void noteTraits(const Frame& own, const Frame& kept);
-  void noteRepeat(const FramePair& pair);
+  void noteRepeat(const LaidFrame& pair);
   void differ(std::string_view what, double time);
   bool hasSeenEnough(double time) const;
   void finish();
@@ -46,7 +46,7 @@ class PictureCheck {
   bool equal_ = true;
   Surplus traits_;
 
-  std::optional<FramePair> previous_;
+  std::optional<LaidFrame> previous_;
   int64_t count_ = 0;
   int64_t next_sample_ = 0;
   // Of the frames that lie within the kept file: how many more there are than it has.

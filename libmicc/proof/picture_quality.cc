@@ -53,7 +53,7 @@ void QualityMeter::add(const Frame& own, const Frame& kept, Plane own_drawn, Pla
     all_[grid].add(lineage);
     latest_[grid].add(lineage);
     if (grid != larger_) return;
-    const Cells detail = cellDetail(second);
+    const CellMap detail = cellDetail(second);
     own_detail_ += weightedDeviation(cellDetail(first), 0, detail, UINT8_MAX);
     kept_detail_ += weightedDeviation(detail, 0, detail, UINT8_MAX);
   };

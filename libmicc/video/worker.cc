@@ -57,7 +57,7 @@ void Worker::run(FileHandle socket, FileHandle board) {
   Worker worker(socket.get(), *mapped);
   try {
     try {
-      mapped->main(worker);
+      mapped->entry(worker);
     } catch (const std::exception& error) {
       // It could not get ready, as when there is no GPU. That is no file's fault.
       worker.serve([&](const WorkerJob&) { throw std::runtime_error(error.what()); });

@@ -39,7 +39,7 @@ struct WorkerBoard {
   // From a file in memory, which gets its size here.
   static std::shared_ptr<WorkerBoard> map(const FileHandle& file);
 
-  void (*main)(class Worker&);
+  void (*entry)(class Worker&);
   std::atomic<int> threads;  // that the worker may use
   std::atomic<bool> progressed;
   std::atomic<size_t> file;  // which of the job's it is reading

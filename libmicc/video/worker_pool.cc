@@ -97,7 +97,7 @@ std::optional<JobFault> WorkerPool::attempt(Slot& slot, const WorkerJob& job, co
   slot.board->file = 0;
   slot.board->progressed = true;
   if (is_new) {
-    slot.board->main = main_;
+    slot.board->entry = main_;
     slot.channel.emplace(slot.process.emplace(Worker::run, slot.board_file).socket(), [&] { watch(slot); });
     const std::lock_guard lock(mutex_);
     slot.pid = slot.process->pid();

@@ -10,7 +10,7 @@ setup_file() {
   cd "$BATS_FILE_TMPDIR" || return
   mkdir v
   "$ROOT/scripts/make-footage" 1 4 v/a.mp4
-  ff -i v/a.mp4 -ss 1 -t 2 -vf scale=320:180 -preset ultrafast v/part.mkv
+  ff -i v/a.mp4 -ss 1 -t 2 -vf scale=320:180 -preset veryfast -crf 28 v/part.mkv
   mkdir v/'<'
   ff -i v/a.mp4 -vf hflip -preset ultrafast -crf 35 -s 320x180 "v/</script>$ODD_NAME"
   export MICC_LIBRARY=$PWD/lib
