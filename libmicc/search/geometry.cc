@@ -73,14 +73,14 @@ struct Model {
 
 Homography refit(const Model& model) {
   // As strong as a few features a tenth of the picture apart; features never settle perspective.
-  constexpr double kLinearDamping = 0.02;
+  constexpr double kDamping = 0.02;
   constexpr double kNoPerspective = 1e6;
   ShiftFit fit;
   for (const Tie* tie : model.inliers) {
     const Point at = model.map(tie->from);
     fit.add(at, {1, 0, 1}, {tie->to.x - at.x, tie->to.y - at.y});
   }
-  return fit.solve(kLinearDamping, kNoPerspective) * model.map;
+  return fit.solve(kDamping, kNoPerspective) * model.map;
 }
 
 double supportOf(const std::vector<const Tie*>& inliers) {
