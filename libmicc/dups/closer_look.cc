@@ -11,6 +11,8 @@ namespace {
 constexpr double kLongestForExactTimes = 300;
 // A picture that fills less of the other than this must be seen large.
 constexpr double kSmallInset = 0.5;
+// The shorter file is cheaper to decode, and the choice then does not depend on which was indexed first.
+constexpr double kClearlyLonger = 1.5;
 
 VideoId partnerOf(VideoId video, const FoundPair& pair) {
   return video == pair.query ? pair.found.reference : pair.query;
@@ -37,7 +39,8 @@ std::optional<VideoId> CloserLook::videoToDecode(const FoundPair& pair) const {
   if (!found.doubtful && exact_enough) return std::nullopt;
   if (std::min(found.area, 1 / found.area) < kSmallInset)
     return found.area < 1 ? pair.query : found.reference;
-  if (std::max(own, other) > 2 * std::min(own, other)) return own < other ? pair.query : found.reference;
+  if (std::max(own, other) > kClearlyLonger * std::min(own, other))
+    return own < other ? pair.query : found.reference;
   return found.backward_is_better ? found.reference : pair.query;
 }
 

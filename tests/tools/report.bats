@@ -64,7 +64,7 @@ drawn() {
 
 @test "every format gives the same page" {
   micc-report "$GROUPS_TSV" >wanted.html
-  micc-dups --format csv | micc-report | cmp wanted.html -
+  micc-dups --excerpts --format csv | micc-report | cmp wanted.html -
   { printf '\xef\xbb\xbfMy duplicates\r\n\r\n' && sed 's/$/\r/' "$GROUPS_TSV"; } | micc-report | cmp wanted.html -
   cd "$BATS_FILE_TMPDIR/v"
   micc-dups a.mp4 part.mkv | micc-report | cmp - <(micc-dups --format jsonl a.mp4 part.mkv | micc-report)
