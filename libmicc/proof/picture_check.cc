@@ -81,7 +81,8 @@ void PictureCheck::judge(const LaidFrame& pair) {
   if (const std::optional<double> marked = mark_.found()) return differ(kFaintDifference, *marked);
   equal_ &= verdict == FrameVerdict::kEqual && pair.own.exact && kept.exact;
   noteTraits(pair.own, kept);
-  if (previous_ && !outside) noteRepeat(pair);
+  // A cut between two frames doubles its first.
+  if (count_ > 1 && !outside) noteRepeat(pair);
 }
 
 void PictureCheck::noteTraits(const Frame& own, const Frame& kept) {

@@ -43,7 +43,7 @@ GONE='all of it is in the kept file'
   derive recode.mkv -c:a libopus -b:a 32k
   derive small.mp4 -vf scale=192:108
   derive boxed.mp4 -vf pad=320:240:0:30
-  derive excerpt.mp4 -ss 1.32 -t 2
+  derive excerpt.mp4 -ss 1.3 -t 2
   derive longer.mp4 -vf tpad=stop=1:stop_mode=clone
   ff -i v/a.mp4 -c copy v/remux.ts
   cp v/a.mp4 v/twin.mp4
