@@ -32,9 +32,10 @@ LINK = $(CXX) $(CXXFLAGS) $(MICC_LDFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(fi
 
 objects = $(patsubst %.cc,$(BUILD)/obj/%.o,$(1))
 # The objects of some folders. JOIN=1 compiles each folder as one unit, which halves the time of a full build.
+# Tests always are, since most of their time goes on GoogleTest's headers.
 # Files that include themselves, or need their own flags or prerequisites, stay apart.
 APART := $(if $(JOIN),$(shell grep -lE 'HWY_TARGET_INCLUDE|incbin|MICC_VERSION' libmicc/*/*.cc tests/unit/*/*.cc))
-joinable = $(if $(JOIN),$(filter-out $(APART),$(wildcard $(1)/*.cc)))
+joinable = $(if $(JOIN)$(filter tests/%,$(1)),$(filter-out $(APART),$(wildcard $(1)/*.cc)))
 folder_objects = $(foreach folder,$(1),$(call objects,$(if $(call joinable,$(folder)),$(folder)/joined.cc) \
   $(filter-out $(call joinable,$(folder)),$(wildcard $(folder)/*.cc))))
 

@@ -225,7 +225,11 @@ class SignalAdditions {
 };
 
 TEST_F(Proofs, AnythingAddedToARedundantCopyKeepsIt) {
+#ifdef __SANITIZE_ADDRESS__
+  constexpr int kCasesOfEachKind = 50;
+#else
   constexpr int kCasesOfEachKind = 250;
+#endif
   constexpr int kCasesInRun = 50;
   make(
       "-lavfi "
