@@ -92,7 +92,7 @@ std::vector<Quality> sampleQuality(const ProofInput& kept, std::span<const Pictu
   std::vector<Quality> qualities;
   qualities.reserve(samples.size());
   for (const Sample& sample : samples)
-    qualities.push_back(sample.frames.isComparable() ? sample.frames.meter().result() : Quality());
+    qualities.push_back(sample.frames.isComparable() ? sample.frames.meter().guess() : Quality());
   return qualities;
 }
 

@@ -65,12 +65,17 @@ void QualityMeter::add(const Frame& own, const Frame& kept, Plane own_drawn, Pla
   latest_ = Lineages(all_.size());
 }
 
-Quality QualityMeter::result(double bit_share) const {
+Quality QualityMeter::guess() const {
   Quality quality;
   if (leastLead(all_, &Lineage::ofFirst) > kPlainLead) quality.lead = 1;
   if (leastLead(all_, &Lineage::ofSecond) > kPlainLead) quality.lead = -1;
   quality.gain = quality.lead < 0 ? -all_[larger_].ofSecond().gain : all_[larger_].ofFirst().gain;
   quality.lesser = quality.lead < 0 && !better_in_part_ && own_detail_ < kMostBlockiness * kept_detail_;
+  return quality;
+}
+
+Quality QualityMeter::result(double bit_share) const {
+  Quality quality = guess();
   quality.maybe_filtered = !isCodingLoss(all_[smaller_].ofSecond(), bit_share);
   // Scaling there and back can give an enlargement a slight lead, but no detail that only its size can hold.
   const int larger_side = larger_ == 0 ? 1 : -1;

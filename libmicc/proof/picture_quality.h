@@ -30,8 +30,10 @@ class QualityMeter {
   void add(const Frame& own, const Frame& kept, Plane own_drawn, Plane kept_drawn);
   int frames() const { return frames_; }
 
+  // What a few frames can tell. One soft scene does not show that a video was enlarged.
+  Quality guess() const;
   // `bit_share` is the copy's effective bit rate, as a share of the kept file's.
-  Quality result(double bit_share = 1) const;
+  Quality result(double bit_share) const;
 
  private:
   // On the copy's grid, and on the kept file's if that is another.
