@@ -67,8 +67,4 @@ bool matchesAny(const std::string& text, std::span<const char* const> patterns) 
          });
 }
 
-void addPhrase(Surplus& surplus, std::string_view phrase) {
-  if (std::ranges::find(surplus, phrase) == surplus.end()) surplus.emplace_back(phrase);
-}
-
 }  // namespace micc

@@ -88,7 +88,4 @@ std::string languageCode(std::string_view tag);
 // Whether `text` matches one of these shell patterns, in either letter case.
 bool matchesAny(const std::string& text, std::span<const char* const> patterns);
 
-// Adds `phrase` unless it is there.
-void addPhrase(Surplus& surplus, std::string_view phrase);
-
 }  // namespace micc

@@ -87,7 +87,7 @@ void PictureCheck::judge(const LaidFrame& pair) {
 
 void PictureCheck::noteTraits(const Frame& own, const Frame& kept) {
   const auto note = [&](bool has, std::string_view what) {
-    if (has && std::ranges::count(traits_, what) == 0) traits_.emplace_back(what);
+    if (has) addPhrase(traits_, what);
   };
   note(own.traits.hdr & ~kept.traits.hdr, "HDR or a wider gamut");
   note(own.traits.bits > kept.traits.bits, "a greater bit depth");

@@ -9,12 +9,6 @@
 namespace micc {
 namespace {
 
-void append(Surplus& surplus, const Surplus& more) {
-  for (const std::string& phrase : more) {
-    if (std::ranges::count(surplus, phrase) == 0) surplus.push_back(phrase);
-  }
-}
-
 // Pictures that are not the very same must be shown to be the worse.
 void judgeQuality(Comparison& comparison) {
   const Quality& picture = comparison.picture;
@@ -77,10 +71,11 @@ class Proof {
       Comparison& comparison = *waiting[i];
       // Where the sound or the pictures do not show which file came first, the other may.
       if (findings[i].recoded) comparison.picture.maybe_filtered = false;
-      if (!findings[i].only_lineage || !comparison.picture.isChild()) append(comparison.own, findings[i].own);
-      append(comparison.kept, findings[i].kept);
+      if (!findings[i].only_lineage || !comparison.picture.isChild())
+        addPhrases(comparison.own, findings[i].own);
+      addPhrases(comparison.kept, findings[i].kept);
       const Inventory& inventory = inventories_[waiting[i] - comparisons_.data()];
-      append(comparison.own, labelsBeyond(inventory, kept_inventory_, findings[i].counterparts));
+      addPhrases(comparison.own, labelsBeyond(inventory, kept_inventory_, findings[i].counterparts));
       if (comparison.lead == 0) comparison.lead = findings[i].lead;
     }
   }
@@ -89,8 +84,8 @@ class Proof {
     Comparison& comparison = comparisons_[i];
     const bool signal_is_held = comparison.losesNothing();
     const auto add = [&](Surplus& surplus, const Accounting& found) {
-      append(surplus, found.surplus);
-      if (comparison.frames == FrameMatch::kEqual) append(surplus, found.look);
+      addPhrases(surplus, found.surplus);
+      if (comparison.frames == FrameMatch::kEqual) addPhrases(surplus, found.look);
     };
     add(comparison.own, account(inventories_[i], kept_inventory_, comparison.offset));
     add(comparison.kept, account(kept_inventory_, inventories_[i], -comparison.offset));

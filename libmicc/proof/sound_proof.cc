@@ -16,12 +16,6 @@ constexpr size_t kMostCounterparts = 12;
 // A piece starts this long before the sound that it is for, as tracks are not stored quite in order.
 constexpr double kLeadInSeconds = 1;
 
-void addSurplus(Surplus& surplus, const Surplus& more) {
-  for (const std::string& phrase : more) {
-    if (std::ranges::find(surplus, phrase) == surplus.end()) surplus.push_back(phrase);
-  }
-}
-
 // The kept tracks that one track of a copy may still be in.
 class Counterparts {
  public:
@@ -148,8 +142,8 @@ class CopySound {
     bool firm = false;
     for (const SoundFinding* finding : matching.chosen()) {
       if (!finding) continue;
-      addSurplus(whole.own, finding->own);
-      addSurplus(whole.kept, finding->kept);
+      addPhrases(whole.own, finding->own);
+      addPhrases(whole.kept, finding->kept);
       std::ranges::copy(finding->counterparts, std::back_inserter(whole.counterparts));
       whole.recoded |= finding->recoded;
       better |= finding->lead > 0;

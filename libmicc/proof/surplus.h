@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "libmicc/video/video.h"
@@ -11,6 +12,10 @@ namespace micc {
 // Each is a phrase that can follow "it has", such as "subtitles" or "other sound at 1:05". Doubt counts too:
 // "a track that cannot be read".
 using Surplus = std::vector<std::string>;
+
+// These add only what is not there yet.
+void addPhrase(Surplus& surplus, std::string_view phrase);
+void addPhrases(Surplus& surplus, const Surplus& more);
 
 // Seconds by which a search's offset may be wrong: stored pictures are up to one and a half apart.
 constexpr double kOffsetSlack = 1.5;
