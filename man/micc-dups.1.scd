@@ -99,7 +99,7 @@ details.
 	Comparing and checking them is done here. *--summary* then also gives a line
 	for each node.
 
-The other options of *micc-index*(1) are as there: *--files-from*, *--exclude*,
+The other options of *micc-index*(1) are as there: *--media*, *--files-from*, *--exclude*,
 *-j*, *--memory*, *--timeout*, *--no-wait*, *--device*, *-v*, those for nodes, and
 *--vocabulary*, *--interval*, *--detector*, *--descriptor* and *--max-features*
 for a new library.

@@ -11,8 +11,8 @@ micc-index - create a library of videos, or bring it up to date
 # DESCRIPTION
 
 Indexes each _PATH_, a file or a folder, so that *micc-query*(1) can find it.
-Folders are searched for videos of every format. A still image is indexed only
-if it is named. A folder that yields no video gets a message that says why.
+Folders are searched for videos of every format, or for what *--media* says. A
+folder that yields nothing gets a message that says why.
 
 A file that is unchanged, renamed, moved, or byte for byte the same as another
 is not decoded again. A changed file is replaced. Links to one file are one
@@ -24,7 +24,7 @@ fails its own file and no other. Videos are only ever read.
 
 # OPTIONS
 
-*-l* _FOLDER_, *--files-from* _FILE_, *-0*, *-j* _N_, *--device* _NAME_, *-v*
+*-l* _FOLDER_, *--media* _LIST_, *--files-from* _FILE_, *-0*, *-j* _N_, *--device* _NAME_, *-v*
 	See *micc*(7). A new library needs a folder that is empty or does not exist.
 
 *--exclude* _PATTERN_

@@ -32,13 +32,13 @@ files only: not pipes, addresses, or the entries of playlists.
 	which is 400 by 225; 0 keeps their size.
 
 *--images*
-	Take still images from folders too.
+	Take still images from folders too, as *--media video,image* does.
 
 *--exclude* _GLOB_
 	Within folders, pass over files and folders whose name or path matches. May
 	be repeated.
 
-*--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_, *--memory* _N_, *--timeout* _N_
+*--media* _LIST_, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_, *--memory* _N_, *--timeout* _N_
 	See *micc*(7).
 
 # LIMITS

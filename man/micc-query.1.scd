@@ -108,7 +108,7 @@ and so does a folder with no video or image. Sound is not compared.
 	decoding, but a search is never given up. With *--nodes*, both hold for each
 	task that decodes.
 
-*--device* *auto*|*cpu*|*cuda*, *-v*, *--format* _FORMAT_, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
+*--device* *auto*|*cpu*|*cuda*, *-v*, *--format* _FORMAT_, *--media* _LIST_, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
 	See *micc*(7).
 
 # EXIT STATUS

@@ -87,6 +87,11 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 	Read more input names from _FILE_, or stdin for *-*: one a line or, with
 	*-0*, each ended by NUL. A name that ends in a blank needs *-0*.
 
+*--media* *video*,*image*,*sound*
+	What to take from folders: one or more of videos, still images and sound
+	files, joined by commas. The default is *video*, and for *micc-query*(1)
+	*video,image*. A file that is named is always tried.
+
 *-j*, *--jobs* _N_
 	Cores to use. Default: all.
 

@@ -6,7 +6,7 @@ using namespace micc;
 int main(int argc, char** argv) {
   Command command("micc-index", "Creates a library of videos, or brings it up to date.",
                   "micc-index -l lib ~/Videos");
-  command.takeInputs("PATH", "Videos, still images, and folders to search for videos");
+  command.takeInputs("PATH", "Files, and folders to search");
   LibraryOption library(command);
   command.takeJobs();
   UpdateArguments arguments(command);

@@ -6,6 +6,7 @@
 #include "tools/cluster_options.h"
 #include "tools/device_options.h"
 #include "tools/library_options.h"
+#include "tools/media_option.h"
 
 namespace micc {
 namespace {
@@ -37,8 +38,8 @@ std::vector<std::string> splitOffQueries(std::vector<std::string>& indexes) {
   if (indexes.empty()) return {};
   const auto first = std::find_if(indexes.begin() + 1, indexes.end(), [](const std::string& path) {
     std::error_code unknown;
-    return kindOfName(path) == NameKind::kVideo || kindOfName(path) == NameKind::kStill || path == "-" ||
-           path.ends_with(".features") || std::filesystem::is_directory(path, unknown);
+    return isNamedLike({.image = true, .sound = true}, path) || path == "-" || path.ends_with(".features") ||
+           std::filesystem::is_directory(path, unknown);
   });
   std::vector<std::string> queries(first, indexes.end());
   indexes.erase(first, indexes.end());
@@ -64,6 +65,7 @@ int main(int argc, char** argv) {
   takeDeviceOptions(command, device);
   takeClusterOptions(command, cluster);
   command.takeInputs("PATH", "Videos, images, folders or features files; default: features on stdin");
+  MediaOption media(command, "video,image");
   command.takeFormat();
   command.takeTextOutput();
   command.takeJobs();
@@ -85,8 +87,8 @@ int main(int argc, char** argv) {
                         : openIndexReferences(indexes, command.given("-c") ? readVocabulary(vocabulary)
                                                                            : builtInVocabulary());
     Output output(command.output());
-    const AnswerCounts counts = answerQueries(queries, references, options, device, command.limits(), cluster,
-                                              command.format(), output);
+    const AnswerCounts counts = answerQueries(queries, media.media(), references, options, device,
+                                              command.limits(), cluster, command.format(), output);
     if (counts.answered == 0 && counts.unreadable > 0) return Outcome::kFailed;
     output.commit();
     return counts.unreadable > 0 ? Outcome::kSomeUnreadable : Outcome::kDone;

@@ -5,15 +5,16 @@
 #include "tools/cluster_options.h"
 #include "tools/device_options.h"
 #include "tools/feature_options.h"
+#include "tools/media_option.h"
 
 namespace micc {
 
 class UpdateArguments {
  public:
   explicit UpdateArguments(Command& command, const std::string& summary_help = kNodeSummaryHelp)
-      : command_(command) {
+      : command_(command), media_(command) {
     command.takeWorkLimits();
-    command.texts("--exclude", options_.exclude, "PATTERN",
+    command.texts("--exclude", options_.walk.exclude, "PATTERN",
                   "Pass over matching files and folders; may be repeated");
     command.flag("--no-wait", no_wait_, "Fail if another process is changing the library");
     takeDeviceOptions(command, options_.device);
@@ -29,6 +30,7 @@ class UpdateArguments {
   // Only once the command runs.
   UpdateOptions options() const {
     UpdateOptions options = options_;
+    options.walk.media = media_.media();
     options.limits = command_.limits();
     options.if_locked = no_wait_ ? IfLocked::kFail : IfLocked::kWait;
     options.settings.choose = [this](FeatureSettings& chosen) {
@@ -42,6 +44,7 @@ class UpdateArguments {
 
  private:
   const Command& command_;
+  MediaOption media_;
   UpdateOptions options_;
   FeatureSettings settings_;
   bool no_wait_ = false;

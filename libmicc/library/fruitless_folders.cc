@@ -1,5 +1,7 @@
 #include "libmicc/library/fruitless_folders.h"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 
 #include "libmicc/library/folder.h"
@@ -11,10 +13,20 @@ std::string whyFruitless(const std::string& folder, WalkOptions options) {
   if (namesIn(folder).empty()) return "the folder is empty; if it is a mount point, nothing is mounted there";
   if (LibraryFolder{folder}.isComplete()) return "a library, not a folder of videos; a library goes with -l";
   if (!std::exchange(options.exclude, {}).empty() && !findVideos({folder}, options).files.empty())
-    return "all its videos are excluded";
-  if (options.still_images) return "holds no video or image";
-  if (findVideos({folder}, {.still_images = true}).files.empty()) return "holds no video";
-  return "holds no video, only still images, which are indexed only if they are named";
+    return "all its files are excluded";
+  std::vector<std::string_view> wanted;
+  std::vector<std::string_view> held;
+  for (const auto& [name, taken] : kMediumNames) {
+    Media alone{.video = false};
+    alone.*taken = true;
+    if (options.media.*taken) {
+      wanted.push_back(name);
+    } else if (!findVideos({folder}, {.media = alone}).files.empty()) {
+      held.push_back(name);
+    }
+  }
+  const std::string lack = fmt::format("holds no {}", fmt::join(wanted, " or "));
+  return held.empty() ? lack : fmt::format("{}; --media {} takes what it holds", lack, fmt::join(held, ","));
 }
 
 }  // namespace

@@ -88,15 +88,14 @@ Update updateLibrary(const std::string& folder, const std::vector<std::string>& 
   Update update;
   std::vector<FileError> problems;
   FruitlessFolders fruitless(paths);
-  findVideosInParts(
-      paths, {.exclude = options.exclude}, options.limits.memory / kMemoryPerFileInHand, [&](Walk walk) {
-        fruitless.note(walk);
-        std::ranges::move(walk.problems, std::back_inserter(problems));
-        std::vector<Arrival> files = findArrivals(std::exchange(walk.files, {}), writer.catalogue(), recorder,
-                                                  options.list_names ? &update.names : nullptr);
-        takeIn(std::move(files), writer, recorder, options, cluster.get());
-      });
-  fruitless.explain({.exclude = options.exclude});
+  findVideosInParts(paths, options.walk, options.limits.memory / kMemoryPerFileInHand, [&](Walk walk) {
+    fruitless.note(walk);
+    std::ranges::move(walk.problems, std::back_inserter(problems));
+    std::vector<Arrival> files = findArrivals(std::exchange(walk.files, {}), writer.catalogue(), recorder,
+                                              options.list_names ? &update.names : nullptr);
+    takeIn(std::move(files), writer, recorder, options, cluster.get());
+  });
+  fruitless.explain(options.walk);
   const std::set<std::string_view> named(paths.begin(), paths.end());
   for (const FileError& problem : problems) recorder.recordProblem(problem, named.contains(problem.path()));
   recorder.commit();

@@ -8,12 +8,13 @@
 #include "libmicc/device/device.h"
 #include "libmicc/io/work_limits.h"
 #include "libmicc/library/requested_settings.h"
+#include "libmicc/video/walk.h"
 
 namespace micc {
 
 struct UpdateOptions {
   RequestedSettings settings = {};
-  std::vector<std::string> exclude = {};  // as in WalkOptions
+  WalkOptions walk = {};
   DeviceOptions device = {};
   WorkLimits limits = {};
   IfLocked if_locked = IfLocked::kWait;

@@ -203,17 +203,17 @@ class Answerer {
 
 }  // namespace
 
-AnswerCounts answerQueries(const std::vector<std::string>& paths, const References& references,
-                           const SearchOptions& options, const DeviceOptions& device,
-                           const WorkLimits& limits, const ClusterOptions& nodes, TableFormat format,
-                           Output& output) {
+AnswerCounts answerQueries(const std::vector<std::string>& paths, const Media& taken,
+                           const References& references, const SearchOptions& options,
+                           const DeviceOptions& device, const WorkLimits& limits, const ClusterOptions& nodes,
+                           TableFormat format, Output& output) {
   std::vector<std::string> streams;
   std::vector<std::string> media;
   for (const std::string& path : paths) (isFeaturesInput(path) ? streams : media).push_back(path);
-  const Walk walk = withEachName(findVideos(media, {.still_images = true}));
+  const Walk walk = withEachName(findVideos(media, {taken}));
   FruitlessFolders fruitless(media);
   fruitless.note(walk);
-  fruitless.explain({.still_images = true});
+  fruitless.explain({taken});
 
   // Only features streams are quantised in this process.
   const Quantiser quantiser(references.vocabulary, streams.empty() ? DeviceOptions{Device::kCpu} : device,

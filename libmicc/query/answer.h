@@ -9,6 +9,7 @@
 #include "libmicc/io/work_limits.h"
 #include "libmicc/query/references.h"
 #include "libmicc/search/options.h"
+#include "libmicc/video/media.h"
 
 namespace micc {
 
@@ -19,9 +20,9 @@ struct AnswerCounts {
 
 // A path is a video, an image, a folder of them, a features file, or "-" for features on stdin. A faulty
 // features stream or index is a FileError. The caller then commits the output.
-AnswerCounts answerQueries(const std::vector<std::string>& paths, const References& references,
-                           const SearchOptions& options, const DeviceOptions& device,
-                           const WorkLimits& limits, const ClusterOptions& nodes, TableFormat format,
-                           Output& output);
+AnswerCounts answerQueries(const std::vector<std::string>& paths, const Media& taken,
+                           const References& references, const SearchOptions& options,
+                           const DeviceOptions& device, const WorkLimits& limits, const ClusterOptions& nodes,
+                           TableFormat format, Output& output);
 
 }  // namespace micc

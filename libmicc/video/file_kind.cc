@@ -24,6 +24,9 @@ constexpr std::string_view kVideoExtensions =
     " vc2 vvc x264 x265 y4m ";
 constexpr std::string_view kStillExtensions =
     " jpg jpeg jpe jfif png webp bmp tif tiff avif jxl jp2 pgm ppm ";
+constexpr std::string_view kSoundExtensions =
+    " mp3 m4a m4b aac flac wav ogg oga opus wma aif aiff aifc ac3 eac3 amr ape au awb caf dsf dts mka mp2 "
+    "mpa mpc ra spx tta w64 weba wv ";
 
 // The first halves of two of ASF's object identifiers.
 constexpr std::string_view kAsfHeader = "\x30\x26\xb2\x75\x8e\x66\xcf\x11";
@@ -52,21 +55,49 @@ bool hasBrand(std::string_view head, std::initializer_list<std::string_view> bra
          std::ranges::any_of(brands, [&](std::string_view brand) { return holdsAt(head, 8, brand); });
 }
 
-}  // namespace
-
-NameKind kindOfName(std::string_view path) {
+// In lower case and between spaces, as in the lists. nullopt if the name has none.
+std::optional<std::string> extensionWord(std::string_view path) {
   const std::string_view name = path.substr(path.rfind('/') + 1);
   const size_t dot = name.rfind('.');
-  if (dot == std::string_view::npos) return NameKind::kUnclear;
-  if (name.find(' ', dot) != std::string_view::npos) return NameKind::kUnclear;  // "Mr. Smith at home"
+  if (dot == std::string_view::npos) return std::nullopt;
+  if (name.find(' ', dot) != std::string_view::npos) return std::nullopt;  // "Mr. Smith at home"
   std::string word = " ";
   for (const char letter : name.substr(dot + 1)) {
     word += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
   }
-  word += ' ';
-  if (listed(kVideoExtensions, word)) return NameKind::kVideo;
-  if (listed(kStillExtensions, word)) return NameKind::kStill;
-  return word == " dat " ? NameKind::kUnclear : NameKind::kOther;
+  return word + ' ';
+}
+
+bool hasStillSignature(std::string_view head) {
+  return head.starts_with("\xff\xd8\xff") || head.starts_with("\x89PNG") || hasBrand(head, {"avif"}) ||
+         (head.starts_with("RIFF") && holdsAt(head, 8, "WEBP"));
+}
+
+bool hasSoundSignature(std::string_view head) {
+  return head.starts_with("ID3") || head.starts_with("fLaC") || head.starts_with("OggS") ||
+         hasBrand(head, {"M4A ", "M4B "}) || (head.starts_with("RIFF") && holdsAt(head, 8, "WAVE"));
+}
+
+}  // namespace
+
+NameKind kindOfName(std::string_view path) {
+  const std::optional<std::string> word = extensionWord(path);
+  if (!word || word == " dat ") return NameKind::kUnclear;
+  if (listed(kVideoExtensions, *word)) return NameKind::kVideo;
+  if (listed(kStillExtensions, *word)) return NameKind::kStill;
+  return listed(kSoundExtensions, *word) ? NameKind::kSound : NameKind::kOther;
+}
+
+bool isNamedLike(const Media& media, std::string_view path) {
+  const std::optional<std::string> word = extensionWord(path);
+  return word && ((media.video && listed(kVideoExtensions, *word)) ||
+                  (media.image && listed(kStillExtensions, *word)) ||
+                  (media.sound && listed(kSoundExtensions, *word)));
+}
+
+bool startsLike(const Media& media, std::string_view head) {
+  return (media.video && hasVideoSignature(head)) || (media.image && hasStillSignature(head)) ||
+         (media.sound && hasSoundSignature(head));
 }
 
 bool isHeif(std::string_view head) { return hasBrand(head, {"heic", "heix", "heim", "heis", "mif1"}); }

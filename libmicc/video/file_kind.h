@@ -5,18 +5,26 @@
 #include <optional>
 #include <string_view>
 
+#include "libmicc/video/media.h"
+
 namespace micc {
 
 // kUnclear is for names that say nothing: those without an extension, and ".dat".
-enum class NameKind { kOther, kVideo, kStill, kUnclear };
+enum class NameKind { kOther, kVideo, kStill, kSound, kUnclear };
 
 // Goes by the extension, in any letter case.
 NameKind kindOfName(std::string_view path);
+
+// Whether a walk takes a file for its name alone. ".ogg" is a name of both video and sound.
+bool isNamedLike(const Media& media, std::string_view path);
 
 constexpr size_t kSignatureBytes = 512;
 
 // Whether a file's first kSignatureBytes are those of a common video container.
 bool hasVideoSignature(std::string_view head);
+
+// Whether they are those of a common format of one of these media.
+bool startsLike(const Media& media, std::string_view head);
 
 // Whether it is a HEIC or another HEIF image, but not AVIF.
 bool isHeif(std::string_view head);

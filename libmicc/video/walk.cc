@@ -24,7 +24,7 @@
 namespace micc {
 namespace {
 
-// A smaller file whose name says nothing is not worth opening to see whether it is a video.
+// A smaller file whose name says nothing is not worth opening to see what it is.
 constexpr int64_t kLeastUnclearBytes = 16 << 10;
 
 // A server that follows links shows a loop as ever deeper folders. One that looks like a single folder above
@@ -50,11 +50,11 @@ std::string withoutLinks(const std::string& path) {
   return error ? path : resolved;
 }
 
-bool startsLikeVideo(const std::string& path) {
+bool opensLike(const Media& media, const std::string& path) {
   const FileHandle file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   std::array<char, kSignatureBytes> head{};
   const ssize_t length = read(file.get(), head.data(), head.size());
-  return length > 0 && hasVideoSignature({head.data(), static_cast<size_t>(length)});
+  return length > 0 && startsLike(media, {head.data(), static_cast<size_t>(length)});
 }
 
 class Walker {
@@ -90,6 +90,9 @@ class Walker {
     bool linked;
   };
 
+  // What a name says of a file.
+  enum class Interest { kNone, kUnclear, kWanted };
+
   void handOver() {
     files_.clear();
     nodes_.release();
@@ -101,8 +104,9 @@ class Walker {
     walk_.problems.push_back(FileError::fromErrno(path, doing));
   }
 
-  bool isWanted(NameKind kind) const {
-    return kind == NameKind::kVideo || (kind == NameKind::kStill && options_.still_images);
+  Interest interestIn(std::string_view name) const {
+    if (isNamedLike(options_.media, name)) return Interest::kWanted;
+    return kindOfName(name) == NameKind::kUnclear ? Interest::kUnclear : Interest::kNone;
   }
 
   bool isExcluded(const WalkedPath& found, const std::string& name) const {
@@ -158,8 +162,8 @@ class Walker {
   void visitEntries(const WalkedPath& folder, const std::vector<FolderEntry>& entries) {
     const std::string prefix = folder.path.ends_with('/') ? folder.path : folder.path + '/';
     for (const FolderEntry& entry : entries) {
-      const NameKind kind = kindOfName(entry.name);
-      if (entry.type == DT_REG && !isWanted(kind) && kind != NameKind::kUnclear) continue;
+      const Interest interest = interestIn(entry.name);
+      if (entry.type == DT_REG && interest == Interest::kNone) continue;
       const WalkedPath found{prefix + entry.name, folder.root_length, folder.linked};
       if (isExcluded(found, entry.name)) continue;
       struct stat status {};
@@ -168,23 +172,24 @@ class Walker {
       } else if (S_ISLNK(status.st_mode)) {
         links_.push_back({found.path, found.root_length, true});
       } else {
-        visit(found, kind, status);
+        visit(found, interest, status);
       }
     }
   }
 
   void followLink(const WalkedPath& link) {
-    const NameKind kind = kindOfName(link.path);
+    const Interest interest = interestIn(link.path);
     struct stat status {};
-    if (stat(link.path.c_str(), &status) == 0) return visit(link, kind, status);
-    if (isWanted(kind)) notice(link.path, "cannot follow the link");
+    if (stat(link.path.c_str(), &status) == 0) return visit(link, interest, status);
+    if (interest == Interest::kWanted) notice(link.path, "cannot follow the link");
   }
 
-  void visit(const WalkedPath& found, NameKind kind, const struct stat& status) {
+  void visit(const WalkedPath& found, Interest interest, const struct stat& status) {
     if (S_ISDIR(status.st_mode)) return walkFolder(found, status);
     if (!S_ISREG(status.st_mode)) return;
-    const bool worth_a_look = kind == NameKind::kUnclear && status.st_size >= kLeastUnclearBytes;
-    if (isWanted(kind) || (worth_a_look && startsLikeVideo(found.path))) add(found, status);
+    const bool worth_a_look = interest == Interest::kUnclear && status.st_size >= kLeastUnclearBytes;
+    if (interest == Interest::kWanted || (worth_a_look && opensLike(options_.media, found.path)))
+      add(found, status);
   }
 
   // Given that they have one Identity. Where inode numbers can collide, a hard link has to show more.

@@ -1,4 +1,4 @@
-// Finding the videos among files and folders. Needs no FFmpeg.
+// Finding the videos, images and sound files among files and folders. Needs no FFmpeg.
 #pragma once
 
 #include <cstdint>
@@ -7,11 +7,12 @@
 #include <vector>
 
 #include "libmicc/io/error.h"
+#include "libmicc/video/media.h"
 
 namespace micc {
 
 struct WalkOptions {
-  bool still_images = false;
+  Media media = {};
   // Shell patterns. A file or folder met in a walk is passed over if one matches its name, its whole path
   // or its path below the folder that was named.
   std::vector<std::string> exclude = {};

@@ -48,8 +48,19 @@ setup_file() { make_clips; }
     'drive: the folder is empty; if it is a mount point, nothing is mounted there' \
     'notes/: holds no video' \
     'other: a library, not a folder of videos; a library goes with -l' \
-    'photos: holds no video, only still images, which are indexed only if they are named' \
-    'skipped: all its videos are excluded'
+    'photos: holds no video; --media image takes what it holds' \
+    'skipped: all its files are excluded'
+}
+
+@test "--media says what folders give, and a named file is always tried" {
+  add_clips v a b
+  ff -i v/a.mp4 -frames:v 1 v/still.jpg
+  micc-index --media image v v/b.mp4
+  same_text "$(micc-library list --format jsonl | jq -r '.path | sub(".*/"; "")')" b.mp4 still.jpg
+  same_text "$(micc-query --media video v --format jsonl | jq -r .query | sort -u)" v/a.mp4
+  micc-index --media video,image v
+  (($(micc-library list --format jsonl | wc -l) == 3))
+  fails_with 2 "'photos' is not video, image or sound" micc-index --media video,photos v
 }
 
 @test "a new file under an indexed name matches the old one, in a library and in an index" {

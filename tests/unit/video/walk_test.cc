@@ -42,13 +42,23 @@ TEST_F(Walking, TakesVideosInOrderAndStillsOnRequest) {
   EXPECT_TRUE(walk.problems.empty());
   EXPECT_EQ(walk.files[0].size, 1);
   EXPECT_FALSE(walk.files[0].named);
-  EXPECT_EQ(namesIn(findVideos({folder.path()}, {.still_images = true})).at(0), "a.JPG");
+  EXPECT_EQ(namesIn(findVideos({folder.path()}, {{.image = true}})).at(0), "a.JPG");
 }
 
 TEST_F(Walking, LooksIntoFilesWhoseNameSaysNothing) {
   create({"AVSEQ01.DAT", "holiday", "other.doc"}, "RIFF....CDXA" + std::string(20000, 'x'));
   create({"table.dat", "README"}, std::string(20000, 'x'));
   EXPECT_THAT(namesIn(findVideos({folder.path()})), ElementsAre("AVSEQ01.DAT", "holiday"));
+}
+
+TEST_F(Walking, TakesJustTheMediaThatWereChosen) {
+  create({"a.mp4", "b.png", "c.MP3", "d.ogg", "e.txt"});
+  create({"photo"}, "\xff\xd8\xff" + std::string(20000, 'x'));
+  create({"song"}, "fLaC" + std::string(20000, 'x'));
+  const auto taken = [&](Media media) { return namesIn(findVideos({folder.path()}, {media})); };
+  EXPECT_THAT(taken({}), ElementsAre("a.mp4", "d.ogg"));
+  EXPECT_THAT(taken({.video = false, .image = true}), ElementsAre("b.png", "photo"));
+  EXPECT_THAT(taken({.video = false, .sound = true}), ElementsAre("c.MP3", "d.ogg", "song"));
 }
 
 TEST_F(Walking, NamedFilesAreAlwaysTakenButOnlyOnce) {
