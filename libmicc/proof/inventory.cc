@@ -184,7 +184,7 @@ void addHeaderItems(const FileContent& content, Items& items) {
 }  // namespace
 
 Inventory takeInventory(const ProofInput& file) {
-  const std::shared_ptr<ByteSource> source = openRegularFile(file.path);
+  const std::shared_ptr<ByteSource> source = openSource(file.path);
   ContentReader reader(source, file.heartbeat);
   const FileContent& content = reader.content();
   Inventory inventory;

@@ -43,7 +43,7 @@ class RegularFile : public ByteSource {
 
 }  // namespace
 
-std::shared_ptr<ByteSource> openRegularFile(const std::string& path) {
+std::shared_ptr<ByteSource> openSource(const std::string& path) {
   return std::make_shared<RegularFile>(path);
 }
 

@@ -23,9 +23,7 @@ constexpr int kMostOvertakingFrames = 16;
 class FrameReader::State {
  public:
   State(const std::string& path, const FrameOptions& options)
-      : path_(path),
-        options_(options),
-        playback_(openRegularFile(path), options.heartbeat, Wanted::kPicture) {
+      : path_(path), options_(options), playback_(openSource(path), options.heartbeat, Wanted::kPicture) {
     if (!readRun()) throw noPictureDecoded(path_);
     useTrack(runs_.front().track);
   }

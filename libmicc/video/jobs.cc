@@ -95,8 +95,7 @@ JobPlanner::JobPlanner(const std::string& path, const KeyframeOptions& options, 
     : path_(path),
       options_(options),
       heartbeat_(heartbeat),
-      playback_(
-          withinMemory(path, [&] { return Playback(openRegularFile(path), heartbeat, Wanted::kPicture); })),
+      playback_(withinMemory(path, [&] { return Playback(openSource(path), heartbeat, Wanted::kPicture); })),
       groups_(playback_),
       sampler_(options.interval),
       thinning_(std::move(thinning)) {}

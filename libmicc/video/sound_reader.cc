@@ -72,7 +72,7 @@ std::string layoutOf(const AVFrame& frame) {
 class SoundReader::State {
  public:
   State(const std::string& path, const Heartbeat& heartbeat)
-      : path_(path), packets_(openRegularFile(path), heartbeat, Wanted::kSound) {}
+      : path_(path), packets_(openSource(path), heartbeat, Wanted::kSound) {}
 
   const std::string& path() const { return path_; }
 

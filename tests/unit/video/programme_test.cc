@@ -86,7 +86,7 @@ TEST_F(Programmes, EachPacketComesOnceAndWithItsOwnProgramme) {
          "-i 0.ts -i 1.ts -f lavfi -i sine=d=2 -map 0 -map 2 -map 1 -map 2 -c:v copy -c:a ac3 "
          "-program st=0:st=1 -program st=2:st=3 two.ts");
   std::map<int, std::vector<double>> times;
-  PacketReader reader(openRegularFile(joined(*folder, {"two.ts", "2-mpeg2.ts"})), {});
+  PacketReader reader(openSource(joined(*folder, {"two.ts", "2-mpeg2.ts"})), {});
   while (const std::optional<TimedPacket> packet = reader.next()) {
     EXPECT_EQ(packet->shown, packet->track % 2 == 0);
     times[packet->track].push_back(packet->time.value_or(-1));
@@ -137,7 +137,7 @@ TEST_F(Programmes, StartCodesWithinAnMp4SampleAreNotDamage) {
   for (const bool one_length : {true, false}) {
     const std::string original = readFile(*folder / "delimited.mp4");
     std::string bytes = original;
-    PacketReader reader(openRegularFile(*folder / "delimited.mp4"), {});
+    PacketReader reader(openSource(*folder / "delimited.mp4"), {});
     while (const std::optional<TimedPacket> sample = reader.next()) {
       const std::string_view data =
           std::string_view(original).substr(sample->packet->pos, sample->packet->size);
@@ -173,7 +173,7 @@ TEST_F(Programmes, RandomChangesGiveFramesOrAFileError) {
       bytes[random() % (bytes.size() / kTsPacket) * kTsPacket + random() % 24] = static_cast<char>(random());
     writeFile(*folder / "changed", bytes);
     readable += errorOf([&] {
-                  PacketReader packets(openRegularFile(*folder / "changed"), {});
+                  PacketReader packets(openSource(*folder / "changed"), {});
                   size_t shown = 0;
                   while (const std::optional<TimedPacket> packet = packets.next()) shown += packet->shown;
                   const AllFrames all = readFrames(*folder / "changed");
