@@ -85,11 +85,27 @@ details.
 	Print only the absolute paths of the files that are not kept. Without *-0*, a
 	name with a newline is left out.
 
+*--one-each*
+	Print only the paths of a set without duplicates: the head of each group, and
+	every file that is in no group. Edited copies and excerpts are left out,
+	although they are not redundant. So are files that are offline or unreadable.
+
+*--new*
+	Print only the groups whose files, or whose choice of what to keep, have
+	changed since the last run with *--new*. If there are none, nothing is printed,
+	not even a header, so cron sends no mail. Runs on different folders do not
+	disturb each other.
+
+*--min-duration* _SECONDS_, *--max-duration* _SECONDS_, *--min-size* _SIZE_, *--max-size* _SIZE_
+	Leave other files out, as if they were not there. They are still indexed. A
+	_SIZE_ is in bytes, or such as *700k*, *1.5G* or *20MiB*.
+
 *-0*, *--null*
-	Paths end with NUL, both in *--redundant* and in *--files-from*.
+	Paths end with NUL, in *--redundant*, *--one-each* and *--files-from*.
 
 *--summary*
-	Say on stderr how much space could be freed. On a terminal it always does.
+	Say on stderr how much space could be freed. On a terminal it always does. A
+	folder in which every video is redundant to one elsewhere gets a line.
 
 *--format* table|tsv|csv|jsonl, *-o* _FILE_
 	How and where to write. The default is a table on a terminal, otherwise TSV.
@@ -109,7 +125,9 @@ for a new library.
 An aligned table has the first six.
 
 *group*, *keep*, *path*
-	The group's number, *yes* or *no*, and the file.
+	The group's number, *yes* or *no*, and the file. The library remembers the
+	number, so a group has the same one in later runs, also when files have joined
+	it, left it or been renamed. The numbers need not be in order.
 
 *reason*
 	For the first member, what made it the best. For the others, why they are
@@ -137,6 +155,11 @@ An aligned table has the first six.
 	The file. Without a _PATH_, offline files are listed, and always kept, until
 	*micc-library*(1) forgets them. A changed file is left out until it is indexed
 	again.
+
+*redundant*, *hash*
+	The opposite of *keep*, and a hash of the file's bytes. If you edit *keep*,
+	leave these two alone: they tell your choices from MICC's, and show whether a
+	file has changed since.
 
 # EXIT STATUS
 

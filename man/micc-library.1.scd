@@ -11,6 +11,7 @@ micc-library - list, edit and check a library
 *micc-library forget* [*--status* _STATUS_]... [_PATH_]...++
 *micc-library relocate* _OLD_ _NEW_++
 *micc-library ignore* [*--undo*] _FIRST_ _SECOND_++
+*micc-library keep* [*--undo*] _FILE_++
 *micc-library compact*++
 *micc-library check* [*--repair*]
 
@@ -38,6 +39,10 @@ more.
 	Stops two files from being reported as copies of each other. This goes by
 	their bytes, so it holds for identical copies, and after renaming or
 	forgetting. *--undo* takes it back.
+
+*keep*
+	Stops *micc-dups*(1) from calling this file redundant, also after it has been
+	renamed. It does not hold for the file's copies. *--undo* takes it back.
 
 *compact*
 	Merges the segments, writes the catalogue afresh, and so frees the space of

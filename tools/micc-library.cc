@@ -55,6 +55,10 @@ void takeArguments(Command& command, Arguments& arguments) {
   command.subcommand("ignore", "Never report two files as copies of each other");
   takePair("FIRST", "SECOND", "An indexed file");
   command.flag("--undo", arguments.undo, "Report them again");
+  command.subcommand("keep", "Never call a file redundant");
+  command.text("FILE", arguments.first, "", "An indexed file");
+  command.require("FILE");
+  command.flag("--undo", arguments.undo, "Judge it like any other again");
   command.subcommand("compact", "Merge the segments, and free the space of forgotten videos");
   command.subcommand("check", "Look for damage, and list the videos to index again");
   command.flag("--repair", arguments.repair, "Drop what is damaged, so that micc-index restores it");
@@ -94,6 +98,7 @@ void change(const Command& command, const std::string& folder, const Arguments& 
   if (command.given("relocate")) relocateFiles(writer, arguments.first, arguments.second);
   if (command.given("ignore"))
     (arguments.undo ? unignorePair : ignorePair)(writer, arguments.first, arguments.second);
+  if (command.given("keep")) chooseFile(writer, arguments.first, !arguments.undo);
   if (command.given("compact")) {
     mergeSegments(writer, MergeEffort::kFull);
     writer.commit(true);

@@ -26,6 +26,7 @@ struct PlacedFile {
   bool is_link = false;       // it is known only by a symbolic link
   bool linked_to = false;     // a symbolic link leads to it
   bool shares_space = false;  // it has another hard link
+  bool is_chosen = false;     // the user has said to keep it
 
   bool isPresent() const { return file.status != Status::kOffline; }
 };

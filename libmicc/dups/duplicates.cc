@@ -1,9 +1,11 @@
 #include "libmicc/dups/duplicates.h"
 
 #include <algorithm>
+#include <set>
 #include <unordered_set>
 
 #include "libmicc/dups/compare.h"
+#include "libmicc/dups/grouping.h"
 #include "libmicc/dups/proof_keeper.h"
 #include "libmicc/library/selection.h"
 #include "libmicc/search/version.h"
@@ -13,15 +15,30 @@ namespace {
 
 using NamesByContent = std::map<ContentId, std::vector<NameRow>>;
 
-NamesByContent wantedNames(const Catalogue& catalogue, const std::optional<std::vector<std::string>>& names) {
+bool passesFilter(const Library& library, const NameRow& name, const FileFilter& filter) {
+  if (name.stamp.size < filter.least_bytes || name.stamp.size > filter.most_bytes) return false;
+  // Reading a video's length costs more than all else that is done for a file without copies.
+  if (filter.least_seconds == 0 && std::isinf(filter.most_seconds)) return true;
+  const std::optional<VideoId> video = library.video(name.content);
+  if (!video) return false;
+  const double seconds = library.segments()[video->index].video(video->video).entry.facts.duration;
+  // As the table rounds it.
+  const double shown = std::round(seconds * 100) / 100;
+  return shown >= filter.least_seconds && shown <= filter.most_seconds;
+}
+
+NamesByContent wantedNames(const Library& library, const DuplicateOptions& options) {
+  const std::optional<std::vector<std::string>>& names = options.names;
   std::unordered_set<std::string_view> wanted;
   if (names) wanted.insert(names->begin(), names->end());
   NamesByContent found;
-  catalogue.visitNames("/", [&](NameRow name) {
+  library.catalogue().visitNames("/", [&](NameRow name) {
     if (name.content != kNoContent && (!names || wanted.contains(name.path)))
       found[name.content].push_back(std::move(name));
     return true;
   });
+  std::erase_if(found,
+                [&](const auto& one) { return !passesFilter(library, one.second[0], options.filter); });
   return found;
 }
 
@@ -51,7 +68,8 @@ Matches wantedMatches(const Catalogue& catalogue, const NamesByContent& names, d
 }
 
 // The contents that can be in a group, with their files as they are now.
-std::vector<Content> findContents(const Library& library, const NamesByContent& names, const Matches& matches,
+std::vector<Content> findContents(const Library& library, const Catalogue& catalogue,
+                                  const NamesByContent& names, const Matches& matches,
                                   const KeepOptions& options) {
   PlaceReader places;
   std::vector<Content> contents;
@@ -61,6 +79,7 @@ std::vector<Content> findContents(const Library& library, const NamesByContent& 
     const std::optional<VideoId> video = library.video(id);
     if (files.empty() || !video) continue;
     if (library.catalogue().isIgnored(id, id)) files.resize(1);
+    for (PlacedFile& placed : files) placed.is_chosen = catalogue.isChosen(placed.file);
     const VideoEntry entry = library.segments()[video->index].video(video->video).entry;
     contents.push_back({id, entry.facts, blankSeconds(entry), std::move(files)});
     if (matches.disputed.contains(id)) contents.back().disputed = matches.disputed.at(id);
@@ -73,7 +92,7 @@ std::vector<Content> findContents(const Library& library, const NamesByContent& 
 Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& options) {
   LibraryWriter writer(folder, options.if_locked);
   const Library library(folder);
-  const NamesByContent names = wantedNames(library.catalogue(), options.names);
+  NamesByContent names = wantedNames(library, options);
   std::vector<ContentId> ids;
   for (const auto& [id, rows] : names) ids.push_back(id);
   compareNewContents(library, ids, options.limits, writer);
@@ -83,7 +102,8 @@ Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& opt
   // at again before the last, so the answer is about the disk as it is now, however long the proofs took.
   ProofKeeper proofs(writer);
   const Prover prover = [&](const FilePair& pair, ProofDepth depth) { return proofs.answer(pair, depth); };
-  std::vector<Content> contents = findContents(library, names, matches, options.keep);
+  Catalogue& catalogue = writer.catalogue();
+  std::vector<Content> contents = findContents(library, catalogue, names, matches, options.keep);
   for (bool fresh = true;;) {
     Pairings pairings = matches.pairings;
     completeOverlaps(contents, pairings, prover);
@@ -91,13 +111,35 @@ Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& opt
     if (proofs.work(options.limits)) {
       fresh = false;
     } else if (!std::exchange(fresh, true)) {
-      contents = findContents(library, names, matches, options.keep);
+      contents = findContents(library, catalogue, names, matches, options.keep);
     } else {
-      if (options.overlaps)
-        std::ranges::move(groupOverlaps(contents, pairings, groups), std::back_inserter(groups));
-      return {std::move(groups), proofs.someUnreadable()};
+      std::vector<DuplicateGroup> overlaps;
+      if (options.overlaps) overlaps = groupOverlaps(contents, pairings, groups);
+      std::vector<NumberedGroup> numbered = numberGroups(std::move(groups), false, catalogue);
+      std::ranges::move(numberGroups(std::move(overlaps), true, catalogue), std::back_inserter(numbered));
+      writer.commit();
+      return {std::move(numbered), std::move(names), proofs.someUnreadable()};
     }
   }
+}
+
+std::vector<std::string> onePathEach(const Duplicates& found) {
+  std::set<std::string_view> represented;
+  for (const NumberedGroup& group : found.groups) {
+    // A head that is offline represents nothing.
+    if (!group.members[0].placed.isPresent()) continue;
+    for (size_t i = 1; i < group.members.size(); ++i) represented.insert(group.members[i].placed.file.path);
+  }
+  std::vector<std::string> paths;
+  for (const auto& [content, names] : found.names) {
+    for (LibraryFile& file : joinNames(names)) {
+      if (file.status != Status::kOffline && file.status != Status::kChanged &&
+          !represented.contains(file.path))
+        paths.push_back(std::move(file.path));
+    }
+  }
+  std::ranges::sort(paths);
+  return paths;
 }
 
 }  // namespace micc

@@ -1,19 +1,31 @@
 // Finding the groups of duplicates in a library: all that micc-dups does after indexing (docs/duplicates.md).
 #pragma once
 
+#include <cmath>
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "libmicc/dups/grouping.h"
+#include "libmicc/dups/group_history.h"
 #include "libmicc/io/work_limits.h"
 #include "libmicc/library/write_lock.h"
 
 namespace micc {
 
+// Other files are treated as if the library did not have them. The ends are included.
+struct FileFilter {
+  double least_seconds = 0;
+  double most_seconds = INFINITY;
+  int64_t least_bytes = 0;
+  int64_t most_bytes = INT64_MAX;
+};
+
 struct DuplicateOptions {
   // Only files by these names, as in Update::names. Without it, the whole library.
   std::optional<std::vector<std::string>> names;
+  FileFilter filter;
   KeepOptions keep;
   bool overlaps = false;
   double least_score = 0;  // a pair whose best stretch has less is no pair
@@ -22,11 +34,15 @@ struct DuplicateOptions {
 };
 
 struct Duplicates {
-  std::vector<DuplicateGroup> groups;
-  bool some_unreadable = false;  // each has been reported
+  std::vector<NumberedGroup> groups;
+  std::map<ContentId, std::vector<NameRow>> names;  // all that were examined
+  bool some_unreadable = false;                     // each has been reported
 };
 
 // Holds the library's lock, and stores there what it finds out.
 Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& options);
+
+// Each group's head and every file in no group, in order, as far as they are present and unchanged.
+std::vector<std::string> onePathEach(const Duplicates& found);
 
 }  // namespace micc

@@ -17,6 +17,7 @@ struct GroupMember {
   std::string reference = {};
   bool identical = false;
   Pairing pairing = {};
+  ContentHash hash = {};  // see numberGroups()
 
   int64_t freedBytes() const { return keep || placed.shares_space ? 0 : placed.file.stamp.size; }
 };

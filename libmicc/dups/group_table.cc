@@ -2,21 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include <map>
 
+#include "libmicc/dups/group_row.h"
+#include "libmicc/dups/held_folders.h"
+#include "libmicc/io/amounts.h"
 #include "libmicc/io/error.h"
 
 namespace micc {
 namespace {
-
-std::string roundedBytes(int64_t bytes) {
-  constexpr std::array<std::string_view, 4> kUnits = {"kB", "MB", "GB", "TB"};
-  if (bytes < 1000) return fmt::format("{} B", bytes);
-  double amount = static_cast<double>(bytes) / 1000;
-  size_t unit = 0;
-  for (; amount >= 999.95 && unit + 1 < kUnits.size(); ++unit) amount /= 1000;
-  return fmt::format("{:.1f} {}", amount, kUnits[unit]);
-}
 
 std::string relationOf(const GroupMember& member) {
   if (member.reference.empty()) return "head";
@@ -65,54 +59,72 @@ std::vector<Cell> fullRow(int64_t group, const GroupMember& member) {
           member.placed.file.stamp.size,
           Decimal{member.facts.duration, 2},
           int64_t{member.facts.width},
-          int64_t{member.facts.height}};
+          int64_t{member.facts.height},
+          member.keep ? "no" : "yes",
+          hashText(member.hash)};
 }
 
 }  // namespace
 
-void writeGroupTable(const std::vector<DuplicateGroup>& groups, TableFormat format, Output& output) {
+void writeGroupTable(const std::vector<NumberedGroup>& groups, TableFormat format, Output& output) {
   const bool brief = format == TableFormat::kAligned || (format == TableFormat::kAuto && output.isTerminal());
   std::vector<std::string> columns = {"group", "keep", "path", "reason", "relation", "freed"};
   if (!brief) {
-    columns.insert(columns.end(),
-                   {"reference", "score", "start", "end", "reference_start", "reference_end",
-                    "more_stretches", "edits", "status", "bytes", "duration", "width", "height"});
+    columns.insert(columns.end(), {"reference", "score", "start", "end", "reference_start", "reference_end",
+                                   "more_stretches", "edits", "status", "bytes", "duration", "width",
+                                   "height", "redundant", "hash"});
   }
   TableWriter table(output, format, columns);
-  int64_t number = 0;
-  for (const DuplicateGroup& group : groups) {
-    ++number;
-    for (const GroupMember& member : group)
+  for (const auto& [number, members] : groups) {
+    for (const GroupMember& member : members)
       table.row(brief ? briefRow(number, member) : fullRow(number, member));
   }
   table.finish();
 }
 
-void writeRedundantPaths(const std::vector<DuplicateGroup>& groups, char terminator, Output& output) {
-  for (const DuplicateGroup& group : groups) {
-    for (const GroupMember& member : group) {
-      const std::string& path = member.placed.file.path;
-      if (member.keep) continue;
-      if (path.find(terminator) == std::string::npos) {
-        output.write(path + terminator);
-      } else {
-        report(path + ": left out, since its name has a newline; use -0");
-      }
+std::vector<std::string> redundantPaths(const std::vector<NumberedGroup>& groups) {
+  std::vector<std::string> paths;
+  for (const NumberedGroup& group : groups) {
+    for (const GroupMember& member : group.members) {
+      if (!member.keep) paths.push_back(member.placed.file.path);
+    }
+  }
+  return paths;
+}
+
+void writePaths(const std::vector<std::string>& paths, char terminator, Output& output) {
+  for (const std::string& path : paths) {
+    if (path.find(terminator) == std::string::npos) {
+      output.write(path + terminator);
+    } else {
+      report(path + ": left out, since its name has a newline; use -0");
     }
   }
 }
 
-std::string summariseGroups(const std::vector<DuplicateGroup>& groups) {
-  int64_t files = 0;
+std::vector<std::string> summariseGroups(const std::vector<NumberedGroup>& groups) {
+  std::map<std::string, std::string> stand_ins;
+  std::map<std::string, int64_t> freed;
   int64_t bytes = 0;
-  for (const DuplicateGroup& group : groups) {
-    for (const GroupMember& member : group) {
-      files += !member.keep;
-      bytes += member.freedBytes();
+  for (const NumberedGroup& group : groups) {
+    for (const GroupMember& member : group.members) {
+      if (member.keep) continue;
+      stand_ins[member.placed.file.path] = member.reference;
+      bytes += freed[member.placed.file.path] = member.freedBytes();
     }
   }
-  return fmt::format("{} group{}; deleting {} redundant file{} would free {}", groups.size(),
-                     groups.size() == 1 ? "" : "s", files, files == 1 ? "" : "s", roundedBytes(bytes));
+  std::vector<std::string> lines;
+  for (const HeldFolder& folder : findHeldFolders(stand_ins)) {
+    int64_t held = 0;
+    for (const std::string& path : folder.spares) held += freed[path];
+    lines.push_back(fmt::format("{} is held entirely by {}: {} redundant files, {}", folder.path,
+                                folder.holder, folder.spares.size(), roundedBytes(held)));
+    if (folder.other_files > 0)
+      lines.back() += fmt::format("; not compared: {}", counted(folder.other_files, "other file"));
+  }
+  lines.push_back(fmt::format("{}; deleting {} would free {}", counted(groups.size(), "group"),
+                              counted(stand_ins.size(), "redundant file"), roundedBytes(bytes)));
+  return lines;
 }
 
 }  // namespace micc

@@ -15,6 +15,7 @@ std::string fileObstacle(const FilePair& pair) {
   if (!own.isPresent()) return "it is offline";
   if (!kept.isPresent()) return "the other copy is offline";
   if (own.is_protected) return "it is protected";
+  if (own.is_chosen) return "you chose to keep it";
   if (own.is_link) return "it is a link to a file elsewhere";
   if (own.linked_to) return "a link leads to it";
   if (own.preference > kept.preference) return "it is in a preferred folder";

@@ -101,6 +101,21 @@ class Catalogue {
   bool isProven(const LibraryFile& file) const;
   void setProven(const LibraryFile& file);
 
+  // The numbers of all the groups of copies, or of overlaps, that these bytes have been in. In order.
+  std::vector<int64_t> groupsOf(const ContentHash& hash, bool overlaps) const;
+  // The highest number so far, or 0.
+  int64_t lastGroup() const;
+  void addToGroup(const ContentHash& hash, int64_t number, bool overlaps);
+
+  // The paths of the groups that micc-dups --new has printed, by a hash of each group's state.
+  std::map<uint64_t, std::vector<std::string>> announcedGroups() const;
+  // Without paths, forgets the state.
+  void setAnnounced(uint64_t state, const std::vector<std::string>& paths);
+
+  // Whether the user has said to keep this file. That holds after renaming, and not for its copies.
+  bool isChosen(const LibraryFile& file) const;
+  void setChosen(const LibraryFile& file, bool chosen);
+
  private:
   void migrate(bool only_to_read);
   void readSettings();

@@ -96,8 +96,18 @@ CREATE TRIGGER drop_findings AFTER DELETE ON contents BEGIN
 END;
 )";
 
+constexpr const char* kToVersion3 = R"(
+-- By hash, so that a group's number and a choice outlast forgetting and indexing again.
+CREATE TABLE grouped (
+  hash BLOB, number INTEGER, overlap INTEGER NOT NULL, PRIMARY KEY (hash, number)) WITHOUT ROWID;
+CREATE TABLE chosen (
+  hash BLOB, path BLOB, inode INTEGER NOT NULL, modified_ns INTEGER NOT NULL,
+  PRIMARY KEY (hash, path)) WITHOUT ROWID;
+CREATE TABLE announced (state INTEGER, path BLOB, PRIMARY KEY (state, path)) WITHOUT ROWID;
+)";
+
 // A step that has been released is never changed.
-constexpr std::array kMigrations = {kToVersion1, kToVersion2};
+constexpr std::array kMigrations = {kToVersion1, kToVersion2, kToVersion3};
 // The last step that changed a table which readers use. They migrate an older catalogue in memory.
 constexpr size_t kOldestReadAsItIs = 1;
 

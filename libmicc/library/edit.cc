@@ -3,10 +3,10 @@
 namespace micc {
 namespace {
 
-std::string indexedPath(const Catalogue& catalogue, const std::string& path) {
+NameRow indexedName(const Catalogue& catalogue, const std::string& path) {
   std::optional<NameRow> name = catalogue.name(storedPath(catalogue, path));
   if (!name || name->content == kNoContent) throw FileError(path, "not indexed in this library");
-  return std::move(name->path);
+  return std::move(*name);
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ void relocateFiles(LibraryWriter& writer, const std::string& old_path, const std
 
 void ignorePair(LibraryWriter& writer, const std::string& first, const std::string& second) {
   Catalogue& catalogue = writer.catalogue();
-  catalogue.ignore(indexedPath(catalogue, first), indexedPath(catalogue, second));
+  catalogue.ignore(indexedName(catalogue, first).path, indexedName(catalogue, second).path);
   writer.commit();
 }
 
@@ -48,6 +48,14 @@ void unignorePair(LibraryWriter& writer, const std::string& first, const std::st
   Catalogue& catalogue = writer.catalogue();
   if (!catalogue.unignore(storedPath(catalogue, first), storedPath(catalogue, second)))
     throw FileError(first, "is not ignored as a pair with " + second);
+  writer.commit();
+}
+
+void chooseFile(LibraryWriter& writer, const std::string& path, bool chosen) {
+  Catalogue& catalogue = writer.catalogue();
+  const LibraryFile file = asFoundOnDisk(indexedName(catalogue, path));
+  if (!chosen && !catalogue.isChosen(file)) throw FileError(path, "was not chosen to be kept");
+  catalogue.setChosen(file, chosen);
   writer.commit();
 }
 

@@ -18,4 +18,7 @@ void relocateFiles(LibraryWriter& writer, const std::string& old_path, const std
 void ignorePair(LibraryWriter& writer, const std::string& first, const std::string& second);
 void unignorePair(LibraryWriter& writer, const std::string& first, const std::string& second);
 
+// Whether micc-dups is to keep this very file, whatever other copies there are.
+void chooseFile(LibraryWriter& writer, const std::string& path, bool chosen);
+
 }  // namespace micc
