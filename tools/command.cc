@@ -11,7 +11,6 @@
 
 #include "libmicc/io/cpu.h"
 #include "libmicc/io/error.h"
-#include "libmicc/io/file_list.h"
 #include "libmicc/io/launcher.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/records.h"
@@ -71,6 +70,7 @@ struct Command::State {
   std::vector<std::string> inputs;
   std::string files_from;
   bool null_separated = false;
+  bool leaves_list = false;
   std::string output = "-";
   bool writes_text = false;
   int jobs = threadCount();
@@ -192,6 +192,13 @@ void Command::takeInputs(const std::string& label, const std::string& help) {
 
 const std::vector<std::string>& Command::inputs() const { return state_->inputs; }
 
+void Command::leaveList() { state_->leaves_list = true; }
+
+std::optional<FileListReader> Command::openList() const {
+  if (state_->files_from.empty()) return std::nullopt;
+  return FileListReader(state_->files_from, state_->null_separated);
+}
+
 std::vector<std::string> Command::inputsOrStdin() const {
   if (!state_->inputs.empty() || !state_->files_from.empty()) return state_->inputs;
   if (isatty(STDIN_FILENO)) throw UsageError("no input: name a file, or pipe one in");
@@ -263,7 +270,9 @@ int Command::run(int argc, char** argv, const std::function<Outcome()>& body) {
     setIsa(activeIsa());
     if (state_->decodes) startLauncher();
     refuseToReplaceMedia(state_->output, state_->writes_text);
-    if (!state_->files_from.empty()) {
+    if (state_->files_from == "-" && std::ranges::count(state_->inputs, "-") > 0)
+      throw UsageError("stdin cannot be both an input and the list of inputs");
+    if (!state_->files_from.empty() && !state_->leaves_list) {
       for (std::string& name : readFileList(state_->files_from, state_->null_separated)) {
         state_->inputs.push_back(std::move(name));
       }

@@ -13,16 +13,18 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "libmicc/io/file_list.h"
 #include "libmicc/io/table.h"
 #include "libmicc/io/work_limits.h"
 
 namespace micc {
 
-enum class Outcome { kDone = 0, kFailed = 1, kWrongUsage = 2, kSomeUnreadable = 3 };
+enum class Outcome { kDone = 0, kFailed = 1, kWrongUsage = 2, kSomeUnreadable = 3, kCopyFound = 4 };
 
 class Command {
  public:
@@ -65,6 +67,9 @@ class Command {
   void takeInputs(const std::string& label, const std::string& help);
   // The paths that were named. May be empty.
   const std::vector<std::string>& inputs() const;
+  // For a tool that reads the list of --files-from by itself, as it comes. inputs() then lacks its names.
+  void leaveList();
+  std::optional<FileListReader> openList() const;
   // inputs(), or "-" if neither paths nor --files-from were given. UsageError if that would be a terminal.
   std::vector<std::string> inputsOrStdin() const;
 

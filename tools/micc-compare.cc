@@ -1,6 +1,7 @@
 #include "libmicc/query/explanation.h"
 #include "libmicc/report/comparison_page.h"
 #include "tools/command.h"
+#include "tools/input_options.h"
 
 using namespace micc;
 
@@ -11,13 +12,15 @@ int main(int argc, char** argv) {
   std::string reference;
   SearchOptions options;
   bool explain = false;
-  command.text("QUERY", query, "", "A video or image");
+  command.text("QUERY", query, "", "A video or image; - is stdin");
   command.text("REFERENCE", reference, "", "The one that it may be a copy of");
   command.require("QUERY");
   command.require("REFERENCE");
   command.flag("--explain", explain, "Print what each stage found and what decided, in place of the rows");
   command.flag("--similar", options.similar, "Also list the same scene or template at another moment");
   command.number("--min-score", options.least_score, 0, 1, "Leave out rows with a lower score");
+  std::string name;
+  takePipeName(command, name);
   command.takeFormat(true);
   command.takeTextOutput();
   command.takeJobs();
@@ -26,7 +29,10 @@ int main(int argc, char** argv) {
     Output output(command.output());
     if (command.wantsPage() && output.isTerminal())
       throw UsageError("a page is not for a terminal; give -o FILE");
-    const FileComparison comparison = compareFiles(query, reference, options, command.limits());
+    if (query == "-" && reference == "-") throw UsageError("only one of the two can be stdin");
+    PipeCopies pipes(name);
+    const std::vector<std::string> files = pipes.copyAll({query, reference});
+    const FileComparison comparison = compareFiles(files[0], files[1], pipes, options, command.limits());
     for (const FileError& error : comparison.damage) report(error.what());
     if (command.wantsPage()) {
       writeComparisonPage(comparison, command.limits(), output);

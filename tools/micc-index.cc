@@ -6,14 +6,19 @@ using namespace micc;
 int main(int argc, char** argv) {
   Command command("micc-index", "Creates a library of videos, or brings it up to date.",
                   "micc-index -l lib ~/Videos");
-  command.takeInputs("PATH", "Files, and folders to search");
+  command.takeInputs("PATH", "Files, and folders and archives to search; - is stdin");
   LibraryOption library(command);
   command.takeJobs();
   UpdateArguments arguments(command);
+  std::string name;
+  takePipeName(command, name);
   return command.run(argc, argv, [&] {
     if (command.inputs().empty() && !command.given("--files-from"))
       throw UsageError("name a file or a folder");
-    const Update update = updateLibrary(library.folder(), command.inputs(), arguments.options());
+    UpdateOptions options = arguments.options();
+    options.pipes = PipeCopies(name);
+    const std::string folder = library.folder();
+    const Update update = updateLibrary(folder, options.pipes.copyAll(command.inputs()), options);
     return update.some_unreadable ? Outcome::kSomeUnreadable : Outcome::kDone;
   });
 }

@@ -5,6 +5,7 @@
 #include "libmicc/video/file_kind.h"
 #include "tools/cluster_options.h"
 #include "tools/device_options.h"
+#include "tools/input_options.h"
 #include "tools/library_options.h"
 #include "tools/media_option.h"
 
@@ -39,11 +40,18 @@ std::vector<std::string> splitOffQueries(std::vector<std::string>& indexes) {
   const auto first = std::find_if(indexes.begin() + 1, indexes.end(), [](const std::string& path) {
     std::error_code unknown;
     return isNamedLike({.image = true, .sound = true}, path) || path == "-" || path.ends_with(".features") ||
-           std::filesystem::is_directory(path, unknown);
+           hasArchiveName(path) || std::filesystem::is_directory(path, unknown);
   });
   std::vector<std::string> queries(first, indexes.end());
   indexes.erase(first, indexes.end());
   return queries;
+}
+
+Outcome outcomeOf(const AnswerCounts& counts, bool exit_code) {
+  if (exit_code && counts.with_copy > 0) return Outcome::kCopyFound;
+  if (counts.answered == 0 && counts.unreadable > 0) return Outcome::kFailed;
+  return counts.unreadable > 0 || (exit_code && counts.unjudged > 0) ? Outcome::kSomeUnreadable
+                                                                     : Outcome::kDone;
 }
 
 }  // namespace
@@ -56,16 +64,21 @@ int main(int argc, char** argv) {
   const LibraryOption library(command);
   std::vector<std::string> indexes;
   std::string vocabulary;
-  SearchOptions options;
-  DeviceOptions device;
-  ClusterOptions cluster;
+  AnswerOptions options;
+  bool exit_code = false;
   command.texts("--index", indexes, "FILE", "Search these indexes in place of a library", true);
   command.text("-c,--vocabulary", vocabulary, "FILE", "That of the indexes; default: the built-in one");
-  takeSearchOptions(command, options);
-  takeDeviceOptions(command, device);
-  takeClusterOptions(command, cluster);
-  command.takeInputs("PATH", "Videos, images, folders or features files; default: features on stdin");
+  takeSearchOptions(command, options.search);
+  command.flag("--exit-code", exit_code,
+               "Exit with 4 if a copy is found, or else 3 if a query could not be judged");
+  command.flag("--outcomes", options.outcomes, "End each answer with a row that says copy, none or unjudged");
+  takeDeviceOptions(command, options.device);
+  takeClusterOptions(command, options.nodes);
+  command.takeInputs("PATH", "Videos, images, folders, archives or features files; default: stdin");
+  command.leaveList();
+  takePipeName(command, options.pipe_name);
   MediaOption media(command, "video,image");
+  takeArchivesOption(command, options.walk);
   command.takeFormat();
   command.takeTextOutput();
   command.takeJobs();
@@ -82,15 +95,20 @@ int main(int argc, char** argv) {
       if (LibraryFolder{path}.isComplete())
         throw UsageError(path + " is a library, not a query; a library goes with -l");
     }
-    const References references =
-        indexes.empty() ? openLibraryReferences(library.folder())
-                        : openIndexReferences(indexes, command.given("-c") ? readVocabulary(vocabulary)
-                                                                           : builtInVocabulary());
+    options.walk.media = media.media();
+    options.limits = command.limits();
+    options.format = command.format();
+    const auto libraries = indexes.empty() ? std::vector{library.folder()} : std::vector<std::string>();
+    const auto open = [&] {
+      if (indexes.empty()) return openLibraryReferences(libraries[0]);
+      return openIndexReferences(indexes,
+                                 command.given("-c") ? readVocabulary(vocabulary) : builtInVocabulary());
+    };
+    CurrentReferences references(open, libraries);
     Output output(command.output());
-    const AnswerCounts counts = answerQueries(queries, media.media(), references, options, device,
-                                              command.limits(), cluster, command.format(), output);
-    if (counts.answered == 0 && counts.unreadable > 0) return Outcome::kFailed;
-    output.commit();
-    return counts.unreadable > 0 ? Outcome::kSomeUnreadable : Outcome::kDone;
+    const AnswerCounts counts = answerQueries(queries, command.openList(), references, options, output);
+    const Outcome outcome = outcomeOf(counts, exit_code);
+    if (outcome != Outcome::kFailed || options.outcomes) output.commit();
+    return outcome;
   });
 }

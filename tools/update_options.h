@@ -5,6 +5,7 @@
 #include "tools/cluster_options.h"
 #include "tools/device_options.h"
 #include "tools/feature_options.h"
+#include "tools/input_options.h"
 #include "tools/media_option.h"
 
 namespace micc {
@@ -16,6 +17,7 @@ class UpdateArguments {
     command.takeWorkLimits();
     command.texts("--exclude", options_.walk.exclude, "PATTERN",
                   "Pass over matching files and folders; may be repeated");
+    takeArchivesOption(command, options_.walk);
     command.flag("--no-wait", no_wait_, "Fail if another process is changing the library");
     takeDeviceOptions(command, options_.device);
     command.text("--vocabulary", options_.settings.vocabulary, "FILE",

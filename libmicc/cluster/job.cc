@@ -156,7 +156,8 @@ uint64_t jobIdentity(const ClusterJob& job) {
 
 bool canBeInput(const std::string& path) {
   std::error_code unknown;
-  return std::filesystem::is_regular_file(path, unknown) && access(path.c_str(), R_OK) == 0;
+  return !isHeldFile(path) && std::filesystem::is_regular_file(path, unknown) &&
+         access(path.c_str(), R_OK) == 0;
 }
 
 std::string unpackReply(Cluster& cluster, const std::string& reply) {

@@ -15,6 +15,7 @@
 #include "libmicc/dups/path_signs.h"
 #include "libmicc/io/file.h"
 #include "libmicc/io/file_system.h"
+#include "libmicc/video/members.h"
 
 namespace micc {
 
@@ -61,6 +62,7 @@ FilePlace unsettledPlace(const std::string& state, const FilePlace::Details& det
 class PlaceReader::Survey {
  public:
   FilePlace read(const LibraryFile& file) {
+    if (splitMemberPath(file.path)) return unsettledPlace("inside an archive");
     FilePlace::Details details;
     FileIdentity& identity = details.identity;
     identity.path = targetOf(file.path);

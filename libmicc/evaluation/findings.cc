@@ -123,6 +123,7 @@ Findings readMatchRows(const std::vector<std::string>& paths) {
     Input input(path);
     readTableRecords(input, {{"query", "reference", "score"}}, "micc-query",
                      [&](size_t, const TableRecord& row) {
+                       if (!row.text("outcome").empty()) return;
                        const std::optional<double> score = row.signedNumber("score");
                        if (!score) row.fail("score", "it must be a number");
                        ScoredPair finding{*score};

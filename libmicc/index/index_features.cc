@@ -35,9 +35,14 @@ void indexFeatures(const std::vector<std::string>& paths, const Vocabulary& voca
   builder->finish();
 }
 
+std::string whyUnusable(const VideoEntry& entry) {
+  return entry.hasUsablePicture()
+             ? ""
+             : "no usable picture: it is black, blank or colour bars, or has no keypoints";
+}
+
 void reportUnusablePicture(const VideoEntry& entry) {
-  if (!entry.hasUsablePicture())
-    report(entry.path + ": no usable picture: it is black, blank or colour bars, or has no keypoints");
+  if (const std::string why = whyUnusable(entry); !why.empty()) report(entry.path + ": " + why);
 }
 
 }  // namespace micc

@@ -16,5 +16,7 @@ void indexFeatures(const std::vector<std::string>& paths, const Vocabulary& voca
 
 // Says on stderr that nothing can match this video, if that is so.
 void reportUnusablePicture(const VideoEntry& entry);
+// What that would say of it; empty if nothing.
+std::string whyUnusable(const VideoEntry& entry);
 
 }  // namespace micc

@@ -59,7 +59,7 @@ CodedVideo FrameCoder::finish(std::string path, const VideoFacts& facts) {
   quantiseWaiting();
   video_.entry.path = std::move(path);
   video_.entry.facts = facts;
-  return std::move(video_);
+  return std::exchange(video_, CodedVideo());
 }
 
 void VideoCoder::fillUntil(double time) {

@@ -30,6 +30,7 @@ class FrameCoder {
   size_t add(const FrameFeatures& frame, bool blank);
 
   // Has no thumbnails. Each feature has `words_per_feature` consecutive postings, nearest word first.
+  // Frames that are added afterwards make the next part of the same video.
   CodedVideo finish(std::string path, const VideoFacts& facts);
 
  private:

@@ -18,7 +18,10 @@ void Channel::sendFrame(std::string_view bytes, bool last) {
   constexpr size_t kLeastSent = 64 << 10;
   const FrameStart start{static_cast<uint32_t>(bytes.size()), last};
   unsent_.append(reinterpret_cast<const char*>(&start), sizeof start).append(bytes);
-  if (!last && unsent_.size() < kLeastSent) return;
+  if (last || unsent_.size() >= kLeastSent) flush();
+}
+
+void Channel::flush() {
   std::string frames = std::exchange(unsent_, {});
   transfer(frames, true);
 }

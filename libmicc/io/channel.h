@@ -25,6 +25,8 @@ class Channel {
   void sendBytes(std::string_view bytes) { sendFrame(bytes, false); }
   // Ends the series, with a last word that the other side finds in ending().
   void end(const Message& last_word) { sendFrame(last_word.SerializeAsString(), true); }
+  // Sends what is held back.
+  void flush();
 
   // false at the end of a series.
   bool next(Message& message);

@@ -1,6 +1,7 @@
 #include "libmicc/io/file.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -77,24 +78,46 @@ Input::Input(const std::string& path)
     : name_(path == "-" ? "standard input" : path),
       handle_(path == "-" ? FileHandle(dup(STDIN_FILENO)) : openFile(path, O_RDONLY, "cannot open")) {}
 
-size_t Input::read(std::span<char> buffer) {
-  size_t filled = memory_.copy(buffer.data(), buffer.size());
-  memory_.remove_prefix(filled);
-  while (memory_.data() == nullptr && filled < buffer.size()) {
-    const ssize_t got = ::read(fd(), buffer.data() + filled, buffer.size() - filled);
-    if (got == 0) break;
-    if (got < 0 && errno != EINTR) throw FileError::fromErrno(name_, "cannot read");
-    if (got > 0) filled += got;
+size_t Input::readSome(std::span<char> buffer) {
+  if (const size_t length = peeked_.copy(buffer.data(), buffer.size())) {
+    peeked_.erase(0, length);
+    return length;
   }
+  if (memory_.data() != nullptr) {
+    const size_t length = memory_.copy(buffer.data(), buffer.size());
+    memory_.remove_prefix(length);
+    return length;
+  }
+  const ssize_t got = TEMP_FAILURE_RETRY(::read(fd(), buffer.data(), buffer.size()));
+  if (got < 0) throw FileError::fromErrno(name_, "cannot read");
+  return got;
+}
+
+size_t Input::read(std::span<char> buffer) {
+  size_t filled = 0;
+  for (size_t got = 1; got > 0 && filled < buffer.size(); filled += got)
+    got = readSome(buffer.subspan(filled));
   return filled;
+}
+
+std::string_view Input::peek(size_t count) {
+  std::string bytes(count, '\0');
+  bytes.resize(read(bytes));
+  return std::string_view(peeked_.insert(0, bytes)).substr(0, count);
+}
+
+bool Input::waitForBytes(double seconds) const {
+  pollfd ready{fd(), POLLIN, 0};
+  return !peeked_.empty() || poll(&ready, 1, static_cast<int>(seconds * 1000)) > 0;
 }
 
 std::optional<uint64_t> Input::position() const {
   const off_t position = lseek(fd(), 0, SEEK_CUR);
-  return position < 0 ? std::nullopt : std::optional<uint64_t>(position);
+  return position < 0 ? std::nullopt : std::optional<uint64_t>(position - peeked_.size());
 }
 
 void Input::skipTo(uint64_t position) {
+  peeked_.clear();
   if (lseek(fd(), static_cast<off_t>(position), SEEK_SET) < 0)
     throw FileError::fromErrno(name_, "cannot seek");
   // The kernel takes skips for random access and stops reading ahead. It heeds only a short request.
@@ -204,6 +227,14 @@ ScratchFile::ScratchFile(const std::function<void(const std::string&)>& whileNam
 }
 
 std::string ScratchFile::path() const { return descriptorPath(handle_.get()); }
+
+std::string ScratchFile::heldPath() const {
+  return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(handle_.get());
+}
+
+bool isHeldFile(std::string_view path) {
+  return path.starts_with("/proc/") && path.substr(0, path.rfind('/')).ends_with("/fd");
+}
 
 Extent ScratchFile::append(std::string_view bytes) {
   writeAll(handle_.get(), bytes, name_);

@@ -67,6 +67,12 @@ class Input {
   // Fills `buffer` and returns its size, or less at the end of the input.
   size_t read(std::span<char> buffer);
   std::string readAll();
+  // The next `count` bytes, or less at the end. They are still to be read.
+  std::string_view peek(size_t count);
+  // As read(), but gives what a pipe has without waiting for more. 0 only at the end.
+  size_t readSome(std::span<char> buffer);
+  // Whether readSome() would return at once. A signal ends the wait.
+  bool waitForBytes(double seconds) const;
 
   // For reading a file out of order. position() is that of the next read(), and nothing for a pipe.
   std::optional<uint64_t> position() const;
@@ -85,6 +91,7 @@ class Input {
   std::string name_;
   FileHandle handle_;
   std::string_view memory_;
+  std::string peeked_;
   uint64_t requested_ = 0;  // how far skipTo() has asked the disk to read
 };
 
@@ -119,6 +126,8 @@ class ScratchFile {
   explicit ScratchFile(const std::function<void(const std::string&)>& whileNamed = {});
   // Opens the same file again, for Input, Output or MappedFile.
   std::string path() const;
+  // The same for the workers of this process too.
+  std::string heldPath() const;
 
   // Not to be mixed with writing through path().
   Extent append(std::string_view bytes);
@@ -130,6 +139,9 @@ class ScratchFile {
   FileHandle handle_;
   uint64_t size_ = 0;
 };
+
+// Whether it is a ScratchFile::heldPath().
+bool isHeldFile(std::string_view path);
 
 // A whole file in the address space. A pipe is first copied to a ScratchFile.
 class MappedFile {

@@ -52,7 +52,8 @@ bool isDescribed(Arrival& file, const Catalogue::NameFinder& findName) {
 }  // namespace
 
 std::vector<Arrival> findArrivals(const std::vector<FoundFile>& files, const Catalogue& catalogue,
-                                  Recorder& recorder, std::vector<std::string>* names) {
+                                  const PipeCopies& pipes, Recorder& recorder,
+                                  std::vector<std::string>* names) {
   const std::map<Birthmark, NameRow> failures = readFailures(catalogue);
   PathResolver resolver;
   const Catalogue::NameFinder findName = catalogue.nameFinder();
@@ -60,9 +61,11 @@ std::vector<Arrival> findArrivals(const std::vector<FoundFile>& files, const Cat
 
   for (const FoundFile& found : files) {
     Arrival file{{resolver.resolve(found.path)},
-                 found.path,
+                 pipes.shown(found.path),
                  {found.device, found.inode, found.size, found.modified_ns, found.changed_ns},
                  found.named};
+    file.piped_name = pipes.lastingName(found.path);
+    if (file.piped_name && file.piped_name->starts_with('/')) file.piped_name = libraryPath(*file.piped_name);
     for (const std::string& other : found.other_names) file.names.push_back(resolver.resolve(other));
     if (names != nullptr) names->insert(names->end(), file.names.begin(), file.names.end());
     if (isDescribed(file, findName)) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "libmicc/library/recorder.h"
+#include "libmicc/video/pipe_copies.h"
 #include "libmicc/video/walk.h"
 
 namespace micc {
@@ -12,6 +13,7 @@ namespace micc {
 // Adds the library's name for every file that was found to `names`, unless that is null. Has the recorder
 // repeat what is amiss with unchanged files that the user named.
 std::vector<Arrival> findArrivals(const std::vector<FoundFile>& files, const Catalogue& catalogue,
-                                  Recorder& recorder, std::vector<std::string>* names);
+                                  const PipeCopies& pipes, Recorder& recorder,
+                                  std::vector<std::string>* names);
 
 }  // namespace micc

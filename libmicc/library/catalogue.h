@@ -62,6 +62,7 @@ class Catalogue {
   // In order of path. Those of kNoContent are the files that failed.
   std::vector<NameRow> namesOf(ContentId content) const;
   // The names at or below `path`, in order, until `take` returns false. It must not change the catalogue.
+  // "/" stands for all, also those that are no paths.
   void visitNames(const std::string& path, const std::function<bool(NameRow)>& take) const;
   // The content that was recorded for this path or this inode, with this size and time of modification.
   std::optional<ContentId> contentOfFile(const std::string& path, const FileStamp& stamp) const;
@@ -73,6 +74,9 @@ class Catalogue {
   // Adds or replaces.
   void putName(const NameRow& name);
   void dropName(const std::string& path);
+
+  std::optional<ArchiveRow> archive(const std::string& path) const;
+  void putArchive(const std::string& path, const ArchiveRow& row);
 
   // A pair is ignored by its bytes, in either order. The paths are those that the user gave.
   bool isIgnored(ContentId first, ContentId second) const;

@@ -1,4 +1,5 @@
-// The tables `files` and `ignored`.
+// The tables `files`, `archives` and `ignored`.
+#include "libmicc/io/hash.h"
 #include "libmicc/library/catalogue.h"
 #include "libmicc/library/database.h"
 
@@ -57,10 +58,11 @@ std::vector<NameRow> Catalogue::namesOf(ContentId content) const {
 
 void Catalogue::visitNames(const std::string& path, const std::function<bool(NameRow)>& take) const {
   if (std::optional<NameRow> own = name(path); own && !take(std::move(*own))) return;
-  const std::string folder = path == "/" ? "" : path;
   // '0' is the byte after '/'.
-  Database::Rows rows = database_->query(selectNamesWhere("path > ? AND path < ? ORDER BY path"),
-                                         Blob{folder + '/'}, Blob{folder + '0'});
+  Database::Rows rows = path == "/"
+                            ? database_->query(selectNamesWhere("true ORDER BY path"))
+                            : database_->query(selectNamesWhere("path > ? AND path < ? ORDER BY path"),
+                                               Blob{path + '/'}, Blob{path + '0'});
   while (std::optional<NameRow> below = nextName(rows)) {
     if (!take(std::move(*below))) return;
   }
@@ -110,6 +112,18 @@ void Catalogue::dropName(const std::string& path) {
   lost_a_name_.push_back(*content);
   database_->run("DELETE FROM files WHERE path = ?", Blob{path});
   database_->run("DELETE FROM proven WHERE path = ?", Blob{path});
+}
+
+std::optional<ArchiveRow> Catalogue::archive(const std::string& path) const {
+  ArchiveRow row;
+  Database::Rows rows =
+      database_->query("SELECT state, members, cause FROM archives WHERE path_hash = ?", hashBytes(path));
+  return rows.next(row.state, row.members, row.cause) ? std::optional(row) : std::nullopt;
+}
+
+void Catalogue::putArchive(const std::string& path, const ArchiveRow& row) {
+  database_->run("INSERT OR REPLACE INTO archives (path_hash, state, members, cause) VALUES (?, ?, ?, ?)",
+                 hashBytes(path), row.state, row.members, row.cause);
 }
 
 bool Catalogue::isIgnored(ContentId first, ContentId second) const {

@@ -23,6 +23,13 @@ struct NameRow {
   std::string cause = {};
 };
 
+// What came of reading an archive.
+struct ArchiveRow {
+  uint64_t state = 0;   // a hash of its stamp, and of the options that chose its members
+  int64_t members = 0;  // that were chosen
+  std::string cause = {};
+};
+
 // XXH3 with 128 bits, of every byte.
 using ContentHash = std::array<uint64_t, 2>;
 

@@ -104,6 +104,10 @@ CREATE TABLE chosen (
   hash BLOB, path BLOB, inode INTEGER NOT NULL, modified_ns INTEGER NOT NULL,
   PRIMARY KEY (hash, path)) WITHOUT ROWID;
 CREATE TABLE announced (state INTEGER, path BLOB, PRIMARY KEY (state, path)) WITHOUT ROWID;
+
+-- By a hash, so that the name of a forgotten archive is not kept.
+CREATE TABLE archives (
+  path_hash INTEGER PRIMARY KEY, state INTEGER NOT NULL, members INTEGER NOT NULL, cause TEXT NOT NULL);
 )";
 
 // A step that has been released is never changed.

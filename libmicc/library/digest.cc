@@ -1,8 +1,5 @@
 #include "libmicc/library/digest.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -22,17 +19,19 @@ constexpr int64_t kSampledParts = 8;
 
 }  // namespace
 
-DigestReader::DigestReader(const std::string& path)
-    : path_(path), file_(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)) {
-  struct stat status {};
-  if (file_.get() < 0 || fstat(file_.get(), &status) != 0) throw FileError::fromErrno(path, "cannot open");
-  if (!S_ISREG(status.st_mode)) throw FileError(path, "not a regular file");
-  stamp_ = stampOf(status);
+// The stamp from after the opening counts, since that makes a network file system drop what it has cached.
+DigestReader::DigestReader(const std::string& path) : path_(path) {
+  const std::optional<FileStamp> before = stampOf(path);
+  source_ = openSource(path);
+  const std::optional<FileStamp> stamp = stampOf(path);
+  if (!stamp) throw FileError::fromErrno(path, "cannot open");
+  if (!before || !before->sameInode(*stamp)) throw FileError(path, "changed while it was being read", EAGAIN);
+  stamp_ = *stamp;
 }
 
 std::string_view DigestReader::read(int64_t offset, std::span<char> buffer) const {
   const size_t wanted = std::clamp<int64_t>(stamp_.size - offset, 0, buffer.size());
-  return {buffer.data(), readAllAt(file_.get(), offset, buffer.first(wanted), path_)};
+  return {buffer.data(), source_->readAt(offset, buffer.first(wanted))};
 }
 
 uint64_t DigestReader::sample() const {

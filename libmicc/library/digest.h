@@ -4,15 +4,15 @@
 #include <cstdint>
 #include <string>
 
-#include "libmicc/io/file.h"
 #include "libmicc/library/catalogue_rows.h"
+#include "libmicc/video/byte_source.h"
 #include "libmicc/video/video.h"
 
 namespace micc {
 
 class DigestReader {
  public:
-  // FileError unless `path` is a regular file. Does not block on a FIFO.
+  // FileError unless `path` is a regular file or a member of an archive. Does not block on a FIFO.
   explicit DigestReader(const std::string& path);
 
   // As the file was when it was opened.
@@ -29,8 +29,8 @@ class DigestReader {
   std::string_view read(int64_t offset, std::span<char> buffer) const;
 
   std::string path_;
-  FileHandle file_;
   FileStamp stamp_;
+  std::shared_ptr<ByteSource> source_;
 };
 
 }  // namespace micc

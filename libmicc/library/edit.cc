@@ -24,6 +24,7 @@ void relocateFiles(LibraryWriter& writer, const std::string& old_path, const std
   const std::string from = asPrefix(storedPath(catalogue, old_path));
   const std::string to = asPrefix(libraryPath(new_path));
   std::vector<NameRow> names = selectNames(catalogue, {old_path});
+  if (from.empty()) std::erase_if(names, [](const NameRow& name) { return !name.path.starts_with('/'); });
   for (const NameRow& name : names) catalogue.dropName(name.path);
   for (NameRow& name : names) {
     name.path.replace(0, from.size(), to);

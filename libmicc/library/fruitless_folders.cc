@@ -10,7 +10,10 @@ namespace micc {
 namespace {
 
 std::string whyFruitless(const std::string& folder, WalkOptions options) {
-  if (namesIn(folder).empty()) return "the folder is empty; if it is a mount point, nothing is mounted there";
+  std::error_code unknown;
+  const bool is_folder = std::filesystem::is_directory(folder, unknown);
+  if (is_folder && namesIn(folder).empty())
+    return "the folder is empty; if it is a mount point, nothing is mounted there";
   if (LibraryFolder{folder}.isComplete()) return "a library, not a folder of videos; a library goes with -l";
   if (!std::exchange(options.exclude, {}).empty() && !findVideos({folder}, options).files.empty())
     return "all its files are excluded";
@@ -26,6 +29,11 @@ std::string whyFruitless(const std::string& folder, WalkOptions options) {
     }
   }
   const std::string lack = fmt::format("holds no {}", fmt::join(wanted, " or "));
+  if (held.empty() && !std::exchange(options.archives, true)) {
+    options.select_members = [](const MemberRequest&) { return ArchiveListing{{{"any"}}}; };
+    if (is_folder && !findVideos({folder}, options).files.empty())
+      return lack + "; --archives reads its archives";
+  }
   return held.empty() ? lack : fmt::format("{}; --media {} takes what it holds", lack, fmt::join(held, ","));
 }
 
@@ -43,14 +51,15 @@ void FruitlessFolders::note(const Walk& walk) {
   }
 }
 
-void FruitlessFolders::explain(const WalkOptions& options) const {
+void FruitlessFolders::explain(const WalkOptions& options, const PipeCopies& pipes) const {
   for (const std::string_view named : left_) {
     const std::string path(named);
     std::error_code unknown;
-    if (!std::filesystem::is_directory(path, unknown)) continue;
+    if (!std::filesystem::is_directory(path, unknown) && !hasArchiveName(path) && !isHeldFile(path)) continue;
     // Its files may have been found under other names, and its problems are reported anyway.
     const Walk own = findVideos({path}, options);
-    if (own.files.empty() && own.problems.empty()) report(path + ": " + whyFruitless(path, options));
+    if (own.files.empty() && own.problems.empty())
+      report(pipes.shown(path) + ": " + whyFruitless(path, options));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "libmicc/video/pipe_copies.h"
 #include "libmicc/video/walk.h"
 
 namespace micc {
@@ -16,8 +17,8 @@ class FruitlessFolders {
 
   // Each part of the walk.
   void note(const Walk& walk);
-  // One message for each folder with nothing in any part. It looks into those folders again.
-  void explain(const WalkOptions& options) const;
+  // One message for each folder or archive with nothing in any part. It looks into those again.
+  void explain(const WalkOptions& options, const PipeCopies& pipes) const;
 
  private:
   std::set<std::string_view> left_;

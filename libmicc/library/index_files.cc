@@ -8,6 +8,7 @@
 #include "libmicc/index/index_builder.h"
 #include "libmicc/io/progress.h"
 #include "libmicc/library/digest.h"
+#include "libmicc/video/members.h"
 
 namespace micc {
 namespace {
@@ -118,10 +119,14 @@ class Batcher {
 
 void indexFiles(const IndexingJob& job, const std::function<void(const Batch&)>& take) {
   if (job.paths.empty()) return;
-  // The largest file goes first, so that all workers finish together.
+  // The largest file goes first, so that all workers finish together. Members of archives keep their order,
+  // which is the cheapest to read them in.
   std::vector<size_t> order(job.paths.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](size_t file) { return job.stamps[file].size; });
+  const auto members =
+      std::ranges::stable_partition(order, [&](size_t file) { return !splitMemberPath(job.paths[file]); });
+  std::ranges::stable_sort(order.begin(), members.begin(), std::greater(),
+                           [&](size_t file) { return job.stamps[file].size; });
   int64_t bytes = 0;
   for (const FileStamp& stamp : job.stamps) bytes += stamp.size;
 

@@ -9,6 +9,7 @@
 
 #include "libmicc/io/error.h"
 #include "libmicc/io/file_system.h"
+#include "libmicc/video/members.h"
 
 namespace micc {
 namespace {
@@ -31,9 +32,9 @@ FileStamp stampOf(const struct stat& status) {
           nanosecondsOf(status.st_ctim)};
 }
 
-std::optional<FileStamp> stampOf(const std::string& path) {
+std::optional<FileStamp> stampOf(const std::string& path, std::optional<int64_t> trusted_size) {
   struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  if (!statSource(path, status, trusted_size)) return std::nullopt;
   return stampOf(status);
 }
 
@@ -46,6 +47,9 @@ bool isSymbolicLink(const std::string& path) {
 
 std::string libraryPath(const std::string& path) {
   namespace fs = std::filesystem;
+  // A link to an archive is a name of its own, as one to a video is.
+  if (const std::optional<MemberPath> inside = splitMemberPath(path))
+    return libraryPath(inside->archive) + (inside->member.empty() ? "" : '/' + inside->member);
   const fs::path absolute = fs::absolute(path);
   std::error_code error;
   fs::path resolved = fs::is_directory(absolute, error)

@@ -47,8 +47,9 @@ struct FileStamp {
 };
 
 FileStamp stampOf(const struct stat& status);
-// Follows symbolic links. nullopt, with errno set, if the file cannot be reached.
-std::optional<FileStamp> stampOf(const std::string& path);
+// Follows symbolic links, and looks into archives as statSource() does. nullopt, with errno set, if the file
+// cannot be reached.
+std::optional<FileStamp> stampOf(const std::string& path, std::optional<int64_t> trusted_size = {});
 
 // Whether there is certainly nothing at `path`, as opposed to its being out of reach.
 bool isMissing(const std::string& path);

@@ -68,6 +68,8 @@ void Recorder::recordFailure(const Arrival& file, FileOutcome outcome) {
   } else if (outcome.status != Status::kNotVideo || file.named || was_indexed) {
     tell(file.shown_name, outcome.status, outcome.cause);
   }
+  // Nothing could be tried again, and a failed download must not replace the video of that name.
+  if (file.piped_name) return;
   // A drive that goes in the middle of a run, or a lost permission, is no reason to forget a video.
   if (passing && was_indexed && (file.before->stamp.sameSizeAndTime(file.stamp) || !stampOf(file.names[0])))
     return;
@@ -91,6 +93,11 @@ void Recorder::tell(const std::string& shown_name, Status status, const std::str
 }
 
 void Recorder::writeNames(const Arrival& file, NameRow row) {
+  if (file.piped_name) {
+    row.path = *file.piped_name;
+    row.stamp = {.size = row.stamp.size, .modified_ns = row.stamp.modified_ns};
+    return catalogue_.putName(row);
+  }
   bool new_name = false;
   for (const std::string& name : file.names) {
     new_name |= !catalogue_.name(name);
@@ -107,7 +114,7 @@ void Recorder::writeNames(const Arrival& file, NameRow row) {
 void Recorder::dropOldNames(ContentId content, const std::multimap<int64_t, Sighting>& sightings) {
   for (const NameRow& name : catalogue_.namesOf(content)) {
     const auto [first, last] = sightings.equal_range(name.stamp.modified_ns);
-    if (first == last || !isMissing(name.path)) continue;
+    if (first == last || name.stamp.inode == 0 || !isMissing(name.path)) continue;
     const bool drive_is_present = driveIsPresent(name);
     const auto tookItsPlace = [&](const auto& entry) {
       const Sighting& seen = entry.second;

@@ -22,6 +22,8 @@ struct Arrival {
   // As far as they have been read.
   std::optional<uint64_t> sample = {};
   std::optional<ContentHash> hash = {};
+  // If it has come through a pipe, what it is recorded as. `names` then only lead to a scratch file.
+  std::optional<std::string> piped_name = {};
 };
 
 class Recorder {

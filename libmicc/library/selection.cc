@@ -12,12 +12,16 @@ std::string storedPath(const Catalogue& catalogue, const std::string& path) {
   if (path.empty()) throw UsageError("a path is empty");
   std::filesystem::path literal = std::filesystem::absolute(path).lexically_normal();
   if (!literal.has_filename()) literal = literal.parent_path();
-  bool is_stored = false;
-  catalogue.visitNames(literal, [&](const NameRow&) {
-    is_stored = true;
-    return false;
-  });
-  return is_stored ? literal.string() : libraryPath(path);
+  std::string resolved = libraryPath(path);
+  for (const std::string& name : {literal.string(), resolved, path}) {
+    bool is_stored = false;
+    catalogue.visitNames(name, [&](const NameRow&) {
+      is_stored = true;
+      return false;
+    });
+    if (is_stored) return name;
+  }
+  return resolved;
 }
 
 std::vector<NameRow> selectNames(const Catalogue& catalogue, const std::vector<std::string>& paths) {
@@ -41,7 +45,8 @@ std::vector<NameRow> selectNames(const Catalogue& catalogue, const std::vector<s
 
 LibraryFile asFoundOnDisk(const NameRow& name) {
   LibraryFile file{name.path, {}, name.stamp, Status::kOffline, name.cause, name.content};
-  if (const std::optional<FileStamp> now = stampOf(name.path)) {
+  if (!name.path.starts_with('/')) return file;
+  if (const std::optional<FileStamp> now = stampOf(name.path, name.stamp.size)) {
     file.stamp = *now;
     file.status = now->sameSizeAndTime(name.stamp) ? name.status : Status::kChanged;
   }
@@ -54,7 +59,7 @@ std::vector<LibraryFile> joinNames(const std::vector<NameRow>& names) {
   std::map<std::tuple<uint64_t, uint64_t, int64_t, ContentId>, size_t> numbers;
   for (const NameRow& name : names) {
     LibraryFile file = asFoundOnDisk(name);
-    if (file.stamp.inode == 0) {  // a link that has never led anywhere
+    if (file.stamp.inode == 0) {  // a link that has never led anywhere, or a video from a pipe
       files.push_back(std::move(file));
       continue;
     }

@@ -16,7 +16,8 @@ struct Selection {
   bool admits(Status status) const { return statuses.empty() || std::ranges::count(statuses, status) > 0; }
 };
 
-// What the catalogue calls `path`. That is libraryPath(), unless a link has since taken a folder's place.
+// What the catalogue calls `path`. That is libraryPath(), unless a link has since taken a folder's place,
+// or it is the name of a video from a pipe.
 std::string storedPath(const Catalogue& catalogue, const std::string& path);
 
 // The names at or below `paths`, or all if there are none, in order. FileError if a path has none.

@@ -7,6 +7,7 @@
 #include "libmicc/library/arrivals.h"
 #include "libmicc/library/compact.h"
 #include "libmicc/library/fruitless_folders.h"
+#include "libmicc/library/known_archives.h"
 #include "libmicc/library/node_indexing.h"
 #include "libmicc/library/recognise.h"
 
@@ -88,16 +89,19 @@ Update updateLibrary(const std::string& folder, const std::vector<std::string>& 
   Update update;
   std::vector<FileError> problems;
   FruitlessFolders fruitless(paths);
-  findVideosInParts(paths, options.walk, options.limits.memory / kMemoryPerFileInHand, [&](Walk walk) {
+  const WalkOptions walking = withKnownArchives(options.walk, writer.catalogue());
+  findVideosInParts(paths, walking, options.limits.memory / kMemoryPerFileInHand, [&](Walk walk) {
     fruitless.note(walk);
     std::ranges::move(walk.problems, std::back_inserter(problems));
-    std::vector<Arrival> files = findArrivals(std::exchange(walk.files, {}), writer.catalogue(), recorder,
-                                              options.list_names ? &update.names : nullptr);
+    std::vector<Arrival> files =
+        findArrivals(std::exchange(walk.files, {}), writer.catalogue(), options.pipes, recorder,
+                     options.list_names ? &update.names : nullptr);
     takeIn(std::move(files), writer, recorder, options, cluster.get());
   });
-  fruitless.explain(options.walk);
+  fruitless.explain(options.walk, options.pipes);
   const std::set<std::string_view> named(paths.begin(), paths.end());
-  for (const FileError& problem : problems) recorder.recordProblem(problem, named.contains(problem.path()));
+  for (const FileError& problem : problems)
+    recorder.recordProblem(options.pipes.shown(problem), named.contains(problem.path()));
   recorder.commit();
   mergeSegments(writer, MergeEffort::kAfterRun);
   if (cluster) cluster->summarise();

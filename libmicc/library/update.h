@@ -8,6 +8,7 @@
 #include "libmicc/device/device.h"
 #include "libmicc/io/work_limits.h"
 #include "libmicc/library/requested_settings.h"
+#include "libmicc/video/pipe_copies.h"
 #include "libmicc/video/walk.h"
 
 namespace micc {
@@ -20,6 +21,7 @@ struct UpdateOptions {
   IfLocked if_locked = IfLocked::kWait;
   ClusterOptions cluster = {};
   bool list_names = false;
+  PipeCopies pipes = PipeCopies();  // that are among the paths
 };
 
 struct Update {

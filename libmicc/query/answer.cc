@@ -1,18 +1,15 @@
 #include "libmicc/query/answer.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "libmicc/features/feature_stream.h"
 #include "libmicc/index/index_features.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
-#include "libmicc/io/records.h"
-#include "libmicc/library/fruitless_folders.h"
+#include "libmicc/query/inputs.h"
 #include "libmicc/query/match_table.h"
 #include "libmicc/query/nodes.h"
 #include "libmicc/search/searcher.h"
-#include "libmicc/video/walk.h"
 #include "libmicc/vocabulary/batches.h"
 
 namespace micc {
@@ -20,154 +17,187 @@ namespace {
 
 using Row = std::vector<Cell>;
 
-bool isFeaturesInput(const std::string& path) {
-  std::error_code unknown;
-  if (path == "-" || path.starts_with("/dev/fd/") || path == "/dev/stdin") return true;
-  if (!std::filesystem::is_regular_file(path, unknown)) return false;
-  std::string start(kMagic.size(), '\0');
-  try {
-    Input(path).read(start);
-  } catch (const FileError&) {
-    return false;  // decoding will meet the same fault, and report it
-  }
-  return start == kMagic;
-}
-
 // With nodes, queries wait until they have this many postings, about seven minutes of video. Starting a job
 // then costs little beside it, and what comes back from a node is some hundred megabytes at most.
 constexpr size_t kPostingsPerJob = 500'000;
 
-// A folder may hold all sorts of files, so only a named one is at fault for being no video.
-DecodedQuery excused(DecodedQuery decoded, const FoundFile& file) {
-  if (decoded.not_video && !file.named) decoded.error.reset();
-  return decoded;
-}
-
-// Which references are a query's own depends on its name, so each name of a file is a query.
-Walk withEachName(Walk walk) {
-  for (FoundFile& file : std::exchange(walk.files, {})) {
-    const std::vector<std::string> names = std::exchange(file.other_names, {});
-    walk.files.push_back(file);
-    for (const std::string& name : names) walk.files.emplace_back(file).path = name;
-  }
-  return walk;
-}
-
-struct Answer {
-  std::optional<VideoEntry> entry;  // nullopt if the query could not be read
-  std::vector<Row> rows;
-  std::optional<FileError> error;
+// A query on its way to the table, or the end of a name.
+struct QueryInHand {
+  Answer answer;
+  std::optional<Query> query = {};
+  bool ends_name = false;
 };
+
+QueryInHand inHand(const QueryFile& input, DecodedQuery decoded, const PipeCopies& pipes) {
+  // A folder may hold all sorts of files, so only a named one is at fault for being no video.
+  if (decoded.not_video && !input.file.named) decoded.error.reset();
+  const std::optional<FileError>& error = input.problem ? input.problem : decoded.error;
+  return {{.name = pipes.shown(input.file.path), .fault = error ? error->cause() : ""},
+          std::move(decoded.query),
+          input.ends_name};
+}
+
+// Only features streams are quantised in this process.
+Quantiser quantiserFor(const QueryInputs& inputs, const Vocabulary& vocabulary, const DeviceOptions& device) {
+  std::vector<std::string> streams;
+  for (const FeaturesQuery& stream : inputs.features) streams.push_back(stream.path);
+  return {vocabulary, streams.empty() ? DeviceOptions{Device::kCpu} : device,
+          estimateDescriptors(streams, kSiftDimension)};
+}
 
 class Answerer {
  public:
-  // `cluster` may be null.
-  Answerer(const References& references, const Quantiser& quantiser, const SearchOptions& options,
-           Cluster* cluster, TableWriter& table)
-      : references_(references),
-        searcher_(references.indexes, quantiser, options),
+  // `first` are the first inputs, by which a device is chosen. `cluster` may be null.
+  Answerer(CurrentReferences& references, const QueryInputs& first, const AnswerOptions& options,
+           Cluster* cluster, AnswerTable& table)
+      : current_(references),
+        options_(options),
+        quantiser_(quantiserFor(first, references_.vocabulary, options.device)),
         cluster_(cluster),
         table_(table) {}
 
-  void answerFiles(const Walk& walk, const DeviceOptions& device, const WorkLimits& limits) {
-    for (const FileError& problem : walk.problems) deliver({std::nullopt, {}, problem});
-    if (walk.files.empty()) return;
+  // If `more_to_come`, the workers stay ready for it.
+  void answer(QueryInputs inputs, bool more_to_come) {
+    if (current_.refresh() || !searcher_) searcher_.emplace(references_.indexes, quantiser_, options_.search);
+    answerFiles(inputs, more_to_come);
+    for (FeaturesQuery& stream : inputs.features) answerFeatures(stream);
+    answerJob();
+  }
+
+ private:
+  void answerFiles(const QueryInputs& inputs, bool more_to_come) {
     // Web video takes about this many bytes for each feature that is extracted from it.
     constexpr uint64_t kVideoBytesPerFeature = 500;
-    uint64_t descriptors = 0;
-    for (const FoundFile& file : walk.files) descriptors += file.size / kVideoBytesPerFeature;
-    descriptors /= std::min<size_t>(threadCount(), walk.files.size());
-    QueryDecoder decoder(references_.vocabulary,
-                         {references_.settings, options_.coding(), device, descriptors}, limits);
-    if (cluster_) return decodeOnNodes(walk.files, decoder, device.device, limits);
-    Progress progress("videos", static_cast<double>(walk.files.size()));
-    decoder.pipelineOver(
-        walk.files, [&](const FoundFile& file) { return answerTo(excused(decoder.decode(file.path), file)); },
-        [&](const Answer& answer) {
-          deliver(answer);
+    const int64_t files = std::ranges::count_if(inputs.files, &QueryFile::isFile);
+    if (inputs.files.empty()) return;
+    if (!decoder_) {
+      uint64_t descriptors = 0;
+      for (const QueryFile& input : inputs.files) descriptors += input.file.size / kVideoBytesPerFeature;
+      descriptors /= std::clamp<int64_t>(files, 1, threadCount());
+      decoder_.emplace(
+          references_.vocabulary,
+          CoderSettings{references_.settings, options_.search.coding(), options_.device, descriptors},
+          options_.limits);
+    }
+    if (more_to_come) decoder_->keepWorkers();
+    if (cluster_) return decodeOnNodes(inputs);
+    // The end of a name travels with the file before it, so that a lone file has all the cores.
+    std::vector<std::span<const QueryFile>> items;
+    for (auto begin = inputs.files.begin(); begin != inputs.files.end();) {
+      const auto end = std::find_if(begin + 1, inputs.files.end(), std::mem_fn(&QueryFile::isFile));
+      items.emplace_back(std::exchange(begin, end), end);
+    }
+    Progress progress("videos", static_cast<double>(files));
+    decoder_->pipelineOver(
+        items,
+        [&](std::span<const QueryFile> item) {
+          std::vector<QueryInHand> answered;
+          for (const QueryFile& input : item)
+            answered.push_back(searched(inHand(input, decodeHere(input), inputs.pipes)));
+          return answered;
+        },
+        [&](const std::vector<QueryInHand>& answered) {
+          for (const QueryInHand& one : answered) deliver(one);
           progress.advance();
         });
   }
 
-  void answerFeatures(FeatureReader& reader) {
+  DecodedQuery decodeHere(const QueryFile& input) {
+    return input.isFile() ? decoder_.value().decode(input.file.path) : DecodedQuery();
+  }
+
+  void answerFeatures(FeaturesQuery& stream) {
+    const bool renamed = stream.pipe && !options_.pipe_name.empty();
+    const std::string name = renamed ? options_.pipe_name : stream.path;
+    const std::string source = stream.pipe ? stream.pipe->name() : stream.path;
+    try {
+      FeatureReader reader(stream.pipe ? std::move(*stream.pipe) : Input(stream.path));
+      answerVideosOf(reader);
+    } catch (const FileError& error) {
+      if (!options_.outcomes || error.path() != source) throw;
+      addToJob({{.name = name, .fault = error.cause()}});
+    }
+    addToJob({{name}, {}, true});
+  }
+
+  void answerVideosOf(FeatureReader& reader) {
     requireComparable(reader.name(), reader.settings(), references_.settings);
-    const auto next = [&]() -> std::optional<DecodedQuery> {
-      std::optional<std::string> path = reader.nextVideo();
+    const auto next = [&]() -> std::optional<QueryInHand> {
+      const std::optional<std::string> path = reader.nextVideo();
       if (!path) return std::nullopt;
       requireComparable(reader.name(), reader.settings(), references_.settings);
-      QueryBuilder builder(quantiser_, reader.settings().keyframes.interval, options_.coding());
+      QueryBuilder builder(quantiser_, reader.settings().keyframes.interval, options_.search.coding());
       while (std::optional<FrameFeatures> frame = reader.nextFrame()) builder.add(std::move(*frame));
       // The stage that decoded the videos has reported any damage.
-      return DecodedQuery{builder.finish(std::move(*path), reader.facts())};
+      return QueryInHand{{*path}, builder.finish(*path, reader.facts())};
     };
     if (cluster_) {
-      while (std::optional<DecodedQuery> decoded = next()) addToJob(std::move(*decoded));
+      while (std::optional<QueryInHand> one = next()) addToJob(std::move(*one));
       return;
     }
     pipeline(
-        next, [&](const DecodedQuery& decoded) { return answerTo(decoded); },
-        [&](const Answer& answer) { deliver(answer); });
+        next, [&](const QueryInHand& one) { return searched(one); },
+        [&](const QueryInHand& one) { deliver(one); });
   }
 
-  AnswerCounts finish() {
-    answerJob();
-    return counts_;
-  }
-
- private:
   // What cannot be sent is tried here, where it fails with its true cause.
-  void decodeOnNodes(const std::vector<FoundFile>& files, QueryDecoder& here, Device device,
-                     const WorkLimits& limits) {
+  void decodeOnNodes(const QueryInputs& inputs) {
     std::vector<std::string> paths;
     std::vector<bool> sent;
-    for (const FoundFile& file : files) {
-      sent.push_back(canBeInput(file.path));
-      if (sent.back()) paths.push_back(file.path);
+    for (const QueryFile& input : inputs.files) {
+      sent.push_back(input.isFile() && canBeInput(input.file.path));
+      if (sent.back()) paths.push_back(input.file.path);
     }
-    NodeQueries queries(*cluster_, std::move(paths), references_, options_, device, limits);
-    for (size_t number = 0; number < files.size(); ++number) {
-      const FoundFile& file = files[number];
-      addToJob(excused(sent[number] ? queries.next() : here.decode(file.path), file));
+    NodeQueries queries(*cluster_, std::move(paths), references_, options_.search, options_.device.device,
+                        options_.limits);
+    for (size_t number = 0; number < sent.size(); ++number) {
+      const QueryFile& input = inputs.files[number];
+      addToJob(inHand(input, sent[number] ? queries.next() : decodeHere(input), inputs.pipes));
     }
   }
 
-  void addToJob(DecodedQuery decoded) {
-    if (decoded.query)
-      job_postings_ += decoded.query->postings.count() + decoded.query->entry.thumbnail_times.size();
-    job_.push_back(std::move(decoded));
+  // What has no query and nothing to wait for goes straight to the table.
+  void addToJob(QueryInHand one) {
+    if (!one.query && job_.empty()) return deliver(one);
+    if (one.query) job_postings_ += one.query->postings.count() + one.query->entry.thumbnail_times.size();
+    job_.push_back(std::move(one));
     if (job_postings_ >= kPostingsPerJob) answerJob();
   }
 
   void answerJob() {
     if (job_.empty()) return;
     std::vector<const Query*> queries;
-    for (const DecodedQuery& decoded : job_) {
-      if (decoded.query) queries.push_back(&*decoded.query);
+    for (const QueryInHand& one : job_) {
+      if (one.query) queries.push_back(&*one.query);
     }
-    const NodeLookups lookups(*cluster_, queries, searcher_.context(), references_.files);
+    const NodeLookups lookups(*cluster_, queries, searcher_.value().context(), references_.files);
     pipelineOver(
-        job_, [&](const DecodedQuery& decoded) { return answerTo(decoded, &lookups); },
-        [&](const Answer& answer) { deliver(answer); });
+        job_, [&](const QueryInHand& one) { return searched(one, &lookups); },
+        [&](const QueryInHand& one) { deliver(one); });
     job_.clear();
     job_postings_ = 0;
   }
 
-  Answer answerTo(const DecodedQuery& decoded, const NodeLookups* lookups = nullptr) const {
-    if (!decoded.query) return {std::nullopt, {}, decoded.error};
-    const NeighbourhoodSource source = lookups ? lookups->sourceFor(*decoded.query) : nullptr;
-    return {decoded.query->entry, rowsFor(*decoded.query, source), decoded.error};
+  // With its answer filled in, and without its query.
+  QueryInHand searched(const QueryInHand& one, const NodeLookups* lookups = nullptr) const {
+    QueryInHand done{one.answer, {}, one.ends_name};
+    if (!one.query) return done;
+    done.answer.read = true;
+    done.answer.lack = whyUnusable(one.query->entry);
+    addRows(*one.query, lookups ? lookups->sourceFor(*one.query) : nullptr, done.answer);
+    return done;
   }
 
-  std::vector<Row> rowsFor(const Query& query, const NeighbourhoodSource& source) const {
-    const std::string& path = query.entry.path;
-    std::vector<Row> rows;
+  void addRows(const Query& query, const NeighbourhoodSource& source, Answer& answer) const {
+    std::vector<Row>& rows = answer.rows;
     int references = 0;
     const auto wanted = [&](VideoId video) { return !references_.paths(video, query.entry).empty(); };
-    for (const Match& match : searcher_.search(query, wanted, source)) {
+    for (const Match& match : searcher_.value().search(query, wanted, source)) {
       for (const std::string& reference : references_.paths(match.reference, query.entry)) {
-        if (options_.top > 0 && ++references > options_.top) break;
+        if (options_.search.top > 0 && ++references > options_.search.top) break;
+        answer.has_copy |= isCopy(match.kind);
         for (const Stretch& stretch : match.stretches)
-          rows.push_back(matchRow(path, reference, match, stretch));
+          rows.push_back(matchRow(answer.name, reference, match, stretch));
       }
     }
     std::stable_sort(rows.begin(), rows.end(), [](const Row& a, const Row& b) {
@@ -175,66 +205,50 @@ class Answerer {
       const double second = std::get<Decimal>(b[2]).value;
       return first != second ? first > second : std::get<std::string>(a[1]) < std::get<std::string>(b[1]);
     });
-    return rows;
   }
 
-  void deliver(const Answer& answer) {
-    if (answer.error) {
-      report(answer.error->what());
-      ++counts_.unreadable;
-    }
-    if (!answer.entry) return;
-    ++counts_.answered;
-    reportUnusablePicture(*answer.entry);
-    for (const Row& row : answer.rows) table_.row(row);
-    if (!answer.rows.empty()) table_.flush();
+  void deliver(const QueryInHand& one) {
+    one.ends_name ? table_.endName(one.answer.name) : table_.add(one.answer);
   }
 
-  const References& references_;
-  Searcher searcher_;
-  const Quantiser& quantiser_ = searcher_.context().quantiser;
-  const SearchOptions& options_ = searcher_.context().options;
+  CurrentReferences& current_;
+  const References& references_ = current_.get();
+  const AnswerOptions& options_;
+  const Quantiser quantiser_;
+  std::optional<Searcher> searcher_;
+  std::optional<QueryDecoder> decoder_;
   Cluster* cluster_;
-  std::vector<DecodedQuery> job_;
+  std::vector<QueryInHand> job_;
   size_t job_postings_ = 0;
-  TableWriter& table_;
-  AnswerCounts counts_;
+  AnswerTable& table_;
 };
 
 }  // namespace
 
-AnswerCounts answerQueries(const std::vector<std::string>& paths, const Media& taken,
-                           const References& references, const SearchOptions& options,
-                           const DeviceOptions& device, const WorkLimits& limits, const ClusterOptions& nodes,
-                           TableFormat format, Output& output) {
-  std::vector<std::string> streams;
-  std::vector<std::string> media;
-  for (const std::string& path : paths) (isFeaturesInput(path) ? streams : media).push_back(path);
-  const Walk walk = withEachName(findVideos(media, {taken}));
-  FruitlessFolders fruitless(media);
-  fruitless.note(walk);
-  fruitless.explain({taken});
-
-  // Only features streams are quantised in this process.
-  const Quantiser quantiser(references.vocabulary, streams.empty() ? DeviceOptions{Device::kCpu} : device,
-                            estimateDescriptors(streams, kSiftDimension));
-
-  for (const std::string& file : references.files) {
-    if (nodes.hasNodes() && (file == "-" || !canBeInput(file)))
+AnswerCounts answerQueries(std::vector<std::string> names, std::optional<FileListReader> list,
+                           CurrentReferences& references, const AnswerOptions& options, Output& output) {
+  requireOnePipeFor(options.pipe_name, names);
+  for (const std::string& file : references.get().files) {
+    if (options.nodes.hasNodes() && (file == "-" || !canBeInput(file)))
       throw FileError(file, "with --nodes, an index must be a regular file");
   }
-  const auto cluster = nodes.hasNodes() ? std::make_unique<Cluster>(nodes) : nullptr;
-  TableWriter table(output, format, matchColumns());
-  Answerer answerer(references, quantiser, options, cluster.get(), table);
-  answerer.answerFiles(walk, device, limits);
-  for (const std::string& path : streams) {
-    FeatureReader reader(path);
-    answerer.answerFeatures(reader);
+  const auto cluster = options.nodes.hasNodes() ? std::make_unique<Cluster>(options.nodes) : nullptr;
+  AnswerTable table(output, options.format, matchColumns(), options.outcomes);
+  const bool listening = list && list->isPipe();
+  const Repeats left_out = options.outcomes ? Repeats::kNone : listening ? Repeats::kWalked : Repeats::kAll;
+  QueryFinder finder(options.walk, options.pipe_name);
+  std::optional<Answerer> answerer;
+  for (;; names.clear()) {
+    if (listening) table.flush();
+    if (list && (names.empty() || !listening)) std::ranges::move(list->next(), std::back_inserter(names));
+    if (names.empty()) break;
+    QueryInputs inputs = finder.find(names, left_out);
+    if (!answerer) answerer.emplace(references, inputs, options, cluster.get(), table);
+    answerer->answer(std::move(inputs), listening);
   }
-  const AnswerCounts counts = answerer.finish();
-  table.finish();
+  if (table.counts().answered > 0 || table.counts().unreadable == 0 || options.outcomes) table.flush();
   if (cluster) cluster->summarise();
-  return counts;
+  return table.counts();
 }
 
 }  // namespace micc

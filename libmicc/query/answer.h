@@ -1,28 +1,36 @@
 // Answering queries from videos, still images and features streams with a table of matches.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "libmicc/cluster/options.h"
-#include "libmicc/io/table.h"
+#include "libmicc/io/file_list.h"
 #include "libmicc/io/work_limits.h"
-#include "libmicc/query/references.h"
+#include "libmicc/query/answer_table.h"
+#include "libmicc/query/current_references.h"
 #include "libmicc/search/options.h"
-#include "libmicc/video/media.h"
+#include "libmicc/video/walk.h"
 
 namespace micc {
 
-struct AnswerCounts {
-  size_t answered = 0;
-  size_t unreadable = 0;  // wholly or in part; each has been reported
+struct AnswerOptions {
+  WalkOptions walk = {};
+  std::string pipe_name = {};  // see PipeCopies
+  SearchOptions search = {};
+  DeviceOptions device = {};
+  WorkLimits limits = {};
+  ClusterOptions nodes = {};
+  TableFormat format = TableFormat::kAuto;
+  bool outcomes = false;  // see AnswerTable
 };
 
-// A path is a video, an image, a folder of them, a features file, or "-" for features on stdin. A faulty
-// features stream or index is a FileError. The caller then commits the output.
-AnswerCounts answerQueries(const std::vector<std::string>& paths, const Media& taken,
-                           const References& references, const SearchOptions& options,
-                           const DeviceOptions& device, const WorkLimits& limits, const ClusterOptions& nodes,
-                           TableFormat format, Output& output);
+// A name is that of a video, an image, a folder or archive of them, a features file, or a pipe that brings
+// one of these. The names in `list` follow `names`, and each is answered without waiting for the next. A
+// faulty index is a FileError, and so is a faulty features stream unless there are outcomes. The caller then
+// commits the output.
+AnswerCounts answerQueries(std::vector<std::string> names, std::optional<FileListReader> list,
+                           CurrentReferences& references, const AnswerOptions& options, Output& output);
 
 }  // namespace micc

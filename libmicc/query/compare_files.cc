@@ -17,8 +17,8 @@ void serveReferences(Worker& worker) {
   });
 }
 
-Index indexOfFile(const std::string& path, const Vocabulary& vocabulary, const CoderSettings& settings,
-                  const WorkLimits& limits) {
+Index indexOfFile(const std::string& path, const PipeCopies& pipes, const Vocabulary& vocabulary,
+                  const CoderSettings& settings, const WorkLimits& limits) {
   CodedVideo video;
   WorkerPool pool(serveReferences, limits, coderGreeting(vocabulary, settings));
   const std::optional<JobFault> fault = pool.run({{path}}, [&](Channel& reply) {
@@ -26,7 +26,7 @@ Index indexOfFile(const std::string& path, const Vocabulary& vocabulary, const C
     readPieces([&](Message& piece) { return reply.next(piece); }, video.entry, video.thumbnail_chunks,
                video.postings);
   });
-  if (fault) throw fault->error;
+  if (fault) throw pipes.shown(fault->error);
   video.entry.path = path;
 
   const ScratchFile file;
@@ -40,16 +40,17 @@ Index indexOfFile(const std::string& path, const Vocabulary& vocabulary, const C
 
 }  // namespace
 
-FileComparison compareFiles(const std::string& query, const std::string& reference,
+FileComparison compareFiles(const std::string& query, const std::string& reference, const PipeCopies& pipes,
                             const SearchOptions& options, const WorkLimits& limits) {
   const Vocabulary& vocabulary = builtInVocabulary();
   const CoderSettings settings{{}, options.coding(), {Device::kCpu}};
   const DecodedQuery decoded = QueryDecoder(vocabulary, settings, limits).decode(query);
-  if (!decoded.query) throw decoded.error.value();
-  const Index index = indexOfFile(reference, vocabulary, settings, limits);
+  if (!decoded.query) throw pipes.shown(decoded.error.value());
+  const Index index = indexOfFile(reference, pipes, vocabulary, settings, limits);
 
-  FileComparison comparison{decoded.query->entry, index.video(0).entry};
-  for (const VideoEntry* entry : {&comparison.query, &comparison.reference}) {
+  FileComparison comparison{decoded.query->entry, index.video(0).entry, {query, reference}};
+  for (VideoEntry* entry : {&comparison.query, &comparison.reference}) {
+    entry->path = pipes.shown(entry->path);
     if (!entry->facts.damage.empty()) comparison.damage.emplace_back(entry->path, entry->facts.damage);
     reportUnusablePicture(*entry);
   }

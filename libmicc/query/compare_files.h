@@ -1,6 +1,7 @@
 // Comparing two files without a library: all that micc-compare finds out.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,12 +9,14 @@
 #include "libmicc/io/error.h"
 #include "libmicc/io/work_limits.h"
 #include "libmicc/search/evidence.h"
+#include "libmicc/video/pipe_copies.h"
 
 namespace micc {
 
 struct FileComparison {
   VideoEntry query;
   VideoEntry reference;
+  std::array<std::string, 2> files;    // where the two can be read; the entries have their names
   std::vector<FileError> damage = {};  // of a file that could be read only in part
   std::optional<Match> match = {};     // if the options ask for one of its kind and score
   int seeds = 0;                       // that were tried
@@ -22,7 +25,7 @@ struct FileComparison {
 
 // Gives what a search for `query` would find in a library of `reference` alone. A file that cannot be read at
 // all is a FileError.
-FileComparison compareFiles(const std::string& query, const std::string& reference,
+FileComparison compareFiles(const std::string& query, const std::string& reference, const PipeCopies& pipes,
                             const SearchOptions& options, const WorkLimits& limits);
 
 }  // namespace micc

@@ -1,5 +1,6 @@
 #include "libmicc/query/decode.h"
 
+#include "libmicc/video/byte_source.h"
 #include "libmicc/video/file_kind.h"
 #include "libmicc/video/read_keyframes.h"
 
@@ -55,6 +56,14 @@ FrameFeatures describeStill(const Keyframe& keyframe, int area, FeatureOptions o
   return frame;
 }
 
+// An upload or a pipe has no name to go by.
+bool isStillImage(const std::string& path) {
+  if (const NameKind kind = kindOfName(path); kind != NameKind::kUnclear) return kind == NameKind::kStill;
+  std::string head(kSignatureBytes, '\0');
+  head.resize(openSource(path)->readAt(0, head));
+  return startsLike({.video = false, .image = true}, head);
+}
+
 Query queryOfFile(const std::string& path, const Coder& coder, const Heartbeat& heartbeat) {
   const FeatureSettings& settings = coder.settings.features;
   const double interval = settings.keyframes.interval;
@@ -62,7 +71,7 @@ Query queryOfFile(const std::string& path, const Coder& coder, const Heartbeat& 
   FeatureOptions features = settings.features;
   features.max_features = std::min(kMostFeatures, static_cast<int>(features.max_features * kExtraFeatures));
   const int area = settings.keyframes.area;
-  const bool still = kindOfName(path) == NameKind::kStill && area <= KeyframeOptions().area;
+  const bool still = isStillImage(path) && area <= KeyframeOptions().area;
   const KeyframeWork describe = [&](const Keyframe& keyframe) -> KeyframeDelivery {
     heartbeat();
     const Image& picture = keyframe.picture;

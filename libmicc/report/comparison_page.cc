@@ -114,7 +114,7 @@ std::string figureOf(const SheetPicture& picture, std::string_view marks) {
 
 void writeComparisonPage(const FileComparison& comparison, const WorkLimits& limits, Output& output) {
   const std::vector<ShownPair> pairs = pairsToShow(comparison);
-  Sheet sheet{false, {{comparison.query.path}, {comparison.reference.path}}, {{}}, {}};
+  Sheet sheet{false, {{comparison.files[0]}, {comparison.files[1]}}, {{}}, {}};
   std::vector<SheetRow>& rows = sheet.cards[0].rows;
   for (const auto& [times, marks] : pairs)
     rows.push_back({.file = 1, .beside = 0, .stretches = {{{times[0], times[0]}, {times[1], times[1]}}}});

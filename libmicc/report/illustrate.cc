@@ -9,6 +9,7 @@
 #include "libmicc/index/thumbnails.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
+#include "libmicc/library/selection.h"
 #include "libmicc/video/jpeg.h"
 #include "libmicc/video/video_proto.h"
 #include "libmicc/video/worker_pool.h"
@@ -114,7 +115,8 @@ class Illustrator {
     if (!library_) return;
     std::optional<ContentId> content = library_->contentAt(file.path);
     if (!stamp) {
-      if (const std::optional<NameRow> name = library_->catalogue().name(libraryPath(file.path))) {
+      if (const std::optional<NameRow> name =
+              library_->catalogue().name(storedPath(library_->catalogue(), file.path))) {
         content = name->content;
         file.bytes = name->stamp.size;
       }

@@ -53,6 +53,7 @@ int64_t wholeNumber(const TableRecord& record, std::string_view column, double m
 class SheetBuilder {
  public:
   void addMatch(const TableRecord& record) {
+    if (!record.text("outcome").empty()) return;
     const size_t query = fileNumber(record.required("query"));
     const size_t reference = fileNumber(record.required("reference"));
     SheetCard& card = cardFor(std::string(record.text("query")));

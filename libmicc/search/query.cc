@@ -52,7 +52,7 @@ Query QueryBuilder::finish(std::string path, const VideoFacts& facts) {
   video.entry.blank = std::move(query_.entry.blank);
   query_.entry = std::move(video.entry);
   query_.postings = std::move(video.postings);
-  return std::move(query_);
+  return std::exchange(query_, {.entry = {}, .words_per_feature = query_.words_per_feature});
 }
 
 Query storedQuery(CodedVideo video) {

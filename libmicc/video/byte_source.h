@@ -24,8 +24,8 @@ class ByteSource {
   virtual size_t readAt(int64_t position, std::span<char> buffer) = 0;
 };
 
-// The one way to the bytes of a video that has a path. Throws FileError, and NotVideoError for a pipe or a
-// device, which it does not open.
+// The one way to the bytes of a video that has a path: a regular file, or a member of an archive. Throws
+// FileError, and NotVideoError for a pipe or a device, which it does not open (see pipe_copies.h).
 std::shared_ptr<ByteSource> openSource(const std::string& path);
 
 }  // namespace micc

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <vector>
 
+#include "libmicc/io/records.h"
 #include "libmicc/video/file_kind.h"
 
 namespace micc {
@@ -127,6 +128,7 @@ void Demuxer::openBytes() {
 // libav never learns the name, so it cannot take it for a protocol, a pattern or a hint.
 const AVInputFormat* Demuxer::recognise() {
   if (isAppleDouble(head_)) throw NotVideoError(path(), "not a video: it holds macOS file attributes");
+  if (head_.starts_with(kMagic)) throw NotVideoError(path(), "not a video: it is one of MICC's own files");
   const AVInputFormat* demuxer = nullptr;
   check(av_probe_input_buffer2(io_.get(), &demuxer, "", nullptr, 0, 0));
   if (demuxer) format_name_ = std::string_view(demuxer->name, std::strcspn(demuxer->name, ","));

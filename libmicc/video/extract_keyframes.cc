@@ -7,6 +7,7 @@
 
 #include "libmicc/io/progress.h"
 #include "libmicc/video/keyframe_stream.h"
+#include "libmicc/video/pipe_copies.h"
 #include "libmicc/video/read_keyframes.h"
 #include "libmicc/video/video_proto.h"
 #include "libmicc/video/worker_pool.h"
@@ -36,9 +37,10 @@ void serveKeyframes(Worker& worker) {
 class Extractor {
  public:
   Extractor(const std::vector<FoundFile>& files, const KeyframeOptions& options, const WorkLimits& limits,
-            const KeyframeOutput& output, KeyframeWriter& writer)
+            const KeyframeOutput& output, const PipeCopies& pipes, KeyframeWriter& writer)
       : files_(files),
         output_(output),
+        pipes_(pipes),
         writer_(writer),
         room_(std::min<int64_t>(kMostWaitingBytes, limits.memory / kWaitingShare / threadCount())),
         pool_(serveKeyframes, limits, [options](Channel& greeting) { greeting.sendValue(options); }) {}
@@ -98,7 +100,8 @@ class Extractor {
 
   void writeWaiting(Video& video) {
     for (const Keyframe& frame : std::exchange(video.waiting, {})) {
-      if (!std::exchange(video.begun, true)) writer_.beginVideo(output_.name_of(video.file->path));
+      if (!std::exchange(video.begun, true))
+        writer_.beginVideo(output_.name_of(pipes_.shown(video.file->path)));
       writer_.write(frame);
     }
   }
@@ -110,7 +113,7 @@ class Extractor {
       ++written_;
     }
     if (!video.facts.damage.empty()) {
-      report(video.file->path + ": " + video.facts.damage);
+      report(pipes_.shown(video.file->path) + ": " + video.facts.damage);
       ++faults_;
     }
     ++finished_;
@@ -118,6 +121,7 @@ class Extractor {
 
   const std::vector<FoundFile>& files_;
   const KeyframeOutput& output_;
+  const PipeCopies& pipes_;
   KeyframeWriter& writer_;
   const int64_t room_;
   WorkerPool pool_;
@@ -133,10 +137,11 @@ size_t extractKeyframes(const std::vector<std::string>& paths, const WalkOptions
                         const KeyframeOutput& output) {
   Output file(output.path);
   KeyframeWriter writer(file, options);
-  const Walk walk = findVideos(paths, walk_options);
-  for (const FileError& problem : walk.problems) report(problem.what());
+  PipeCopies pipes(output.pipe_name);
+  const Walk walk = findVideos(pipes.copyAll(paths), walk_options);
+  for (const FileError& problem : walk.problems) report(pipes.shown(problem).what());
 
-  Extractor extractor(walk.files, options, limits, output, writer);
+  Extractor extractor(walk.files, options, limits, output, pipes, writer);
   extractor.run();
 
   const size_t faults = walk.problems.size() + extractor.faults();

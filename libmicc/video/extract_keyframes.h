@@ -15,6 +15,7 @@ struct KeyframeOutput {
   std::string path;
   // The name under which a file is recorded.
   std::function<std::string(const std::string&)> name_of = std::identity();
+  std::string pipe_name = {};  // see PipeCopies
   bool may_be_empty = false;
 };
 

@@ -19,6 +19,8 @@ NameKind kindOfName(std::string_view path);
 bool isNamedLike(const Media& media, std::string_view path);
 
 constexpr size_t kSignatureBytes = 512;
+// A smaller file whose name says nothing is not worth opening to see what it is.
+constexpr int64_t kLeastUnclearBytes = 16 << 10;
 
 // Whether a file's first kSignatureBytes are those of a common video container.
 bool hasVideoSignature(std::string_view head);

@@ -52,8 +52,9 @@ class VideoRecordReader {
   using Settings = typename Format::Settings;
 
   // Reads one file or pipe, through all its concatenated streams.
-  explicit VideoRecordReader(const std::string& path)
-      : own_(std::in_place, path, Format::kKind), records_(*own_) {
+  explicit VideoRecordReader(const std::string& path) : VideoRecordReader(Input(path)) {}
+  explicit VideoRecordReader(Input input)
+      : own_(std::in_place, std::move(input), Format::kKind), records_(*own_) {
     readSettings();
   }
   // Reads only the stream that `source` is at the start of, which must be of this kind.

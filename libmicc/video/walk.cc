@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <deque>
 #include <filesystem>
@@ -20,12 +19,10 @@
 #include "libmicc/io/file.h"
 #include "libmicc/io/file_system.h"
 #include "libmicc/video/file_kind.h"
+#include "libmicc/video/members.h"
 
 namespace micc {
 namespace {
-
-// A smaller file whose name says nothing is not worth opening to see what it is.
-constexpr int64_t kLeastUnclearBytes = 16 << 10;
 
 // A server that follows links shows a loop as ever deeper folders. One that looks like a single folder above
 // it may be a copy or a snapshot of that one.
@@ -50,11 +47,11 @@ std::string withoutLinks(const std::string& path) {
   return error ? path : resolved;
 }
 
-bool opensLike(const Media& media, const std::string& path) {
+std::string headOf(const std::string& path) {
   const FileHandle file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  std::array<char, kSignatureBytes> head{};
-  const ssize_t length = read(file.get(), head.data(), head.size());
-  return length > 0 && startsLike(media, {head.data(), static_cast<size_t>(length)});
+  std::string head(kSignatureBytes, '\0');
+  head.resize(std::max<ssize_t>(0, read(file.get(), head.data(), head.size())));
+  return head;
 }
 
 class Walker {
@@ -64,10 +61,13 @@ class Walker {
 
   void takeNamed(const std::string& path) {
     struct stat status {};
+    if (const std::optional<MemberPath> inside = splitMemberPath(path)) return takeInside(path, *inside);
     if (lstat(path.c_str(), &status) != 0) return notice(path, "cannot open");
     const bool linked = S_ISLNK(status.st_mode);
     if (linked && stat(path.c_str(), &status) != 0) return notice(path, "cannot follow the link");
     if (S_ISDIR(status.st_mode)) return walkFolder({path, path.size() + !path.ends_with('/')}, status);
+    const bool archive = isHeldFile(path) ? hasArchiveSignature(headOf(path)) : hasArchiveName(path);
+    if (archive && S_ISREG(status.st_mode)) return walkArchive({path, path.size() + 1, linked}, status, true);
     add({path, 0, linked}, status).named = true;
   }
 
@@ -91,7 +91,7 @@ class Walker {
   };
 
   // What a name says of a file.
-  enum class Interest { kNone, kUnclear, kWanted };
+  enum class Interest { kNone, kUnclear, kWanted, kArchive };
 
   void handOver() {
     files_.clear();
@@ -106,6 +106,7 @@ class Walker {
 
   Interest interestIn(std::string_view name) const {
     if (isNamedLike(options_.media, name)) return Interest::kWanted;
+    if (options_.archives && hasArchiveName(name)) return Interest::kArchive;
     return kindOfName(name) == NameKind::kUnclear ? Interest::kUnclear : Interest::kNone;
   }
 
@@ -181,15 +182,64 @@ class Walker {
     const Interest interest = interestIn(link.path);
     struct stat status {};
     if (stat(link.path.c_str(), &status) == 0) return visit(link, interest, status);
-    if (interest == Interest::kWanted) notice(link.path, "cannot follow the link");
+    if (interest >= Interest::kWanted) notice(link.path, "cannot follow the link");
   }
 
   void visit(const WalkedPath& found, Interest interest, const struct stat& status) {
     if (S_ISDIR(status.st_mode)) return walkFolder(found, status);
     if (!S_ISREG(status.st_mode)) return;
+    if (interest == Interest::kArchive) return walkArchive(found, status, false);
     const bool worth_a_look = interest == Interest::kUnclear && status.st_size >= kLeastUnclearBytes;
-    if (interest == Interest::kWanted || (worth_a_look && opensLike(options_.media, found.path)))
+    if (interest == Interest::kWanted || (worth_a_look && startsLike(options_.media, headOf(found.path))))
       add(found, status);
+  }
+
+  bool isWanted(const WalkedPath& archive, const ArchiveMember& member) const {
+    const auto beginsAsWanted = [&](const MediumName& medium) {
+      return member.signature.*medium.taken && options_.media.*medium.taken;
+    };
+    const Interest interest = interestIn(member.name);
+    if (interest != Interest::kWanted &&
+        (interest != Interest::kUnclear || std::ranges::none_of(kMediumNames, beginsAsWanted)))
+      return false;
+    WalkedPath found = archive;
+    return options_.exclude.empty() ||
+           std::ranges::none_of(std::filesystem::path(member.name), [&](const std::string& part) {
+             found.path += '/' + part;
+             return isExcluded(found, part);
+           });
+  }
+
+  void addMembers(const WalkedPath& archive, const struct stat& status, const ArchiveListing& listing) {
+    trustsInodes(archive.path, status);  // No file system can be asked about a member.
+    for (const ArchiveMember& member : listing.members) {
+      add({archive.path + '/' + member.name, archive.root_length, archive.linked},
+          memberStatus(status, member.name, member.size));
+    }
+    if (listing.fault) walk_.problems.push_back(*listing.fault);
+  }
+
+  void walkArchive(const WalkedPath& archive, const struct stat& status, bool named) {
+    const auto wanted = [&](const ArchiveMember& member) { return isWanted(archive, member); };
+    addMembers(archive, status, options_.select_members({archive.path, status, named, wanted}));
+  }
+
+  // A member, or a folder within an archive.
+  void takeInside(const std::string& path, const MemberPath& inside) {
+    const WalkedPath archive{inside.archive, inside.archive.size() + 1};
+    if (inside.member.empty()) return walkArchive(archive, inside.archive_status, true);
+    trustsInodes(archive.path, inside.archive_status);
+    if (struct stat status{}; statSource(path, status)) {
+      add({path}, status).named = true;
+      return;
+    }
+    const ArchiveListing below =
+        selectMembers({archive.path, inside.archive_status, true, [&](const auto& member) {
+                         return member.name.starts_with(inside.member + '/') && isWanted(archive, member);
+                       }});
+    addMembers(archive, inside.archive_status, below);
+    if (below.members.empty() && !below.fault)
+      walk_.problems.emplace_back(path, "cannot open: the archive has no such member", ENOENT);
   }
 
   // Given that they have one Identity. Where inode numbers can collide, a hard link has to show more.
@@ -244,6 +294,13 @@ class Walker {
 };
 
 }  // namespace
+
+ArchiveListing selectMembers(const MemberRequest& request) {
+  const std::shared_ptr<const ArchiveListing> all = listingOf(request.archive, request.status);
+  ArchiveListing selected{{}, all->fault};
+  std::ranges::copy_if(all->members, std::back_inserter(selected.members), request.wanted);
+  return selected;
+}
 
 void findVideosInParts(const std::vector<std::string>& paths, const WalkOptions& options, size_t most_files,
                        const std::function<void(Walk)>& take) {

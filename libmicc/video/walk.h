@@ -1,21 +1,36 @@
 // Finding the videos, images and sound files among files and folders. Needs no FFmpeg.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
 
 #include "libmicc/io/error.h"
+#include "libmicc/video/archive.h"
 #include "libmicc/video/media.h"
 
 namespace micc {
+
+struct MemberRequest {
+  const std::string& archive;
+  const struct stat& status;
+  bool named;  // by the caller, not just met in a folder
+  std::function<bool(const ArchiveMember&)> wanted;
+};
+
+// Reads the archive, and gives the members that are wanted.
+ArchiveListing selectMembers(const MemberRequest& request);
 
 struct WalkOptions {
   Media media = {};
   // Shell patterns. A file or folder met in a walk is passed over if one matches its name, its whole path
   // or its path below the folder that was named.
   std::vector<std::string> exclude = {};
+  bool archives = false;  // those in folders are walked too, as one that is named always is
+  std::function<ArchiveListing(const MemberRequest&)> select_members = selectMembers;
 };
 
 struct FoundFile {
@@ -35,13 +50,13 @@ struct Walk {
   // In the order of the paths given, each folder's content in the byte order of its names. What only a
   // symbolic link in a folder leads to comes last.
   std::vector<FoundFile> files;
-  // Missing paths, unreadable folders and dangling links, each with its systemCode().
+  // Missing paths, unreadable folders and dangling links, each with its systemCode(), and faulty archives.
   std::vector<FileError> problems;
 };
 
-// Every path that is not a folder is taken. Within folders the name decides, so a file that is found may
-// yet prove to be no video: readKeyframes() then throws NotVideoError. Where inode numbers prove nothing, as
-// on a share, a file that the server shows under two names is found twice.
+// Every path that is not a folder or an archive is taken. Within folders the name decides, so a file that is
+// found may yet prove to be no video: readKeyframes() then throws NotVideoError. Where inode numbers prove
+// nothing, as on a share, a file that the server shows under two names is found twice.
 Walk findVideos(const std::vector<std::string>& paths, const WalkOptions& options = {});
 
 // The same in parts of at most `most_files`, so that memory does not grow with the number of files. There is

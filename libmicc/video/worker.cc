@@ -9,6 +9,7 @@
 
 #include "libmicc/io/launcher.h"
 #include "libmicc/io/parallel.h"
+#include "libmicc/video/members.h"
 #include "proto/worker.pb.h"
 
 namespace micc {
@@ -42,6 +43,15 @@ proto::WorkerFault faultIn(const std::function<void()>& work, const std::functio
   return fault;
 }
 
+std::map<std::string, MemberBytes> membersOf(const proto::WorkerJob& order) {
+  std::map<std::string, MemberBytes> members;
+  for (const proto::WorkerJob::Member& lent : order.members()) {
+    MemberBytes& member = members[lent.path()] = {lent.file(), lent.offset()};
+    lent.status().copy(reinterpret_cast<char*>(&member.status), sizeof member.status);
+  }
+  return members;
+}
+
 }  // namespace
 
 std::shared_ptr<WorkerBoard> WorkerBoard::map(const FileHandle& file) {
@@ -71,6 +81,7 @@ void Worker::serve(const std::function<void(const WorkerJob&)>& work) {
   for (proto::WorkerJob order;;) {
     channel_.ending(order);
     job_ = {{order.files().begin(), order.files().end()}, order.details()};
+    borrowMembers(membersOf(order));
     noteProgress();
     const proto::WorkerFault fault = faultIn([&] { work(job_); }, [&] { return job_.files.at(board_.file); });
     // What large frames have left free must not count against --memory while small ones are decoded.

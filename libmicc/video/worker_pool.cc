@@ -10,6 +10,7 @@
 #include <set>
 
 #include "libmicc/io/launcher.h"
+#include "libmicc/video/members.h"
 #include "proto/worker.pb.h"
 
 namespace micc {
@@ -66,6 +67,28 @@ struct WorkerPool::Slot {
   bool hung = false;
 };
 
+// A job as it is sent. Members of archives are found and unpacked here, once, however often workers open
+// them.
+struct WorkerPool::Order {
+  explicit Order(const WorkerJob& job) {
+    message.mutable_files()->Assign(job.files.begin(), job.files.end());
+    message.set_details(job.details);
+    for (const std::string& path : job.files) {
+      const std::optional<MemberBytes> member = locateMember(path);
+      if (!member) continue;
+      proto::WorkerJob::Member& lent = *message.add_members();
+      lent.set_path(path);
+      lent.set_file(member->file);
+      lent.set_offset(member->offset);
+      lent.set_status(&member->status, sizeof member->status);
+      unpacked.push_back(member->unpacked);
+    }
+  }
+
+  proto::WorkerJob message;
+  std::vector<std::shared_ptr<ScratchFile>> unpacked;
+};
+
 WorkerPool::WorkerPool(Main main, const WorkLimits& limits, Talk greet, std::optional<int> most_workers)
     : main_(main),
       limits_(limits),
@@ -77,10 +100,17 @@ WorkerPool::~WorkerPool() = default;
 
 std::optional<JobFault> WorkerPool::run(const WorkerJob& job, const Talk& read,
                                         const std::function<void(int64_t)>& meanwhile) {
+  std::optional<Order> order;
+  try {
+    order.emplace(job);
+  } catch (const FileError& error) {
+    if (std::ranges::count(job.files, error.path()) == 0) throw;
+    return JobFault{error, error.systemCode() == 0 ? Blame::kFile : Blame::kPassing};
+  }
   for (bool fresh = false, lean = false;; fresh = true) {
     Slot& slot = acquire(fresh, lean);
     slot.meanwhile = meanwhile;
-    std::optional<JobFault> fault = attempt(slot, job, read);
+    std::optional<JobFault> fault = attempt(slot, job, *order, read);
     const Slot::Eviction eviction = slot.died ? slot.eviction : Slot::Eviction::kNone;
     // An earlier file may have damaged its memory, or it may have been killed between jobs.
     const bool inherited = slot.died && slot.jobs > 1;
@@ -92,7 +122,8 @@ std::optional<JobFault> WorkerPool::run(const WorkerJob& job, const Talk& read,
   }
 }
 
-std::optional<JobFault> WorkerPool::attempt(Slot& slot, const WorkerJob& job, const Talk& read) {
+std::optional<JobFault> WorkerPool::attempt(Slot& slot, const WorkerJob& job, const Order& order,
+                                            const Talk& read) {
   const bool is_new = slot.jobs++ == 0;
   slot.board->file = 0;
   slot.board->progressed = true;
@@ -108,10 +139,7 @@ std::optional<JobFault> WorkerPool::attempt(Slot& slot, const WorkerJob& job, co
   if (slot.meanwhile) slot.read_before = bytesRead(slot.pid);
   try {
     if (is_new && greet_) greet_(channel);
-    proto::WorkerJob order;
-    order.mutable_files()->Assign(job.files.begin(), job.files.end());
-    order.set_details(job.details);
-    channel.end(order);
+    channel.end(order.message);
     read(channel);
     proto::WorkerFault fault;
     channel.ending(fault);
@@ -157,7 +185,7 @@ void WorkerPool::release(Slot& slot, bool reusable) {
   slot.state = Slot::State::kIdle;
   if (!reusable) {
     slots_.remove_if([&](const Slot& other) { return &other == &slot; });
-  } else if (unbegun_ == 0 && turns_taken_ == turns_served_) {
+  } else if (unbegun_ == 0 && !keep_workers_ && turns_taken_ == turns_served_) {
     // Ending takes a few milliseconds, which are best spent while the caller works on the reply.
     slot.eviction = Slot::Eviction::kSpare;
     slot.process.value().kill();

@@ -40,6 +40,9 @@ class WorkerPool {
   std::optional<JobFault> run(const WorkerJob& job, const Talk& read,
                               const std::function<void(int64_t)>& meanwhile = {});
 
+  // Workers no longer end with a loop, for a caller that will have another.
+  void keepWorkers() { keep_workers_ = true; }
+
   // Within read(), for a reply that there is no room for yet. Other jobs get this one's cores meanwhile.
   // `ready` is asked again after each result that pipelineOver() has delivered.
   void pauseUntil(Channel& reply, const std::function<bool()>& ready);
@@ -71,6 +74,7 @@ class WorkerPool {
  private:
   using Clock = std::chrono::steady_clock;
   struct Slot;
+  struct Order;
 
   template <typename Action>
   std::invoke_result_t<Action> guarded(const Action& action) {
@@ -84,7 +88,7 @@ class WorkerPool {
   // Wakes the calls that wait. All calls throw `failure` from now on, if there is one.
   void announce(const std::exception_ptr& failure);
 
-  std::optional<JobFault> attempt(Slot& slot, const WorkerJob& job, const Talk& read);
+  std::optional<JobFault> attempt(Slot& slot, const WorkerJob& job, const Order& order, const Talk& read);
   Slot& acquire(bool fresh, bool lean);
   void release(Slot& slot, bool reusable);
   void watch(Slot& slot);
@@ -98,6 +102,7 @@ class WorkerPool {
   const Talk greet_;
   const int usual_workers_;
   std::atomic<size_t> unbegun_ = 1;  // items of the loop; never 0 before there has been one
+  std::atomic<bool> keep_workers_ = false;
 
   std::mutex mutex_;  // guards the rest
   std::condition_variable changed_;

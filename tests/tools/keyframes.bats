@@ -68,11 +68,10 @@ holds() {
 @test "micc-keyframes writes nothing if it can read nothing" {
   cp "$CLIP" sibling.dat
   printf 'ffconcat version 1.0\nfile sibling.dat\n' >playlist.mp4
-  mkfifo fifo.mp4
   : >empty.mp4
   mkdir bare
   fails_with 1 "playlist.mp4: not a video: it is a playlist" micc-keyframes playlist.mp4 -o out
-  fails_with 1 "fifo.mp4: not a regular file" timeout 20 micc-keyframes fifo.mp4 -o out
+  fails_with 1 "/dev/zero: not a regular file" timeout 20 micc-keyframes /dev/zero -o out
   fails_with 1 "no video was found" micc-keyframes bare -o out
   fails_with 1 "empty.mp4: the file is empty" micc-keyframes empty.mp4
   [[ -z $output && ! -e out ]]
