@@ -10,9 +10,15 @@ namespace {
 // seconds is worth decoding just to make them exact.
 constexpr double kLongestForExactTimes = 300;
 // A picture that fills less of the other than this must be seen large.
-constexpr double kSmallInset = 0.5;
+constexpr double kInsetToDecode = 0.5;
 // The shorter file is cheaper to decode, and the choice then does not depend on which was indexed first.
 constexpr double kClearlyLonger = 1.5;
+
+// The tiles of a wall, or the shots of a trailer, have many partners of which none shows much of the whole.
+SearchOptions closerOptions(SearchOptions options) {
+  options.patience = {.features = 48, .pictures = 24};
+  return options;
+}
 
 VideoId partnerOf(VideoId video, const FoundPair& pair) {
   return video == pair.query ? pair.found.reference : pair.query;
@@ -22,7 +28,7 @@ VideoId partnerOf(VideoId video, const FoundPair& pair) {
 
 CloserLook::CloserLook(const Library& library, const Searcher& searcher, const WorkLimits& limits)
     : library_(library),
-      searcher_(searcher),
+      searcher_(library.segments(), searcher.context().quantiser, closerOptions(searcher.context().options)),
       decoder_(library.vocabulary(), {library.settings(), SearchOptions().coding(), {Device::kCpu}}, limits) {
 }
 
@@ -37,41 +43,55 @@ std::optional<VideoId> CloserLook::videoToDecode(const FoundPair& pair) const {
   const bool exact_enough =
       isWhole(found.forward) || isWhole(found.backward) || std::min(own, other) > kLongestForExactTimes;
   if (!found.doubtful && exact_enough) return std::nullopt;
-  if (std::min(found.area, 1 / found.area) < kSmallInset)
+  if (std::min(found.area, 1 / found.area) < kInsetToDecode)
     return found.area < 1 ? pair.query : found.reference;
   if (std::max(own, other) > kClearlyLonger * std::min(own, other))
     return own < other ? pair.query : found.reference;
   return found.backward_is_better ? found.reference : pair.query;
 }
 
-void CloserLook::reviseWith(VideoId video, const std::vector<FoundPair*>& pairs) {
-  const std::vector<LibraryFile> files = library_.references(video, "");
-  const auto file = std::ranges::find(files, library_.content(video),
+struct CloserLook::Look {
+  VideoId video;
+  std::map<VideoId, size_t> pairs = {};  // their numbers, by the other video
+  bool has_inset = false;
+  std::optional<std::vector<Match>> matches = {};
+};
+
+std::optional<std::vector<Match>> CloserLook::searchFile(const Look& look) {
+  const std::vector<LibraryFile> files = library_.references(look.video, "");
+  const auto file = std::ranges::find(files, library_.content(look.video),
                                       [&](const LibraryFile& one) { return library_.contentAt(one.path); });
-  if (file == files.end()) return;
+  if (file == files.end()) return std::nullopt;
   const DecodedQuery decoded = decoder_.decode(file->path);
-  if (!decoded.query) return;
-  const std::vector<Match> matches = searcher_.search(*decoded.query, [&](VideoId other) {
-    return std::ranges::any_of(pairs,
-                               [&](const FoundPair* pair) { return partnerOf(video, *pair) == other; });
+  if (!decoded.query) return std::nullopt;
+  return searcher_.search(*decoded.query, [&](VideoId other) {
+    return look.pairs.contains(other) || (look.has_inset && other != look.video && library_.content(other));
   });
-  for (FoundPair* pair : pairs) {
-    const auto match = std::ranges::find(matches, partnerOf(video, *pair), &Match::reference);
-    Searcher::BothWays& found = pair->found;
-    if (match == matches.end() && !found.doubtful) continue;
-    found.forward = found.backward = std::nullopt;
-    if (match != matches.end()) (video == pair->query ? found.forward : found.backward) = *match;
-  }
 }
 
 void CloserLook::revise(std::vector<FoundPair>& pairs) {
-  std::map<VideoId, std::vector<FoundPair*>> by_video;
-  for (FoundPair& pair : pairs) {
-    if (const std::optional<VideoId> video = videoToDecode(pair)) by_video[*video].push_back(&pair);
+  std::map<VideoId, Look> by_video;
+  for (size_t number = 0; number < pairs.size(); ++number) {
+    const FoundPair& pair = pairs[number];
+    const std::optional<VideoId> video = videoToDecode(pair);
+    if (!video) continue;
+    Look& look = by_video.try_emplace(*video, Look{*video}).first->second;
+    look.pairs[partnerOf(*video, pair)] = number;
+    look.has_inset |= isSmallInset(pair.found.area);
   }
-  const std::vector<std::pair<VideoId, std::vector<FoundPair*>>> looks(by_video.begin(), by_video.end());
-  decoder_.forEach(looks.size(),
-                   [&](size_t number) { reviseWith(looks[number].first, looks[number].second); });
+  std::vector<Look> looks;
+  for (auto& [video, look] : by_video) looks.push_back(std::move(look));
+  decoder_.forEach(looks.size(), [&](size_t number) { looks[number].matches = searchFile(looks[number]); });
+
+  for (const Look& look : looks) {
+    if (!look.matches) continue;
+    for (const auto& [other, number] : look.pairs) {
+      Searcher::BothWays& found = pairs[number].found;
+      if (found.doubtful || std::ranges::count(*look.matches, other, &Match::reference) > 0)
+        found.forward = found.backward = std::nullopt;
+    }
+    for (const Match& match : *look.matches) pairs.push_back({look.video, {match.reference, match, {}}});
+  }
 }
 
 }  // namespace micc

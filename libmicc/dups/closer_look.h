@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "libmicc/library/library.h"
@@ -22,16 +23,19 @@ class CloserLook {
   // `searcher` searches the library. Both must outlive this.
   CloserLook(const Library& library, const Searcher& searcher, const WorkLimits& limits);
 
-  // Replaces the matches of the pairs that need it, and decodes no file twice. A pair stays as it is if the
-  // file is offline, has changed or cannot be read.
+  // Takes the matches from the pairs that need it, and appends those that the look finds. A pair stays as it
+  // is if the file is offline, has changed or cannot be read. A video that seems to have a small inset is
+  // searched for in the whole library, since stored features show few of those.
   void revise(std::vector<FoundPair>& pairs);
 
  private:
+  struct Look;
+
   std::optional<VideoId> videoToDecode(const FoundPair& pair) const;
-  void reviseWith(VideoId video, const std::vector<FoundPair*>& pairs);
+  std::optional<std::vector<Match>> searchFile(const Look& look);
 
   const Library& library_;
-  const Searcher& searcher_;
+  Searcher searcher_;
   QueryDecoder decoder_;
 };
 

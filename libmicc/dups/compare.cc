@@ -1,131 +1,119 @@
 #include "libmicc/dups/compare.h"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 
 #include "libmicc/dups/closer_look.h"
 #include "libmicc/dups/pairing.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
 #include "libmicc/search/searcher.h"
+#include "libmicc/search/self_join.h"
 #include "libmicc/search/version.h"
 
 namespace micc {
 namespace {
 
-// A keyframe's postings and its coded thumbnail, with room for vectors that double.
-constexpr int64_t kBytesPerReadKeyframe = 20'000;
-// The rest of the memory is for the searches and the catalogue.
-constexpr int64_t kBatchShareOfMemory = 4;
+// The rest of the memory is for the searches, the decoders and the catalogue.
+constexpr int64_t kJoinShareOfMemory = 2;
 // Videos whose doubts are settled together, and which a kill can therefore lose.
 constexpr size_t kVideosPerRound = 256;
+// A group of up to one more than this has all its pairs compared.
+constexpr int kRepresentatives = 8;
 
-struct StoredVideo {
-  ContentId content;
-  VideoId id;
-};
+// All the videos of a library are searched for at once, and so get fewer tries than a query.
+constexpr Patience kStoredPatience = {.pictures = 3, .same_scene = 3};
 
-// Each pair is looked at once, by the search for its newer video.
-class Comparer {
- public:
-  Comparer(const Library& library, const WorkLimits& limits, LibraryWriter& writer)
-      : library_(library),
-        writer_(writer),
-        batch_keyframes_(limits.memory / kBatchShareOfMemory / kBytesPerReadKeyframe),
-        quantiser_(library.vocabulary(), {.device = Device::kCpu}, 0),
-        searcher_(library.segments(), quantiser_),
-        closer_look_(library, searcher_, limits) {}
+// Says whether the search for the first video is to compare it with the second.
+using PairFilter = std::function<bool(VideoId, VideoId)>;
 
-  void compare(const std::vector<ContentId>& contents) {
-    Progress progress("comparisons", static_cast<double>(contents.size()));
-    for (const std::vector<StoredVideo>& batch : inBatches(contents)) search(batch, progress);
+std::vector<PairingRow> rowsOf(const Library& library, std::span<const FoundPair> pairs) {
+  std::vector<PairingRow> rows;
+  for (const auto& [query, found] : pairs) {
+    const ContentId own = library.content(query).value();
+    const ContentId other = library.content(found.reference).value();
+    if (found.forward) rows.push_back({own, other, pairingOf(*found.forward)});
+    if (found.backward) rows.push_back({other, own, pairingOf(*found.backward)});
   }
+  return rows;
+}
 
- private:
-  // Each batch lies in one segment, and costs one pass over it.
-  std::vector<std::vector<StoredVideo>> inBatches(const std::vector<ContentId>& contents) const {
-    std::vector<StoredVideo> videos;
-    for (const ContentId content : contents) {
-      if (const std::optional<VideoId> id = library_.video(content)) videos.push_back({content, *id});
-    }
-    std::ranges::sort(videos, {}, &StoredVideo::id);
-    std::vector<std::vector<StoredVideo>> batches;
-    int64_t room = 0;
-    for (const StoredVideo& video : videos) {
-      const Index& segment = library_.segments()[video.id.index];
-      const int64_t size =
-          1 + segment.firstKeyframe(video.id.video + 1) - segment.firstKeyframe(video.id.video);
-      if (size > room || batches.back().back().id.index != video.id.index) {
-        batches.emplace_back();
-        room = batch_keyframes_;
-      }
-      batches.back().push_back(video);
-      room -= size;
-    }
-    return batches;
+// Stores what the searches for `queries` find. `noteDone` is called for each, before the commit that has its
+// rows.
+void searchLibrary(const Library& library, std::span<const JoinQuery> queries, const PairFilter& wanted,
+                   const WorkLimits& limits, LibraryWriter& writer,
+                   const std::function<void(const JoinQuery&)>& noteDone) {
+  if (queries.empty()) return;
+  const Quantiser quantiser(library.vocabulary(), {.device = Device::kCpu}, 0);
+  const Searcher searcher(library.segments(), quantiser,
+                          {.most_copies = kRepresentatives, .patience = kStoredPatience});
+  CloserLook closer_look(library, searcher, limits);
+  const SelfJoin join(
+      searcher.context(), queries, [&](VideoId video) { return library.content(video).has_value(); },
+      limits.memory / kJoinShareOfMemory);
+  Progress progress("comparisons", static_cast<double>(queries.size()));
+  for (size_t first = 0; first < queries.size(); first += kVideosPerRound) {
+    const auto round = std::views::iota(first, std::min(first + kVideosPerRound, queries.size()));
+    std::vector<FoundPair> pairs;
+    pipelineOver(
+        round,
+        [&](size_t number) {
+          const VideoId own = queries[number].video;
+          return std::pair(own,
+                           searcher.searchBothWays(own, join.hitsOf(number), std::bind_front(wanted, own)));
+        },
+        [&](std::pair<VideoId, std::vector<Searcher::BothWays>> all) {
+          for (Searcher::BothWays& found : all.second) pairs.push_back({all.first, std::move(found)});
+          progress.advance();
+        });
+    closer_look.revise(pairs);
+    writer.catalogue().addPairings(kSearchVersion, rowsOf(library, pairs));
+    for (const size_t number : round) noteDone(queries[number]);
+    writer.commitIfDue();
   }
-
-  void search(const std::vector<StoredVideo>& batch, Progress& progress) {
-    std::vector<uint32_t> numbers;
-    numbers.reserve(batch.size());
-    for (const StoredVideo& video : batch) numbers.push_back(video.id.video);
-    std::vector<CodedVideo> coded = library_.segments()[batch[0].id.index].readVideos(numbers);
-    for (size_t first = 0; first < batch.size(); first += kVideosPerRound) {
-      const std::span round =
-          std::span(batch).subspan(first, std::min(kVideosPerRound, batch.size() - first));
-      std::vector<FoundPair> pairs;
-      size_t delivered = 0;
-      pipelineOver(
-          round,
-          [&](const StoredVideo& video) {
-            return searchOlder(video, std::move(coded[&video - batch.data()]));
-          },
-          [&](std::vector<Searcher::BothWays> all) {
-            for (Searcher::BothWays& found : all) pairs.push_back({round[delivered].id, std::move(found)});
-            ++delivered;
-            progress.advance();
-          });
-      closer_look_.revise(pairs);
-      for (const StoredVideo& video : round) record(video, pairs);
-    }
-  }
-
-  std::vector<Searcher::BothWays> searchOlder(const StoredVideo& video, CodedVideo coded) const {
-    return searcher_.searchBothWays(video.id, storedQuery(std::move(coded)), [&](VideoId other) {
-      return library_.content(other).value_or(video.content) < video.content;
-    });
-  }
-
-  void record(const StoredVideo& video, std::span<const FoundPair> pairs) {
-    const ContentId own = video.content;
-    std::vector<PairingRow> rows;
-    for (const auto& [query, found] : pairs) {
-      if (query != video.id) continue;
-      const ContentId other = library_.content(found.reference).value_or(kNoContent);
-      if (found.forward) rows.push_back({own, other, pairingOf(*found.forward)});
-      if (found.backward) rows.push_back({other, own, pairingOf(*found.backward)});
-    }
-    writer_.catalogue().setCompared(own, kSearchVersion, rows);
-    writer_.commitIfDue();
-  }
-
-  const Library& library_;
-  LibraryWriter& writer_;
-  int64_t batch_keyframes_;
-
-  Quantiser quantiser_;
-  Searcher searcher_;
-  CloserLook closer_look_;
-};
+  writer.commit();
+}
 
 }  // namespace
 
 void compareNewContents(const Library& library, const std::vector<ContentId>& contents,
                         const WorkLimits& limits, LibraryWriter& writer) {
-  std::vector<ContentId> newcomers = contents;
-  std::erase_if(newcomers,
-                [&](ContentId content) { return writer.catalogue().isCompared(content, kSearchVersion); });
-  if (!newcomers.empty()) Comparer(library, limits, writer).compare(newcomers);
-  writer.commit();
+  Catalogue& catalogue = writer.catalogue();
+  std::map<VideoId, ContentId> newcomers;
+  for (const ContentId content : contents) {
+    if (catalogue.isCompared(content, kSearchVersion)) continue;
+    if (const std::optional<VideoId> video = library.video(content)) newcomers[*video] = content;
+  }
+  std::vector<JoinQuery> queries;
+  queries.reserve(newcomers.size());
+  for (const auto& [video, content] : newcomers) queries.push_back({video});
+  // A content is searched for again when one of its copies is forgotten, since that may have stood for more.
+  const Pairings known = queries.empty() ? Pairings() : bothWays(catalogue.pairings(kSearchVersion));
+  const auto isOpen = [&](VideoId own, VideoId other) {
+    if (own < other && newcomers.contains(other)) return false;
+    return !findPairing(known, newcomers.at(own), library.content(other).value_or(kNoContent));
+  };
+  searchLibrary(library, queries, isOpen, limits, writer, [&](const JoinQuery& query) {
+    catalogue.setCompared(newcomers.at(query.video), kSearchVersion);
+  });
+}
+
+void comparePairs(const Library& library, const std::set<ContentPair>& pairs, const WorkLimits& limits,
+                  LibraryWriter& writer) {
+  Catalogue& catalogue = writer.catalogue();
+  std::map<VideoId, std::set<VideoId>> partners;
+  for (const auto& [own, other] : pairs)
+    partners[library.video(own).value()].insert(library.video(other).value());
+  std::vector<JoinQuery> queries;
+  queries.reserve(partners.size());
+  for (const auto& [video, others] : partners) queries.push_back({video, {others.begin(), others.end()}});
+  const auto all = [](VideoId, VideoId) { return true; };
+  searchLibrary(library, queries, all, limits, writer, [&](const JoinQuery& query) {
+    for (const VideoId other : query.partners)
+      catalogue.setTried({library.content(query.video).value(), library.content(other).value()},
+                         kSearchVersion);
+  });
 }
 
 }  // namespace micc

@@ -1,6 +1,7 @@
-// Searching a library for its own videos, from what it has stored.
+// Searching a library for its own videos, from what it has stored. Both functions commit as they go.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "libmicc/io/work_limits.h"
@@ -9,9 +10,13 @@
 
 namespace micc {
 
-// Searches for those of `contents` that this version of the search has not, and commits as it goes. Reads as
-// many videos at a time as suit the memory.
+// Searches for those of `contents` that this version of the search has not. Where many videos show the same
+// footage, each is paired with only a few of the others: see missing_pairs.h.
 void compareNewContents(const Library& library, const std::vector<ContentId>& contents,
                         const WorkLimits& limits, LibraryWriter& writer);
+
+// Searches for the first of each pair in the second alone.
+void comparePairs(const Library& library, const std::set<ContentPair>& pairs, const WorkLimits& limits,
+                  LibraryWriter& writer);
 
 }  // namespace micc

@@ -44,17 +44,24 @@ NamesByContent wantedNames(const Library& library, const DuplicateOptions& optio
 
 // What the search found, and what the user has said of it.
 struct Matches {
-  Pairings pairings;  // among the wanted contents, without the ignored pairs
-  std::map<ContentId, std::set<ContentId>> disputed;
+  Pairings all;
+  std::set<ContentPair> tried;
+  Pairings pairings = {};  // among the wanted contents, without the ignored pairs
+  std::map<ContentId, std::set<ContentId>> disputed = {};
 };
 
 // If the user says that two copies of one video differ, one of them has something that no proof has seen.
 Matches wantedMatches(const Catalogue& catalogue, const NamesByContent& names, double least_score) {
-  const Pairings all = bothWays(catalogue.pairings(kSearchVersion));
-  Matches matches;
+  Matches matches{bothWays(catalogue.pairings(kSearchVersion)), catalogue.tried(kSearchVersion)};
+  const Pairings& all = matches.all;
   for (const auto& [own, other] : catalogue.ignoredContents()) {
     if (!all.contains(other)) continue;
-    for (const auto& [match, pairing] : all.at(other)) matches.disputed[own].insert(match);
+    for (const auto& [match, pairing] : all.at(other)) {
+      matches.disputed[own].insert(match);
+      // Among many copies, this one may be all that links `other` with the rest.
+      if (match == own || pairing.kind != MatchKind::kDuplicate) continue;
+      for (const auto& [further, unused] : all.at(match)) matches.disputed[own].insert(further);
+    }
   }
   for (const auto& [own, partners] : all) {
     for (const auto& [other, pairing] : partners) {
@@ -74,7 +81,7 @@ std::vector<Content> findContents(const Library& library, const Catalogue& catal
   PlaceReader places;
   std::vector<Content> contents;
   for (const auto& [id, rows] : names) {
-    if (rows.size() == 1 && !matches.pairings.contains(id)) continue;
+    if (rows.size() == 1 && !matches.all.contains(id)) continue;
     std::vector<PlacedFile> files = placeFiles(joinNames(rows), options, places);
     const std::optional<VideoId> video = library.video(id);
     if (files.empty() || !video) continue;
@@ -96,7 +103,7 @@ Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& opt
   std::vector<ContentId> ids;
   for (const auto& [id, rows] : names) ids.push_back(id);
   compareNewContents(library, ids, options.limits, writer);
-  const Matches matches = wantedMatches(writer.catalogue(), names, options.least_score);
+  Matches matches = wantedMatches(writer.catalogue(), names, options.least_score);
 
   // Each round can change which copy is the best or stands in for which. The disk is looked
   // at again before the last, so the answer is about the disk as it is now, however long the proofs took.
@@ -107,8 +114,14 @@ Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& opt
   for (bool fresh = true;;) {
     Pairings pairings = matches.pairings;
     completeOverlaps(contents, pairings, prover);
-    std::vector<DuplicateGroup> groups = groupCopies(contents, pairings, options.keep.excerpts, prover);
-    if (proofs.work(options.limits)) {
+    MissingPairs missing(matches.all, matches.tried);
+    std::vector<DuplicateGroup> groups =
+        groupCopies(contents, pairings, missing, options.keep.excerpts, prover);
+    if (!missing.asked().empty()) {
+      comparePairs(library, missing.asked(), options.limits, writer);
+      matches = wantedMatches(catalogue, names, options.least_score);
+    }
+    if (proofs.work(options.limits) || !missing.asked().empty()) {
       fresh = false;
     } else if (!std::exchange(fresh, true)) {
       contents = findContents(library, catalogue, names, matches, options.keep);

@@ -9,8 +9,6 @@
 namespace micc {
 namespace {
 
-using ContentsById = std::map<ContentId, const Content*>;
-
 ContentsById contentsById(const std::vector<Content>& contents) {
   ContentsById by_id;
   for (const Content& content : contents) by_id[content.id] = &content;
@@ -82,16 +80,26 @@ void completeOverlaps(const std::vector<Content>& contents, Pairings& pairings, 
 }
 
 std::vector<DuplicateGroup> groupCopies(const std::vector<Content>& contents, const Pairings& pairings,
-                                        bool excerpts, const Prover& prover) {
+                                        MissingPairs& missing, bool excerpts, const Prover& prover) {
   ContentsById left = contentsById(contents);
   const auto isDuplicate = [](const Pairing& pairing) { return pairing.kind == MatchKind::kDuplicate; };
   const auto isWithin = [](const Pairing& pairing) { return pairing.isWithinOther(); };
+  // The videos that wait are set aside, or each of them would ask for its pairs with all the others.
+  const auto lacksPairs = [&](const Content& content) {
+    const std::set<ContentId> asked = missing.ask(content.id, left);
+    if (asked.empty()) return false;
+    for (const ContentId id : asked) left.erase(id);
+    for (const Content* member : partnersOf(content, left, pairings, isWithin)) left.erase(member->id);
+    left.erase(content.id);
+    return true;
+  };
   std::vector<DuplicateGroup> groups;
   for (const Content* seed : wholesFirst(left, pairings)) {
-    if (!left.contains(seed->id)) continue;
+    if (!left.contains(seed->id) || lacksPairs(*seed)) continue;
     std::vector<const Content*> rivals = partnersOf(*seed, left, pairings, isDuplicate);
     rivals.push_back(seed);
     const KeepChoice head = chooseCopy(rivals, pairings, prover);
+    if (lacksPairs(*head.best)) continue;
     const std::vector<const Content*> members = partnersOf(*head.best, left, pairings, isWithin);
     if (members.empty() && head.best->files.size() == 1) continue;
     left.erase(head.best->id);

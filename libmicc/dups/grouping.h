@@ -1,10 +1,11 @@
 // From matching pairs to groups, each with a file to keep. Reads nothing itself, but asks a Prover. The
-// groups are final once the prover has known every answer.
+// groups are final once the prover has known every answer, and no pair is missing.
 #pragma once
 
 #include <vector>
 
 #include "libmicc/dups/group_maker.h"
+#include "libmicc/dups/missing_pairs.h"
 
 namespace micc {
 
@@ -14,7 +15,7 @@ void completeOverlaps(const std::vector<Content>& contents, Pairings& pairings, 
 
 // No file is in two groups. `pairings` may speak of other contents too.
 std::vector<DuplicateGroup> groupCopies(const std::vector<Content>& contents, const Pairings& pairings,
-                                        bool excerpts, const Prover& prover);
+                                        MissingPairs& missing, bool excerpts, const Prover& prover);
 
 // Further groups, for the matches between kept files that `groups` do not show. All their members are kept.
 std::vector<DuplicateGroup> groupOverlaps(const std::vector<Content>& contents, const Pairings& pairings,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 #include <span>
 
 namespace micc {
@@ -84,14 +85,24 @@ bool looksEdited(const VideoFacts& own, const VideoFacts& other, const SharedStr
          (edits.inset && other_area < kInsetShare) || (edits.cropped && 1 / other_area >= kInsetShare);
 }
 
+// Each copy is held against a few rivals: those that have been paired with the most.
 std::vector<Contender> contendersOf(const std::vector<const Content*>& copies, const Pairings& pairings) {
+  constexpr size_t kRivalsAsked = 8;
+  std::vector<const Content*> panel = copies;
+  std::ranges::sort(panel, {}, [&](const Content* copy) {
+    const auto partners = pairings.find(copy->id);
+    return std::pair(partners == pairings.end() ? 0 : -std::ssize(partners->second),
+                     std::string_view(copy->first().file.path));
+  });
   std::vector<Contender> contenders;
   for (const Content* copy : copies) {
     Contender& contender = contenders.emplace_back(Contender{copy});
-    for (const Content* rival : copies) {
+    for (size_t number = 0, asked = 0; number < panel.size() && asked < kRivalsAsked; ++number) {
+      const Content* rival = panel[number];
+      if (rival == copy) continue;
+      ++asked;
       const Pairing* pairing = findPairing(pairings, copy->id, rival->id);
-      contender.edits +=
-          copy != rival && (!pairing || looksEdited(copy->facts, rival->facts, pairing->longest()));
+      contender.edits += !pairing || looksEdited(copy->facts, rival->facts, pairing->longest());
     }
   }
   if (contenders.empty()) return contenders;
@@ -226,8 +237,13 @@ std::vector<const Content*> rankCopies(const std::vector<const Content*>& copies
     std::vector<Contender> leading = left;
     dropBehind(leading, kStandingTests, {});
     dropBehind(leading, kEditTest, {});
-    ranking.push_back(chooseByHeaders(leading, {}).best);
-    std::erase_if(left, [&](const Contender& copy) { return copy.content == ranking.back(); });
+    dropBehind(leading, kHeaderTests, {});
+    std::ranges::sort(leading, [](const Contender& a, const Contender& b) {
+      return orderOfEquals(a.content->first(), b.content->first()).sign < 0;
+    });
+    std::set<const Content*> ranked;
+    for (const Contender& copy : leading) ranked.insert(ranking.emplace_back(copy.content));
+    std::erase_if(left, [&](const Contender& copy) { return ranked.contains(copy.content); });
   }
   return ranking;
 }

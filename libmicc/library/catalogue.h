@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -88,10 +89,15 @@ class Catalogue {
   // By their bytes or by the listed paths. False if they were not ignored.
   bool unignore(const std::string& first, const std::string& second);
 
-  // Whether this version of the search has compared it with all older contents.
+  // Whether this version of the search has looked for its copies. That is undone when one of them is dropped.
   bool isCompared(ContentId content, int version) const;
-  // Replaces what any version found between it and older contents.
-  void setCompared(ContentId content, int version, const std::vector<PairingRow>& found);
+  // Drops what other versions found for it.
+  void setCompared(ContentId content, int version);
+  // The pairs that have had a search of their own, whatever it found.
+  std::set<ContentPair> tried(int version) const;
+  void setTried(ContentPair pair, int version);
+  // Each replaces what any version found for the same query and reference.
+  void addPairings(int version, const std::vector<PairingRow>& found);
   // Of ignored pairs too. In order of query, then of reference.
   std::vector<PairingRow> pairings(int version) const;
 

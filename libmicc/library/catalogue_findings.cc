@@ -1,5 +1,5 @@
-// The tables of what micc-dups has found out, so that it does nothing twice: `compared`, `stretches`,
-// `proofs` and `proven`.
+// The tables of what micc-dups has found out, so that it does nothing twice: `compared`, `tried`,
+// `stretches`, `proofs` and `proven`.
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
@@ -28,16 +28,31 @@ bool Catalogue::isCompared(ContentId content, int version) const {
   return database_->value<int>("SELECT version FROM compared WHERE content = ?", content) == version;
 }
 
-void Catalogue::setCompared(ContentId content, int version, const std::vector<PairingRow>& found) {
+void Catalogue::setCompared(ContentId content, int version) {
   database_->run("INSERT OR REPLACE INTO compared (content, version) VALUES (?, ?)", content, version);
-  database_->run(
-      "DELETE FROM stretches WHERE (query = ?1 AND reference < ?1) OR (reference = ?1 AND query < ?1)",
-      content);
+  database_->run("DELETE FROM stretches WHERE (query = ?1 OR reference = ?1) AND version != ?2", content,
+                 version);
+}
+
+std::set<ContentPair> Catalogue::tried(int version) const {
+  Database::Rows rows = database_->query("SELECT query, reference FROM tried WHERE version = ?", version);
+  std::set<ContentPair> pairs;
+  for (ContentPair pair; rows.next(pair.first, pair.second);) pairs.insert(pair);
+  return pairs;
+}
+
+void Catalogue::setTried(ContentPair pair, int version) {
+  database_->run("INSERT OR REPLACE INTO tried (query, reference, version) VALUES (?, ?, ?)", pair.first,
+                 pair.second, version);
+}
+
+void Catalogue::addPairings(int version, const std::vector<PairingRow>& found) {
   for (const auto& [query, reference, pairing] : found) {
+    database_->run("DELETE FROM stretches WHERE query = ? AND reference = ?", query, reference);
     int number = 0;
     for (const auto& [own, other, score, likeness, edits, width, height] : pairing.stretches) {
       database_->run(
-          "INSERT OR REPLACE INTO stretches (version, query, reference, number, kind, query_start, query_end,"
+          "INSERT INTO stretches (version, query, reference, number, kind, query_start, query_end,"
           " reference_start, reference_end, score, likeness, mirrored, rotated, cropped, inset,"
           " negative, reversed, reference_width, reference_height)"
           " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

@@ -78,6 +78,8 @@ struct Pairing {
   bool isWithinOther() const { return kind == MatchKind::kDuplicate || kind == MatchKind::kExcerpt; }
 };
 
+using ContentPair = std::pair<ContentId, ContentId>;
+
 struct PairingRow {
   ContentId query = kNoContent;
   ContentId reference = kNoContent;

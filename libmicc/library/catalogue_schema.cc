@@ -97,6 +97,16 @@ END;
 )";
 
 constexpr const char* kToVersion3 = R"(
+CREATE TABLE tried (
+  query INTEGER, reference INTEGER, version INTEGER NOT NULL, PRIMARY KEY (query, reference)) WITHOUT ROWID;
+CREATE INDEX tried_by_reference ON tried (reference);
+-- The copies of a content may have been paired with it in place of each other.
+CREATE TRIGGER drop_representative BEFORE DELETE ON contents BEGIN
+  DELETE FROM compared WHERE content IN (
+    SELECT reference FROM stretches WHERE query = old.id UNION SELECT query FROM stretches WHERE reference = old.id);
+  DELETE FROM tried WHERE query = old.id OR reference = old.id;
+END;
+
 -- By hash, so that a group's number and a choice outlast forgetting and indexing again.
 CREATE TABLE grouped (
   hash BLOB, number INTEGER, overlap INTEGER NOT NULL, PRIMARY KEY (hash, number)) WITHOUT ROWID;

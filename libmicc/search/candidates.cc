@@ -63,57 +63,24 @@ struct ScoredPair {
 // Finds the best frame pairs for one keyframe of a batch after another.
 class PairScorer {
  public:
-  PairScorer(const SearchContext& context, const Lookup& lookup, size_t words_per_feature)
-      : context_(context), lookup_(lookup), words_per_feature_(words_per_feature) {}
+  PairScorer(const SearchContext& context, const HitSource& source) : context_(context), source_(source) {}
 
-  void score(uint32_t keyframe, std::vector<ScoredPair>& pairs) {
-    const auto firstOf = [&](uint32_t number) -> uint32_t {
-      return std::ranges::lower_bound(postings_, number, {}, &Posting::keyframe) - postings_.begin();
-    };
-    const uint32_t begin = firstOf(keyframe);
-    const uint32_t end = firstOf(keyframe + 1);
+  void score(uint32_t keyframe, float query_norm, std::vector<ScoredPair>& pairs) {
     hits_.clear();
-    for (uint32_t feature = begin; feature < end; feature += words_per_feature_) {
-      const size_t first = hits_.size();
-      for (uint32_t rank = 0; rank < words_per_feature_; ++rank) lookup_.appendHits(feature + rank, hits_);
-      if (context_.options.runs(Stage::kBurstiness)) dampCommonFeature(std::span(hits_).subspan(first));
-    }
-    scoreRuns(context_.norms.empty() ? 0 : queryNorm(begin, end));
+    source_(keyframe, hits_);
+    scoreRuns(query_norm);
     keepBest(keyframe, pairs);
   }
 
  private:
-  size_t featureOf(const Hit& hit) const { return hit.posting / words_per_feature_; }
-
-  Place queryPlace(const Hit& hit) const {
-    const Place place = postings_[hit.posting].place;
-    return hit.mirrored ? place.mirrored() : place;
-  }
-
-  // Jegou, Douze and Schmid, "On the burstiness of visual elements": a feature that matches all over the
-  // library, such as a letter or a logo, shares its vote out.
-  static void dampCommonFeature(std::span<Hit> hits) {
-    float total = 0;
-    for (const Hit& hit : hits) total += hit.weight;
-    for (Hit& hit : hits) hit.weight *= std::sqrt(hit.weight / total);
-  }
-
-  // The same within one pair: a feature that matches a repeated pattern many times.
-  void dampRepeats(std::span<Hit> hits) const {
+  // A feature that matches a repeated pattern many times shares its vote out.
+  static void dampRepeats(std::span<Hit> hits) {
     for (auto run = hits.begin(); run != hits.end();) {
       const auto end =
-          std::find_if(run, hits.end(), [&](const Hit& hit) { return featureOf(hit) != featureOf(*run); });
+          std::find_if(run, hits.end(), [&](const Hit& hit) { return hit.feature != run->feature; });
       const float damping = 1 / std::sqrt(static_cast<float>(end - run));
       for (; run != end; ++run) run->weight *= damping;
     }
-  }
-
-  float queryNorm(uint32_t begin, uint32_t end) const {
-    std::map<uint32_t, int> counts;
-    float sum = 0;
-    for (uint32_t number = begin; number < end; number += words_per_feature_)
-      sum += lookup_.idfSquared(number) * static_cast<float>(2 * counts[postings_[number].word]++ + 1);
-    return std::sqrt(sum);
   }
 
   // Weak geometric consistency: only votes that agree on the change of angle, and of scale, count.
@@ -124,15 +91,15 @@ class PairScorer {
     Histogram<Place::kAngles> angles;
     Histogram<2 * Place::kScales> scales;
     for (const Hit& hit : hits) {
-      angles.vote(queryPlace(hit).angle() - hit.place.angle(), hit.weight);
-      scales.vote(queryPlace(hit).scale() - hit.place.scale(), hit.weight);
+      angles.vote(hit.own_place.angle() - hit.place.angle(), hit.weight);
+      scales.vote(hit.own_place.scale() - hit.place.scale(), hit.weight);
     }
     return std::min(angles.peak(), scales.peak());
   }
 
   // The sort is stable, so that a pair's hits stay in order of feature.
   void scoreRuns(float query_norm) {
-    const auto pairOf = [](const Hit& hit) { return hit.keyframe * 2 + hit.mirrored; };
+    const auto pairOf = [](const Hit& hit) { return uint64_t{hit.keyframe} * 2 + hit.mirrored; };
     radixSort(hits_, std::bit_width(2 * context_.collection.keyframeCount()), pairOf, spare_hits_);
     runs_.clear();
     for (auto begin = hits_.begin(), end = begin; begin != hits_.end(); begin = end) {
@@ -158,7 +125,7 @@ class PairScorer {
       if (++kept_by_video[reference.video] > kPairsPerVideo) return;
       ++kept;
       pairs.push_back(
-          {reference, run.hits[0].mirrored, query_keyframe, run.score, correspondences(run.hits)});
+          {reference, run.hits[0].mirrored != 0, query_keyframe, run.score, correspondences(run.hits)});
     };
     // In a large library nearly all are strays, so they are put in order only as far as need be.
     auto rest = runs_.begin();
@@ -177,37 +144,35 @@ class PairScorer {
     if (!context_.options.runs(Stage::kGeometry)) return {};
     std::vector<Correspondence> all;
     all.reserve(hits.size());
-    for (const Hit& hit : hits) all.push_back({queryPlace(hit), hit.place, hit.weight});
-    const auto end = all.begin() + static_cast<ptrdiff_t>(std::min(all.size(), kCorrespondencesKept));
-    std::partial_sort(all.begin(), end, all.end(),
-                      [](const auto& a, const auto& b) { return a.weight > b.weight; });
+    for (const Hit& hit : hits) all.push_back({hit.own_place, hit.place, hit.weight});
+    if (all.size() <= kCorrespondencesKept) return all;
+    const auto end = all.begin() + kCorrespondencesKept;
+    std::ranges::nth_element(all, end, std::greater(), &Correspondence::weight);
     return {all.begin(), end};
   }
 
   const SearchContext& context_;
-  const Lookup& lookup_;
-  const std::vector<Posting>& postings_ = lookup_.postings();
-  size_t words_per_feature_;
+  const HitSource& source_;
   std::vector<Hit> hits_;
   std::vector<Hit> spare_hits_;
   std::vector<ScoredRun> runs_;
 };
 
-}  // namespace
+// `norm` gives the length of a keyframe's tf-idf vector, and is asked only if the context has norms.
+void scorePairs(const SearchContext& context, QueryBatch batch, const HitSource& source,
+                const std::function<float(uint32_t)>& norm, std::vector<ScoredPair>& pairs) {
+  constexpr size_t kKeyframesPerTask = 8;
+  std::vector<std::vector<ScoredPair>> found(batch.end - batch.begin);
+  parallelFor(found.size(), kKeyframesPerTask, [&](size_t begin, size_t end) {
+    PairScorer scorer(context, source);
+    for (size_t keyframe = batch.begin + begin; keyframe < batch.begin + end; ++keyframe)
+      scorer.score(keyframe, context.norms.empty() ? 0 : norm(keyframe), found[keyframe - batch.begin]);
+  });
+  for (std::vector<ScoredPair>& some : found) std::ranges::move(some, std::back_inserter(pairs));
+}
 
-std::vector<Candidate> findCandidates(const SearchContext& context, const Query& query, Span window,
-                                      const NeighbourhoodSource& source) {
-  std::vector<ScoredPair> pairs;
-  for (const QueryBatch batch : batchesOf(query, window, context.options)) {
-    constexpr size_t kKeyframesPerTask = 8;
-    const Lookup lookup(context, query, batch, source);
-    std::vector<std::vector<ScoredPair>> found(batch.end - batch.begin);
-    parallelFor(found.size(), kKeyframesPerTask, [&](size_t begin, size_t end) {
-      PairScorer scorer(context, lookup, query.words_per_feature);
-      for (size_t number = begin; number < end; ++number) scorer.score(batch.begin + number, found[number]);
-    });
-    for (std::vector<ScoredPair>& some : found) std::ranges::move(some, std::back_inserter(pairs));
-  }
+std::vector<Candidate> candidatesOf(std::vector<ScoredPair> pairs, const SearchContext& context,
+                                    const VideoEntry& query, size_t words_per_feature, Span window) {
   std::ranges::stable_sort(
       pairs, {}, [](const ScoredPair& pair) { return std::pair(pair.reference.video, pair.mirrored); });
 
@@ -218,13 +183,33 @@ std::vector<Candidate> findCandidates(const SearchContext& context, const Query&
     const bool is_new = candidates.empty() || candidates.back().reference != id;
     if (is_new) reference_times = context.collection.entry(id).keyframe_times;
     if (is_new || candidates.back().mirrored != mirrored)
-      candidates.push_back({id, mirrored, context.collection.interval(id), query.words_per_feature});
-    candidates.back().pairs.push_back({query.entry.keyframe_times[query_keyframe],
+      candidates.push_back({id, mirrored, context.collection.interval(id), words_per_feature});
+    candidates.back().pairs.push_back({query.keyframe_times[query_keyframe],
                                        reference_times[reference.keyframe], score,
                                        std::move(correspondences)});
   }
   for (Candidate& candidate : candidates) candidate.seeds = findSeeds(candidate, window, context.options);
   return candidates;
+}
+
+}  // namespace
+
+std::vector<Candidate> findCandidates(const SearchContext& context, const Query& query, Span window,
+                                      const NeighbourhoodSource& source) {
+  std::vector<ScoredPair> pairs;
+  for (const QueryBatch batch : batchesOf(query, window, context.options)) {
+    const Lookup lookup(context, query, batch, source);
+    scorePairs(context, batch, std::bind_front(&Lookup::appendHits, &lookup),
+               std::bind_front(&Lookup::norm, &lookup), pairs);
+  }
+  return candidatesOf(std::move(pairs), context, query.entry, query.words_per_feature, window);
+}
+
+std::vector<Candidate> findCandidates(const SearchContext& context, const VideoEntry& stored, Span window,
+                                      const HitSource& hits) {
+  std::vector<ScoredPair> pairs;
+  scorePairs(context, keyframesAround(stored, window), hits, {}, pairs);
+  return candidatesOf(std::move(pairs), context, stored, 1, window);
 }
 
 }  // namespace micc

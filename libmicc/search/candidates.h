@@ -48,6 +48,10 @@ struct Candidate {
 std::vector<Candidate> findCandidates(const SearchContext& context, const Query& query, Span window,
                                       const NeighbourhoodSource& source);
 
+// The same for a stored video, whose hits are known already. The search must not end with Hough voting.
+std::vector<Candidate> findCandidates(const SearchContext& context, const VideoEntry& stored, Span window,
+                                      const HitSource& hits);
+
 // Temporal Hough voting: the peaks of each slot, if their first frame pair lies in `window`. The paper's
 // variants, which end here, take the one peak of all the pairs.
 std::vector<Seed> findSeeds(const Candidate& candidate, Span window, const SearchOptions& options);

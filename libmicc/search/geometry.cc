@@ -18,16 +18,13 @@ constexpr double kSingleWordSupportFactor = 1.3;
 constexpr double kFirstTolerance = 0.03;
 constexpr double kFirstTolerancePerDistance = 0.35;
 constexpr std::array kRefitTolerances = {0.08, 0.045, 0.03};
-constexpr int kAngleTolerance = 3;  // in Place's units
-constexpr int kScaleTolerance = 3;
 
 // A tie point: a correspondence in centred coordinates, in which the picture has square pixels and an area
 // of 1.
 struct Tie {
   Point from;
   Point to;
-  int turn;
-  int growth;
+  PlaceChange change;
   int cell;  // of a coarse grid over the reference
   float weight;
   uint32_t pair;  // its number in the seed
@@ -48,8 +45,11 @@ std::vector<Tie> strongestTies(const Candidate& candidate, const Seed& seed, con
     for (const auto& [query, reference, weight] : candidate.pairs[seed.pairs[pair]].correspondences) {
       const int cell = static_cast<int>(reference.y() * kGridSide) * kGridSide +
                        static_cast<int>(reference.x() * kGridSide);
-      ties.push_back({to_reference({reference.x(), reference.y()}), to_query({query.x(), query.y()}),
-                      query.angle() - reference.angle(), query.scale() - reference.scale(), cell, weight,
+      ties.push_back({to_reference({reference.x(), reference.y()}),
+                      to_query({query.x(), query.y()}),
+                      {reference, query},
+                      cell,
+                      weight,
                       pair});
     }
   }
@@ -59,11 +59,6 @@ std::vector<Tie> strongestTies(const Candidate& candidate, const Seed& seed, con
 }
 
 double squaredDistance(Point a, Point b) { return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y); }
-
-bool turnsAndGrowsAlike(const Tie& a, const Tie& b) {
-  return ((a.turn - b.turn + kAngleTolerance) & (Place::kAngles - 1)) <= 2 * kAngleTolerance &&
-         std::abs(a.growth - b.growth) <= kScaleTolerance;
-}
 
 struct Model {
   Homography map;
@@ -98,8 +93,8 @@ double supportOf(const std::vector<const Tie*>& inliers) {
 
 // Locally optimised RANSAC from a single correspondence.
 Model growModel(const Tie& origin, const std::vector<Tie>& ties) {
-  const double scale = std::exp2(static_cast<double>(origin.growth) / Place::kScalesPerOctave);
-  const double angle = 2 * std::numbers::pi * origin.turn / Place::kAngles;
+  const double scale = std::exp2(static_cast<double>(origin.change.growth) / Place::kScalesPerOctave);
+  const double angle = 2 * std::numbers::pi * origin.change.turn / Place::kAngles;
   const double c = scale * std::cos(angle);
   const double s = scale * std::sin(angle);
   const auto [x, y] = origin.from;
@@ -107,7 +102,7 @@ Model growModel(const Tie& origin, const std::vector<Tie>& ties) {
 
   std::vector<const Tie*> alike;
   for (const Tie& tie : ties) {
-    if (!turnsAndGrowsAlike(tie, origin)) continue;
+    if (!tie.change.isLike(origin.change)) continue;
     alike.push_back(&tie);
     const double tolerance =
         kFirstTolerance + kFirstTolerancePerDistance * std::sqrt(squaredDistance(tie.to, origin.to));

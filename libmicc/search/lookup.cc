@@ -1,16 +1,15 @@
 #include "libmicc/search/lookup.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <map>
 
 #include "libmicc/io/radix_sort.h"
 
 namespace micc {
 namespace {
-
-// Jegou, Douze and Schmid's weighting for 64 bits: exp(-h^2 / 16^2).
-constexpr float kHammingWidth = 16;
 
 // About a minute of a query, which takes 40 MB to look up. The paper's variants keep every hit,
 // and so need smaller batches.
@@ -21,9 +20,8 @@ constexpr size_t kPostingsPerPaperBatch = 1'000;
 // So a feature's nearest word is read up to this length, and its other words up to a half, a third and so on.
 double longestList(const SearchContext& context, const Query& query) {
   if (!context.options.runs(Stage::kGeometry)) return INFINITY;
-  // With half of 8,000, 0.5% of the copies are lost at 2M keyframes. A stored video, which has one word for
-  // each feature, accepts that, so that comparing it costs less than indexing it did.
-  const double postings_per_feature = query.words_per_feature > 1 ? 8000 : 4000;
+  // With half of this, 0.5% of the copies are lost at 2M keyframes.
+  constexpr double kPostingsPerFeature = 8000;
   constexpr double kUsualFeatures = 300;
   // Beyond the paper's size, the limit must grow with the lists.
   constexpr double kLargeCollection = 2e6;
@@ -32,7 +30,7 @@ double longestList(const SearchContext& context, const Query& query) {
   const auto keyframes = static_cast<double>(query.entry.keyframe_times.size());
   const double features = static_cast<double>(query.postings.count()) / query.words_per_feature;
   const auto stored = static_cast<double>(context.collection.keyframeCount());
-  return postings_per_feature * std::max(1.0, kUsualFeatures * (keyframes + kSpareKeyframes) / features) *
+  return kPostingsPerFeature * std::max(1.0, kUsualFeatures * (keyframes + kSpareKeyframes) / features) *
          std::max(1.0, stored / kLargeCollection);
 }
 
@@ -74,11 +72,29 @@ SortedProbes sortedProbes(const SearchContext& context, const Query& query,
 
 }  // namespace
 
+float hammingWeight(int distance) {
+  // Jegou, Douze and Schmid's weighting for 64 bits: exp(-h^2 / 16^2).
+  constexpr float kHammingWidth = 16;
+  static const std::array weights = [] {
+    std::array<float, 65> all;
+    for (size_t bits = 0; bits < all.size(); ++bits)
+      all[bits] = std::exp(-std::pow(bits / kHammingWidth, 2.0F));
+    return all;
+  }();
+  return weights[distance];
+}
+
+QueryBatch keyframesAround(const VideoEntry& query, Span window) {
+  const auto countBelow = [&](double time) -> size_t {
+    return std::ranges::lower_bound(query.keyframe_times, time) - query.keyframe_times.begin();
+  };
+  return {countBelow(window.start - kWindowMargin), countBelow(window.end + kWindowMargin)};
+}
+
 std::vector<QueryBatch> batchesOf(const Query& query, Span window, const SearchOptions& options) {
   const std::vector<double>& times = query.entry.keyframe_times;
-  const size_t first = std::ranges::lower_bound(times, window.start - kWindowMargin) - times.begin();
-  const size_t keyframes =
-      std::ranges::lower_bound(times, window.end + kWindowMargin) - times.begin() - first;
+  const auto [first, end] = keyframesAround(query.entry, window);
+  const size_t keyframes = end - first;
   const size_t postings = options.method == Method::kFull ? kPostingsPerBatch : kPostingsPerPaperBatch;
   const size_t count = std::min(keyframes, query.postings.count() * keyframes / times.size() / postings + 1);
   std::vector<QueryBatch> batches;
@@ -89,7 +105,7 @@ std::vector<QueryBatch> batchesOf(const Query& query, Span window, const SearchO
 
 void visitProbes(const SearchContext& context, const Query& query,
                  const std::function<void(std::span<const Probe>)>& visit) {
-  for (const Span window : windowsOf(query, context.options)) {
+  for (const Span window : windowsOf(query.entry, context.options)) {
     for (const auto [begin, end] : batchesOf(query, window, context.options))
       visit(sortedProbes(context, query, query.postings.read(begin, end)).probes);
   }
@@ -97,10 +113,11 @@ void visitProbes(const SearchContext& context, const Query& query,
 
 Lookup::Lookup(const SearchContext& context, const Query& query, QueryBatch batch,
                const NeighbourhoodSource& source)
-    : postings_(query.postings.read(batch.begin, batch.end)), outcomes_(2 * postings_.size()) {
+    : options_(context.options),
+      words_per_feature_(query.words_per_feature),
+      postings_(query.postings.read(batch.begin, batch.end)),
+      outcomes_(2 * postings_.size()) {
   const auto& [collection, quantiser, options, norms] = context;
-  for (size_t bits = 0; bits < weights_.size(); ++bits)
-    weights_[bits] = options.usesSignatures() ? std::exp(-std::pow(bits / kHammingWidth, 2.0F)) : 1;
   const auto [probes, origins] = sortedProbes(context, query, postings_);
   neighbourhood_ = source ? source(probes) : findNeighbourhood(collection, probes, options);
   ProbeOutcome outcome;
@@ -118,13 +135,37 @@ Lookup::Lookup(const SearchContext& context, const Query& query, QueryBatch batc
   }
 }
 
-void Lookup::appendHits(uint32_t posting, std::vector<Hit>& hits) const {
-  for (const bool mirrored : {false, true}) {
-    const ProbeOutcome& outcome = outcomes_[2 * size_t{posting} + mirrored];
-    for (const NearFeature& near : std::span(outcome.first, outcome.count))
-      hits.push_back({near.keyframe, posting, Place(near.place),
-                      outcome.idf_squared * weights_[near.distance], mirrored});
+uint32_t Lookup::firstPosting(uint32_t keyframe) const {
+  return std::ranges::lower_bound(postings_, keyframe, {}, &Posting::keyframe) - postings_.begin();
+}
+
+void Lookup::appendHits(uint32_t keyframe, std::vector<Hit>& hits) const {
+  const uint32_t end = firstPosting(keyframe + 1);
+  for (uint32_t feature = firstPosting(keyframe); feature < end; feature += words_per_feature_) {
+    const size_t first = hits.size();
+    const std::array places = {postings_[feature].place, postings_[feature].place.mirrored()};
+    float total = 0;
+    for (size_t probe = 2 * size_t{feature}; probe < 2 * (feature + words_per_feature_); ++probe) {
+      const ProbeOutcome& outcome = outcomes_[probe];
+      for (const NearFeature& near : std::span(outcome.first, outcome.count)) {
+        const float weight =
+            outcome.idf_squared * (options_.usesSignatures() ? hammingWeight(near.distance) : 1);
+        hits.push_back({near.keyframe, probe % 2, feature, places[probe % 2], Place(near.place), weight});
+        total += weight;
+      }
+    }
+    if (!options_.runs(Stage::kBurstiness)) continue;
+    for (Hit& hit : std::span(hits).subspan(first)) hit.weight = sharedOut(hit.weight, total);
   }
+}
+
+float Lookup::norm(uint32_t keyframe) const {
+  std::map<uint32_t, int> counts;
+  float sum = 0;
+  const uint32_t end = firstPosting(keyframe + 1);
+  for (size_t number = firstPosting(keyframe); number < end; number += words_per_feature_)
+    sum += outcomes_[2 * number].idf_squared * static_cast<float>(2 * counts[postings_[number].word]++ + 1);
+  return std::sqrt(sum);
 }
 
 }  // namespace micc

@@ -2,11 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
-#include "libmicc/index/posting_reader.h"
 #include "libmicc/io/parallel.h"
-#include "libmicc/search/hamming.h"
 
 namespace micc {
 namespace {
@@ -37,99 +34,33 @@ int keepNearest(std::vector<Near>& near, int most) {
   return limit;
 }
 
-// The lists of some words in all the indexes, one word after another.
-class WordLists {
- public:
-  // Asks the disk ahead of time for the lists that may be short enough for one of the probes.
-  WordLists(const Collection& collection, std::span<const Probe> probes, const SearchOptions& options)
-      : collection_(collection), options_(options) {
-    std::vector<int64_t> room;
-    for (const Probe& probe : probes) {
-      if (words_.empty() || words_.back() != probe.word) {
-        words_.push_back(probe.word);
-        room.push_back(0);
-      }
-      room.back() = std::max<int64_t>(room.back(), probe.longest);
-    }
-    std::vector<std::vector<ListPlace>> places;
-    for (const Index& index : collection.indexes()) {
-      places.push_back(locateLists(index, words_));
-      for (size_t word = 0; word < words_.size(); ++word)
-        room[word] -= static_cast<int64_t>(places.back()[word].least);
-    }
-    for (const int64_t left : room) too_long_.push_back(left < 0);
-    readers_.reserve(places.size());
-    for (size_t index = 0; index < places.size(); ++index) {
-      for (size_t word = 0; word < words_.size(); ++word) {
-        if (too_long_[word]) places[index][word] = {};
-      }
-      readers_.emplace_back(collection.indexes()[index], std::move(places[index]));
-    }
-  }
-
-  // Give it the same probes, in order. Appends to `found`.
-  ProbeResult answer(const Probe& probe, std::vector<NearFeature>& found) {
-    if (next_word_ == 0 || words_[next_word_ - 1] != probe.word) readNextList();
-    if (too_long_[next_word_ - 1] || size_ > probe.longest) return {.list_size = probe.longest + 1};
-    near_.clear();
-    int limit = options_.usesSignatures() ? kMostBitsApart : 64;
-    for (uint32_t slice = 0; slice < slices_.size(); ++slice) {
-      findNear(slice, probe.signature, limit);
-      // Cutting as it goes leaves the same in the end, and spares most of the work on a long list.
-      constexpr size_t kWorthCutting = 24;
-      const bool due = near_.size() >= kWorthCutting || slice + 1 == slices_.size();
-      if (due && options_.method == Method::kFull) limit = keepNearest(near_, limit);
-    }
-    for (const auto& [slice, number, distance] : near_) {
-      found.push_back({first_keyframes_[slice] + slices_[slice].keyframe(number),
-                       slices_[slice].place(number).bits(), distance});
-    }
-    return {size_, static_cast<uint32_t>(near_.size()), static_cast<uint32_t>(limit)};
-  }
-
- private:
-  struct NearPosting {
-    uint32_t slice;
-    uint16_t number;
-    uint16_t distance;
-  };
-
-  void readNextList() {
-    slices_.clear();
-    first_keyframes_.clear();
-    for (size_t index = 0; index < readers_.size(); ++index) {
-      readers_[index].read(next_word_, words_[next_word_], slices_);
-      first_keyframes_.resize(slices_.size(), collection_.firstKeyframe(index));
-    }
-    size_ = 0;
-    for (const PostingSlice& slice : slices_) size_ += slice.size();
-    ++next_word_;
-  }
-
-  MICC_VECTORISED void findNear(uint32_t number, uint64_t signature, int most) {
-    const PostingSlice& slice = slices_[number];
-    for (size_t first = 0; first < slice.size(); first += kSignaturesPerMask) {
-      const size_t count = std::min(kSignaturesPerMask, slice.size() - first);
-      for (uint64_t mask = near_mask_(slice.packedSignatures(first), count, signature, most); mask != 0;
-           mask &= mask - 1) {
-        const auto at = static_cast<uint16_t>(first + std::countr_zero(mask));
-        near_.push_back({number, at, static_cast<uint16_t>(std::popcount(slice.signature(at) ^ signature))});
-      }
-    }
-  }
-
-  const Collection& collection_;
-  const SearchOptions& options_;
-  NearMask near_mask_ = nearMaskKernel(activeIsa());
-  std::vector<uint32_t> words_;
-  std::vector<bool> too_long_;
-  std::vector<ListReader> readers_;
-  size_t next_word_ = 0;
-  std::vector<PostingSlice> slices_;
-  std::vector<uint64_t> first_keyframes_;  // of each slice's index
-  uint32_t size_ = 0;
-  std::vector<NearPosting> near_;
+struct NearPosting {
+  uint32_t part;
+  uint16_t number;
+  uint16_t distance;
 };
+
+// The list is the probe's. Appends to `found`; `near` is only room to work in.
+MICC_VECTORISED ProbeResult answerProbe(const Probe& probe, const WordLists& lists,
+                                        const SearchOptions& options, std::vector<NearPosting>& near,
+                                        std::vector<NearFeature>& found) {
+  const std::vector<WordLists::Part>& parts = lists.parts();
+  near.clear();
+  int limit = options.usesSignatures() ? kMostBitsApart : 64;
+  for (uint32_t part = 0; part < parts.size(); ++part) {
+    lists.visitNear(parts[part], 0, parts[part].postings.size(), probe.signature, limit,
+                    [&](uint16_t number, uint16_t distance) {
+                      near.push_back({part, number, distance});
+                    });
+    // Cutting as it goes leaves the same in the end, and spares most of the work on a long list.
+    constexpr size_t kWorthCutting = 24;
+    const bool due = near.size() >= kWorthCutting || part + 1 == parts.size();
+    if (due && options.method == Method::kFull) limit = keepNearest(near, limit);
+  }
+  for (const auto& [part, number, distance] : near)
+    found.push_back({parts[part].keyframe(number), parts[part].postings.place(number).bits(), distance});
+  return {lists.size(), static_cast<uint32_t>(near.size()), static_cast<uint32_t>(limit)};
+}
 
 }  // namespace
 
@@ -142,8 +73,12 @@ std::vector<Neighbourhood> findNeighbourhood(const Collection& shard, std::span<
     const std::span<const Probe> some = probes.subspan(begin, end - begin);
     Neighbourhood& part = parts[begin / kProbesPerTask];
     part.results.reserve(some.size());
-    WordLists lists(shard, some, options);
-    for (const Probe& probe : some) part.results.push_back(lists.answer(probe, part.near));
+    WordLists lists(shard, some);
+    std::vector<NearPosting> near;
+    for (const Probe& probe : some) {
+      part.results.push_back(lists.turnTo(probe) ? answerProbe(probe, lists, options, near, part.near)
+                                                 : ProbeResult{.list_size = probe.longest + 1});
+    }
   });
   return parts;
 }

@@ -5,17 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "libmicc/search/collection.h"
 #include "libmicc/search/options.h"
+#include "libmicc/search/word_lists.h"
 
 namespace micc {
-
-// One word and signature to look up.
-struct Probe {
-  uint64_t signature = 0;
-  uint32_t word = kNoWord;
-  uint32_t longest = UINT32_MAX;  // a word with more postings than this is not worth reading
-};
 
 struct ProbeResult {
   uint32_t list_size = 0;  // postings of the probe's word, or Probe::longest + 1 if there are more

@@ -11,12 +11,23 @@ enum class Method { kFull, kBaseline, kHe, kWgc, kHeWgc };
 // The stages of Method::kFull in order, so that what each adds can be measured.
 enum class Stage { kBurstiness, kMultipleAssignment, kMirror, kGeometry, kPictures, kMotion };
 
+// How many seeds of one slot of the query may prove to be nothing before the weaker ones are left untried, if
+// all fail in the same way. Votes nearly always put a copy among the first three, even in a crowd of videos
+// of one scene, so such a crowd need not cost more than a few of them do.
+struct Patience {
+  double features = 12;   // too few of them agree
+  double pictures = 6;    // they are not alike, which takes far longer to find out
+  double same_scene = 6;  // they are alike, but other footage
+};
+
 struct SearchOptions {
   Method method = Method::kFull;
   Stage last_stage = Stage::kMotion;
   bool similar = false;    // also give matches of MatchKind::kSimilar
   int top = 0;             // if not 0, give this many references, copies or not
   double least_score = 0;  // give no match with less
+  int most_copies = 0;     // if not 0, a moment of the query that has this many copies needs no more
+  Patience patience = {};
   // Long enough for most clips to be searched whole, and for the margins to add under 3% to the look-ups.
   int window_seconds = 300;
 

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "libmicc/index/thumbnails.h"
-#include "libmicc/io/error.h"
 
 namespace micc {
 namespace {
@@ -24,10 +23,14 @@ void addNegatives(Features& features) {
 
 }  // namespace
 
+void Query::addPicture(const Image& empty_if_blank) {
+  const std::array size = {empty_if_blank.width, empty_if_blank.height};
+  thumbnails.append(std::string(asBytes(size)).append(asBytes(empty_if_blank.pixels)));
+}
+
 void QueryBuilder::addThumbnail(double time, const Image& empty_if_blank) {
   query_.entry.addThumbnail(time, empty_if_blank);
-  const std::array size = {empty_if_blank.width, empty_if_blank.height};
-  query_.thumbnails.append(std::string(asBytes(size)).append(asBytes(empty_if_blank.pixels)));
+  query_.addPicture(empty_if_blank);
 }
 
 void QueryBuilder::fillUntil(double time) {
@@ -55,16 +58,7 @@ Query QueryBuilder::finish(std::string path, const VideoFacts& facts) {
   return std::exchange(query_, {.entry = {}, .words_per_feature = query_.words_per_feature});
 }
 
-Query storedQuery(CodedVideo video) {
-  return {std::move(video.entry), std::move(video.postings), 1, std::move(video.thumbnail_chunks), true};
-}
-
 Filmstrip filmstripOf(const Query& query) {
-  const auto chunkAt = [&query](size_t chunk) {
-    std::optional<std::vector<Image>> pictures = decodeThumbnails(query.thumbnails.at(chunk));
-    if (!pictures) throw FileError(query.entry.path, "its stored thumbnails are corrupt");
-    return std::move(*pictures);
-  };
   const auto pictureAt = [&query, picture = Image()](int number) mutable -> const Image& {
     const std::string record = query.thumbnails.at(number);
     std::array<int, 2> size;
@@ -73,8 +67,7 @@ Filmstrip filmstripOf(const Query& query) {
     record.copy(reinterpret_cast<char*>(picture.pixels.data()), picture.pixels.size(), sizeof size);
     return picture;
   };
-  return {std::make_shared<const VideoEntry>(query.entry),
-          query.stored ? picturesInChunks(chunkAt) : pictureAt};
+  return {std::make_shared<const VideoEntry>(query.entry), pictureAt};
 }
 
 Span windowAt(double time, const SearchOptions& options) {
@@ -84,9 +77,9 @@ Span windowAt(double time, const SearchOptions& options) {
   return {start, start + options.window_seconds};
 }
 
-std::vector<Span> windowsOf(const Query& query, const SearchOptions& options) {
+std::vector<Span> windowsOf(const VideoEntry& query, const SearchOptions& options) {
   std::vector<Span> windows;
-  for (const double time : query.entry.keyframe_times) {
+  for (const double time : query.keyframe_times) {
     if (windows.empty() || time >= windows.back().end) windows.push_back(windowAt(time, options));
   }
   return windows;

@@ -18,9 +18,10 @@ struct Query {
   VideoEntry entry;
   KeyframePostings postings{kQueryPostingsMemory};
   size_t words_per_feature = 1;  // each feature has this many consecutive postings, nearest word first
-  // A record for each thumbnail or, if the query is a stored video, for each of the index's coded chunks.
-  Spool thumbnails{kQueryThumbnailsMemory};
-  bool stored = false;
+  Spool thumbnails{kQueryThumbnailsMemory};  // a record for each
+
+  // Of the next of the entry's thumbnails.
+  void addPicture(const Image& empty_if_blank);
 };
 
 // Give it one video's frames in order. A frame may have a thumbnail and no features.
@@ -44,9 +45,6 @@ class QueryBuilder {
   Query query_;
 };
 
-// A stored video as a query, from Index::readVideos(). Its file is not opened.
-Query storedQuery(CodedVideo video);
-
 // The query must outlive it.
 Filmstrip filmstripOf(const Query& query);
 
@@ -59,6 +57,6 @@ constexpr double kWindowMargin = 4;
 Span windowAt(double time, const SearchOptions& options);
 
 // The windows that have a keyframe, in order.
-std::vector<Span> windowsOf(const Query& query, const SearchOptions& options);
+std::vector<Span> windowsOf(const VideoEntry& query, const SearchOptions& options);
 
 }  // namespace micc

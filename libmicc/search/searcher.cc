@@ -126,7 +126,7 @@ std::vector<Match> Searcher::search(const Query& query, const ReferenceFilter& w
   if (!query.entry.hasUsablePicture()) return {};
   const SearchOptions& options = context_.options;
   Verifier verifier(context_, filmstripOf(query), wanted, observer);
-  for (const Span window : windowsOf(query, options))
+  for (const Span window : windowsOf(query.entry, options))
     verifier.verify(findCandidates(context_, query, window, source), window);
   const bool similar = options.similar && options.runs(Stage::kPictures);
   const double least_of_kind = options.top > 0 ? 0 : similar ? kSimilarScore : kCopyScore;
@@ -139,14 +139,16 @@ std::vector<Match> Searcher::search(const Query& query, const ReferenceFilter& w
   return ranking;
 }
 
-std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId id, const Query& query,
-                                                         const ReferenceFilter& wanted) const {
+std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId id, const HitSource& hits,
+                                                         const ReferenceFilter& wanted,
+                                                         const TrialObserver& observer) const {
   // From this score on, a reference had enough features in common for its pictures to be compared.
   const double least_score = judge({.support = kLeastSupport}).stretch.score;
-  Verifier forward(context_, filmstripOf(query), wanted);
+  const Filmstrip query = context_.collection.filmstrip(id);
+  Verifier forward(context_, query, wanted, observer);
   BackwardCandidates backward_candidates(id, context_.options);
-  for (const Span window : windowsOf(query, context_.options)) {
-    const std::vector<Candidate> candidates = findCandidates(context_, query, window, {});
+  for (const Span window : windowsOf(query.entry(), context_.options)) {
+    const std::vector<Candidate> candidates = findCandidates(context_, query.entry(), window, hits);
     forward.verify(candidates, window);
     for (const Candidate& candidate : candidates) {
       if (forward.bestScore(candidate.reference) >= least_score) backward_candidates.add(candidate, window);
@@ -154,8 +156,13 @@ std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId id, const Query
   }
 
   std::vector<BothWays> found;
-  for (const Match& match : forward.matches(least_score)) {
+  const std::vector<Match> matches = forward.matches(0);
+  // A template or a background that it shares with others accounts for features whose pictures do not agree.
+  const bool in_crowd = std::ranges::count(matches, MatchKind::kSimilar, &Match::kind) > 0;
+  for (const Match& match : matches) {
     if (!isCopy(match.kind) && !match.doubtful) continue;
+    if (in_crowd && match.kind == MatchKind::kUnrelated && !isSmallInset(match.stretches.front().area()))
+      continue;
     BothWays both{match.reference,
                   isCopy(match.kind) ? std::optional(match) : std::nullopt,
                   {},
@@ -163,7 +170,7 @@ std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId id, const Query
                   false,
                   match.stretches.front().area()};
     const Filmstrip reference = context_.collection.filmstrip(match.reference);
-    const bool backward_first = takesPrecedence(reference.entry().facts, query.entry.facts);
+    const bool backward_first = takesPrecedence(reference.entry().facts, query.entry().facts);
     if (backward_first || leavesDoubt(match)) {
       Verifier backward(context_, reference, [](VideoId) { return true; });
       backward_candidates.verify(match.reference, context_.collection.interval(id), backward);

@@ -38,8 +38,9 @@ class Searcher {
     bool backward_is_better = false;
     double area = 1;  // Stretch::area() of the best forward stretch, copy or not
   };
-  // `query` is the storedQuery() of the video `id`.
-  std::vector<BothWays> searchBothWays(VideoId id, const Query& query, const ReferenceFilter& wanted) const;
+  // `hits` are those of the video `id`, from a SelfJoin. `observer` sees the trials with it as the query.
+  std::vector<BothWays> searchBothWays(VideoId id, const HitSource& hits, const ReferenceFilter& wanted,
+                                       const TrialObserver& observer = {}) const;
 
  private:
   SearchContext context_;

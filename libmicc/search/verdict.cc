@@ -10,13 +10,15 @@ namespace {
 
 // Scores would all round to 1 if they were plain probabilities. With this, 0.75 stands for odds of 27 to 1.
 constexpr double kLogOddsPerScoreStep = 3;
-// Sparse thumbnails move the log odds of few pairs by more than this.
-constexpr double kDoubtfulLogOdds = 5;
+// Sparse thumbnails move the log odds of few pairs by more than this. A false copy matters more than a missed
+// one, and there are far more near misses than copies.
+constexpr double kLeastDoubtfulLogOdds = -3;
+constexpr double kMostDoubtfulLogOdds = 5;
 
 // Support from which features alone make a copy, where pictures are not compared.
 constexpr double kCopySupport = 20;
-// A stored thumbnail is too small to show a picture that fills less of it than this.
-constexpr double kSmallestStoredInset = 0.25;
+// A small inset has few features stored, so this is already more than chance.
+constexpr double kSmallInsetSupport = 8;
 
 Verdict judgeFeatures(const Evidence& evidence, const SearchOptions& options) {
   Verdict verdict{.stretch = evidence.stretch};
@@ -26,7 +28,7 @@ Verdict judgeFeatures(const Evidence& evidence, const SearchOptions& options) {
                               ? kSimilarScore * squash(evidence.support, kCopySupport)
                               : squash(evidence.support, kCopySupport);
   const double area = evidence.stretch.area();
-  verdict.doubtful = evidence.support >= kCopySupport && std::min(area, 1 / area) < kSmallestStoredInset;
+  verdict.doubtful = evidence.support >= (isSmallInset(area) ? kSmallInsetSupport : kCopySupport);
   return verdict;
 }
 
@@ -59,7 +61,7 @@ Verdict judge(const Evidence& evidence, const SearchOptions& options) {
   // Many unrelated pictures are a little alike, but then few features agree.
   const bool plausible = weighing.same_scene >= 0 || evidence.support >= kCopySupport;
   Verdict verdict{evidence.stretch, evidence.signs->still, evidence.scene_goes_on,
-                  plausible && std::abs(log_odds) < kDoubtfulLogOdds};
+                  plausible && log_odds > kLeastDoubtfulLogOdds && log_odds < kMostDoubtfulLogOdds};
   // Scores below that of a copy are shared out between similar and unrelated footage.
   verdict.stretch.score = log_odds >= 0 ? score : score / 2 + (weighing.same_scene >= 0 ? kSimilarScore : 0);
   verdict.stretch.likeness = (*evidence.signs)[Sign::kLikeness];

@@ -22,6 +22,11 @@ struct Weighing {
 };
 Weighing weigh(const Signs& signs);
 
+// A stored thumbnail is too small to show a picture that fills less of it than this.
+constexpr double kSmallInset = 0.25;
+// Whether either picture is so small in the other. `area` is Stretch::area().
+inline bool isSmallInset(double area) { return std::min(area, 1 / area) < kSmallInset; }
+
 struct Verdict {
   Stretch stretch;             // the evidence's, with its score and likeness
   bool still = false;          // see Signs

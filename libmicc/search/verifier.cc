@@ -10,28 +10,21 @@
 namespace micc {
 namespace {
 
-// For each slot of the query: how many seeds may prove to be nothing, for one reference and in all, before
-// the weaker ones are left untried. Votes nearly always put a copy among the first three, even in a crowd of
-// videos of one scene, so such a crowd need not cost more than a few of them do.
+// For each slot of the query: how many seeds of one reference may prove to be nothing.
 constexpr int kFailuresPerReference = 3;
+// Failures are counted in this many parts of a slot's Patience, which its usual values divide exactly.
 constexpr double kFailuresPerSlot = 12;
-// What a failure counts once pictures have been followed, which takes far longer than checking features. All
-// the videos of a library are searched for at once, and so get fewer tries.
-constexpr double kFailedPictures = 2;
-constexpr double kFailedStoredPictures = 4;
-// What it counts if it is similar, and the user wants to see those.
+// What one counts if it is similar, and the user wants to see those.
 constexpr double kWantedSimilarFailure = 0.05;
 // A long scene that only resembles a reference could be followed from every slot, in quadratic time. So
 // failures of over kLongFailure seconds may add up to only a few passes over the query.
 constexpr double kLongFailure = 15;
 constexpr double kWastedPasses = 3;
 constexpr double kWastedSeconds = 120;
-// Until a slot has had this many failures, its seeds are also tried as whole pictures.
+// Until a slot's failures count this much, its seeds are also tried as whole pictures.
 constexpr double kWholePictureTries = 1;
 
-double pictureCost(const Candidate& candidate) {
-  return candidate.words_per_feature > 1 ? kFailedPictures : kFailedStoredPictures;
-}
+double costOf(double patience) { return kFailuresPerSlot / patience; }
 
 // The seed without the frame pairs that the copies account for; nullopt if little is left.
 std::optional<Seed> unexplained(const Candidate& candidate, const Seed& seed,
@@ -55,6 +48,18 @@ std::optional<Seed> unexplained(const Candidate& candidate, const Seed& seed,
     rest.pairs.push_back(number);
   }
   return left > kUnexplainedShare * total ? std::optional(rest) : std::nullopt;
+}
+
+// Whether the seed only leads back to a stretch that has clearly been shown to be other footage. Slots
+// overlap, so most failures would otherwise be made twice.
+bool isRefuted(const Candidate& candidate, const Seed& seed, std::span<const Stretch> refuted) {
+  const double first = candidate.pairs[seed.pairs.front()].query_time;
+  const double last = candidate.pairs[seed.pairs.back()].query_time;
+  return std::ranges::any_of(refuted, [&](const Stretch& stretch) {
+    return stretch.edits.mirrored == candidate.mirrored && nearlyCovers(stretch.query, first) &&
+           nearlyCovers(stretch.query, last) &&
+           std::abs(stretch.referenceTime(first) - first - seed.offset) <= candidate.interval;
+  });
 }
 
 }  // namespace
@@ -120,14 +125,16 @@ class Verifier::Round {
       const Candidate& candidate = *next->first;
       const Seed& seed = *next->second;
       const double failures = slot_failures_[seed.slot];
-      if (failures >= most_failures || hasFailedEnough(candidate.reference, seed)) {
+      if (failures >= most_failures || hasFailedEnough(candidate.reference, seed) ||
+          hasCopiesEnough(candidate, seed)) {
         next = queue_.erase(next);
         continue;
       }
       int& open = open_in_slot[seed.slot];
       const bool try_whole_picture = failures < kWholePictureTries;
       if (busy_references.contains(candidate.reference) ||
-          failures + open * pictureCost(candidate) >= most_failures || (try_whole_picture && open > 0)) {
+          failures + open * costOf(options.patience.same_scene) >= most_failures ||
+          (try_whole_picture && open > 0)) {
         busy_references.insert(candidate.reference);
         ++open;
         ++deferred;
@@ -135,7 +142,10 @@ class Verifier::Round {
         continue;
       }
       const Record& record = recordOf(candidate.reference);
-      if (auto rest = record.wanted ? unexplained(candidate, seed, record.verdicts.copies) : std::nullopt) {
+      if (isRefuted(candidate, seed, record.refuted)) {
+        slot_failures_[seed.slot] += costOf(options.patience.same_scene);
+      } else if (auto rest =
+                     record.wanted ? unexplained(candidate, seed, record.verdicts.copies) : std::nullopt) {
         trials.push_back({candidate, std::move(*rest), try_whole_picture, filmstripOf(candidate.reference)});
         busy_references.insert(candidate.reference);
         ++open;
@@ -155,6 +165,21 @@ class Verifier::Round {
     for (const auto& [score, seconds] : record->second.long_failures)
       wasted += score >= seed.score ? seconds : 0;
     return wasted > kWastedPasses * verifier_.query_.duration() + kWastedSeconds;
+  }
+
+  // A reference that is a copy already is still followed to its end, and an inset leaves room for others.
+  bool hasCopiesEnough(const Candidate& candidate, const Seed& seed) const {
+    const size_t most = verifier_.context_.options.most_copies;
+    const std::set<VideoId>& copied = verifier_.copied_;
+    if (most == 0 || copied.size() < most || copied.contains(candidate.reference)) return false;
+    const auto coversSeed = [&](const Verdict& copy) {
+      return copy.stretch.area() >= kSmallInset &&
+             nearlyCovers(copy.stretch.query, candidate.pairs[seed.pairs.front()].query_time) &&
+             nearlyCovers(copy.stretch.query, candidate.pairs[seed.pairs.back()].query_time);
+    };
+    return static_cast<size_t>(std::ranges::count_if(copied, [&](VideoId other) {
+             return std::ranges::any_of(verifier_.records_.at(other).verdicts.copies, coversSeed);
+           })) >= most;
   }
 
   // A filmstrip keeps the pictures that it has read, so each thread needs its own copy of the query's.
@@ -177,16 +202,24 @@ class Verifier::Round {
   void conclude(const Trial& trial) {
     if (verifier_.observer_) verifier_.observer_(trial.candidate, trial.seed, trial.attempts);
     Record& record = recordOf(trial.candidate.reference);
-    if (record.verdicts.add(trial.verdict)) return;
+    if (record.verdicts.add(trial.verdict)) {
+      verifier_.copied_.insert(trial.candidate.reference);
+      return;
+    }
     const Stretch& stretch = trial.verdict.stretch;
     if (stretch.query.length() > kLongFailure)
       record.long_failures.push_back({trial.seed.score, stretch.query.length()});
+    if (stretch.score >= kSimilarScore && stretch.score < kCopyScore && !trial.verdict.doubtful)
+      record.refuted.push_back(stretch);
     ++reference_failures_[{trial.candidate.reference, trial.seed.slot}];
     const SearchOptions& options = verifier_.context_.options;
-    const bool wanted = stretch.score >= kSimilarScore && (options.similar || options.top > 0);
-    slot_failures_[trial.seed.slot] += wanted                      ? kWantedSimilarFailure
-                                       : trial.attempts.size() > 1 ? pictureCost(trial.candidate)
-                                                                   : 1;
+    const auto& [features, pictures, same_scene] = options.patience;
+    double& failures = slot_failures_[trial.seed.slot];
+    if (stretch.score < kSimilarScore) {
+      failures += costOf(trial.attempts.size() > 1 ? pictures : features);
+    } else {
+      failures += options.similar || options.top > 0 ? kWantedSimilarFailure : costOf(same_scene);
+    }
   }
 
   Verifier& verifier_;

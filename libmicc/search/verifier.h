@@ -3,15 +3,13 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 #include <vector>
 
 #include "libmicc/search/rows.h"
 
 namespace micc {
-
-// Says whether a stored video may be reported. The query's own file, for one, may not.
-using ReferenceFilter = std::function<bool(VideoId)>;
 
 // Is shown each seed that is tried, in order, with the evidence of all attempts.
 using TrialObserver = std::function<void(const Candidate&, const Seed&, std::span<const Evidence>)>;
@@ -44,6 +42,7 @@ class Verifier {
   struct Record {
     bool wanted = false;
     Verdicts verdicts;
+    std::vector<Stretch> refuted;
     std::vector<LongFailure> long_failures;
   };
 
@@ -52,6 +51,7 @@ class Verifier {
   ReferenceFilter wanted_;
   TrialObserver observer_;
   std::map<VideoId, Record> records_;
+  std::set<VideoId> copied_;  // those whose records have a copy
 };
 
 }  // namespace micc

@@ -2,11 +2,11 @@
 #include <fmt/ranges.h>
 
 #include <filesystem>
-#include <numeric>
 
 #include "libmicc/library/library.h"
 #include "libmicc/query/decode.h"
 #include "libmicc/search/searcher.h"
+#include "libmicc/search/self_join.h"
 #include "tools/command.h"
 
 using namespace micc;
@@ -15,22 +15,45 @@ namespace {
 
 std::string fileName(const std::string& path) { return std::filesystem::path(path).filename(); }
 
-std::string linesOf(const Query& query, const Searcher& searcher) {
-  std::string lines;
-  const auto observe = [&](const Candidate& candidate, const Seed&, std::span<const Evidence> attempts) {
+// An observer that appends to `lines`.
+TrialObserver linesOf(const std::string& query, const Searcher& searcher, std::string& lines) {
+  return [&, query](const Candidate& candidate, const Seed&, std::span<const Evidence> attempts) {
     const std::string reference = fileName(searcher.context().collection.entry(candidate.reference).path);
     for (const Evidence& evidence : attempts) {
       const Stretch& stretch = evidence.stretch;
       if (!evidence.signs || evidence.signs->mere_instant) continue;
-      lines += fmt::format("{}\t{}\t{:.2f}\t{:.2f}\t{:.2f}\t{:.2f}\t{:.4f}\n", fileName(query.entry.path),
-                           reference, stretch.query.start, stretch.query.end,
-                           stretch.referenceTime(stretch.query.start),
+      lines += fmt::format("{}\t{}\t{:.2f}\t{:.2f}\t{:.2f}\t{:.2f}\t{:.4f}\n", fileName(query), reference,
+                           stretch.query.start, stretch.query.end, stretch.referenceTime(stretch.query.start),
                            stretch.referenceTime(stretch.query.end), fmt::join(evidence.signs->values, "\t"));
     }
   };
-  searcher.search(
-      query, [](VideoId) { return true; }, {}, observe);
-  return lines;
+}
+
+bool anyVideo(VideoId) { return true; }
+
+std::vector<VideoId> videosOf(const std::vector<Index>& indexes, size_t begin, size_t end) {
+  std::vector<VideoId> videos;
+  for (uint32_t index = begin; index < end; ++index) {
+    for (uint32_t video = 0; video < indexes[index].videoCount(); ++video) videos.push_back({index, video});
+  }
+  return videos;
+}
+
+void dumpStored(const Library& library, const Library& stored, const Quantiser& quantiser, size_t memory) {
+  std::vector<Index> both = library.segments();
+  both.insert(both.end(), stored.segments().begin(), stored.segments().end());
+  std::vector<JoinQuery> queries;
+  for (const VideoId video : videosOf(both, library.segments().size(), both.size()))
+    queries.push_back({video, videosOf(both, 0, library.segments().size())});
+  const Searcher searcher(both, quantiser);
+  const SelfJoin join(searcher.context(), queries, anyVideo, memory);
+  for (size_t number = 0; number < queries.size(); ++number) {
+    const VideoId video = queries[number].video;
+    std::string lines;
+    searcher.searchBothWays(video, join.hitsOf(number), anyVideo,
+                            linesOf(searcher.context().collection.entry(video).path, searcher, lines));
+    fmt::print("{}", lines);
+  }
 }
 
 }  // namespace
@@ -57,16 +80,13 @@ int main(int argc, char** argv) {
     decoder.pipelineOver(
         command.inputs(),
         [&](const std::string& path) {
-          return linesOf(decoder.decode(path).query.value_or(Query()), searcher);
+          std::string lines;
+          searcher.search(decoder.decode(path).query.value_or(Query()), anyVideo, {},
+                          linesOf(path, searcher, lines));
+          return lines;
         },
         [](const std::string& lines) { fmt::print("{}", lines); });
-    if (stored.empty()) return Outcome::kDone;
-    for (const Library queries(stored); const Index& segment : queries.segments()) {
-      std::vector<uint32_t> numbers(segment.videoCount());
-      std::iota(numbers.begin(), numbers.end(), 0);
-      for (CodedVideo& video : segment.readVideos(numbers))
-        fmt::print("{}", linesOf(storedQuery(std::move(video)), searcher));
-    }
+    if (!stored.empty()) dumpStored(library, Library(stored), quantiser, command.limits().memory);
     return Outcome::kDone;
   });
 }

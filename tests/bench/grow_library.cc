@@ -209,7 +209,7 @@ void catalogueGrownSegment(LibraryWriter& writer, uint32_t planted, uint32_t vid
   for (uint32_t video = planted; video < videos; ++video) {
     const ContentId content = catalogue.addContent({segment, video, 1, {video, {video, 0}}});
     catalogue.putName({syntheticPath(video), {0, video, 1, 0, 0}, content});
-    catalogue.setCompared(content, kSearchVersion, {});
+    catalogue.setCompared(content, kSearchVersion);
   }
   writer.commit();
 }

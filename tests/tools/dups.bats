@@ -257,3 +257,17 @@ GONE='all of it is in the kept file'
   fails_with 2 'has no --format' micc-dups --redundant --format csv v
   [[ ! -e lib && ! -e out.tsv ]]
 }
+
+@test "many copies are one group under any head, also when those that stood for the rest are gone" {
+  local number
+  rm v/a.mp4
+  make_clip 1 4 base.mp4
+  for number in {10..39}; do { cat base.mp4 && printf '\0\0\0\012free%s' "$number"; } >"v/$number.mp4"; done
+  mkdir v/best
+  mv v/39.mp4 v/best
+  heads() { micc-dups --format jsonl "$@" | jq -r '.reference // "" | sub(".*/"; "")' | sort | uniq -c | xargs; }
+  same_text "$(heads --prefer v/best v)" '1 29 39.mp4'
+  same_text "$(heads --prefer v/38.mp4 v/3?.mp4)" '1 8 38.mp4'
+  micc-library forget v/[12]?.mp4 v/3[8].mp4 v/best
+  same_text "$(heads --prefer v/37.mp4)" '1 7 37.mp4'
+}

@@ -42,7 +42,15 @@ class Grouping : public testing::Test {
     };
   }
 
-  std::vector<DuplicateGroup> groups() const { return groupCopies(contents, pairings, excerpts, prover()); }
+  // As if the searches for all missing pairs had found nothing.
+  std::vector<DuplicateGroup> groups(const Prover& asked_prover = {}) const {
+    for (std::set<ContentPair> tried;;) {
+      MissingPairs missing(pairings, tried);
+      auto found = groupCopies(contents, pairings, missing, excerpts, asked_prover ? asked_prover : prover());
+      if (missing.asked().empty()) return found;
+      tried.insert(missing.asked().begin(), missing.asked().end());
+    }
+  }
 
   // A redundant file is followed by "<" and the file that stands in for it.
   std::vector<std::string> outline() const {
@@ -148,6 +156,24 @@ TEST_F(Grouping, ABetterCopyThatOnlySeemsEditedIsTheHead) {
   EXPECT_EQ(choice(), "a: best picture");
 }
 
+TEST_F(Grouping, OnlyTheSeedAndTheHeadAskForThePairsThatAThirdVideoSuggests) {
+  for (const std::string name : {"head", "hub", "b", "c"}) add(name);
+  contents[0].files[0].preference = 1;
+  for (const ContentId copy : {1, 3, 4}) pair(copy, 2);
+  add("late", 20);
+  pair(5, 2, MatchKind::kOverlap, {{0, 5}, {55, 60}});
+  std::vector<ContentPair> searched;
+  for (std::set<ContentPair> tried;;) {
+    MissingPairs missing(pairings, tried);
+    groupCopies(contents, pairings, missing, excerpts, prover());
+    if (missing.asked().empty()) break;
+    for (const auto& [own, other] : missing.asked()) pair(own, other);
+    searched.insert(searched.end(), missing.asked().begin(), missing.asked().end());
+  }
+  EXPECT_THAT(searched, ElementsAre(ContentPair(1, 3), ContentPair(4, 3), ContentPair(4, 1)));
+  EXPECT_THAT(outline(), ElementsAre("head b<head c<head hub<head"));
+}
+
 TEST_F(Grouping, ACutGoesOnlyOnRequest) {
   add("whole");
   add("part", 10);
@@ -162,7 +188,8 @@ TEST_F(Grouping, NothingGoesWhileTheProofIsOpen) {
   add("part", 10);
   pair(2, 1, MatchKind::kExcerpt, {{0, 10}, {5, 15}});
   const Prover unknowing = [](const FilePair&, ProofDepth) { return std::nullopt; };
-  EXPECT_TRUE(groupCopies(contents, pairings, true, unknowing).at(0).at(1).keep);
+  excerpts = true;
+  EXPECT_TRUE(groups(unknowing).at(0).at(1).keep);
 }
 
 TEST_F(Grouping, ASqueezedCopyStandsInForNothing) {

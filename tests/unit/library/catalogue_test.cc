@@ -172,14 +172,15 @@ TEST_F(CatalogueTest, ALaterSchemaIsRefusedAndIsNoDamage) {
   EXPECT_THAT(errorOf([&] { repairLibrary(home_.path, IfLocked::kFail); }), HasSubstr("schema version 99"));
 }
 
-TEST_F(CatalogueTest, AnotherVersionOfTheSearchReplacesOnlyThePairsWithOlderContents) {
+TEST_F(CatalogueTest, AnotherVersionOfTheSearchReplacesThePairsOfTheContentsThatItHasCompared) {
   fill(3);
-  catalogue_.setCompared(2, 1, {pairingRow(2, 1), pairingRow(1, 2)});
-  catalogue_.setCompared(3, 1, {pairingRow(2, 3)});
+  catalogue_.addPairings(1, {pairingRow(2, 1), pairingRow(1, 2), pairingRow(1, 3)});
+  catalogue_.setCompared(2, 1);
   EXPECT_TRUE(catalogue_.isCompared(2, 1));
   EXPECT_FALSE(catalogue_.isCompared(2, 2));
   EXPECT_THAT(catalogue_.pairings(2), IsEmpty());
-  catalogue_.setCompared(2, 2, {pairingRow(2, 1)});
+  catalogue_.addPairings(2, {pairingRow(2, 1)});
+  catalogue_.setCompared(2, 2);
   ASSERT_THAT(catalogue_.pairings(1), SizeIs(1));
   EXPECT_EQ(catalogue_.pairings(1)[0].reference, 3);
 
@@ -197,12 +198,18 @@ TEST_F(CatalogueTest, FindingsLastAsLongAsTheirVersionAndTheirContents) {
   fill(3);
   const std::string record("a\0b", 3);
   for (const auto& [own, kept] : {std::pair(1, 2), {2, 1}, {1, 3}}) catalogue_.setProof(own, kept, 7, record);
-  catalogue_.setCompared(2, 1, {pairingRow(2, 1), pairingRow(1, 2)});
+  catalogue_.addPairings(1, {pairingRow(2, 1), pairingRow(1, 2)});
+  for (const ContentId content : {1, 2, 3}) catalogue_.setCompared(content, 1);
+  for (const ContentPair& pair : {ContentPair(2, 3), {3, 1}}) catalogue_.setTried(pair, 1);
   EXPECT_FALSE(catalogue_.proof(1, 2, 8));
   EXPECT_FALSE(catalogue_.proof(3, 1, 7));
   catalogue_.putName({longName(2), {}, 3});
   catalogue_.commit();
   EXPECT_FALSE(catalogue_.content(2) || catalogue_.isCompared(2, 1));
+  EXPECT_FALSE(catalogue_.isCompared(1, 1));
+  EXPECT_TRUE(catalogue_.isCompared(3, 1));
+  EXPECT_EQ(catalogue_.tried(1), (std::set<ContentPair>{{3, 1}}));
+  EXPECT_THAT(catalogue_.tried(2), IsEmpty());
   EXPECT_FALSE(catalogue_.proof(1, 2, 7) || catalogue_.proof(2, 1, 7));
   EXPECT_THAT(catalogue_.pairings(1), IsEmpty());
   EXPECT_THAT(catalogue_.proof(1, 3, 7), Optional(record));

@@ -3,11 +3,14 @@
 
 #include <cmath>
 #include <random>
+#include <set>
 
 #include "libmicc/index/index_builder.h"
+#include "libmicc/index/thumbnails.h"
 #include "libmicc/search/filmstrip.h"
 #include "libmicc/search/homography.h"
 #include "libmicc/search/searcher.h"
+#include "libmicc/search/self_join.h"
 #include "libmicc/search/stretch.h"
 #include "tests/unit/support.h"
 
@@ -52,6 +55,24 @@ struct Shot {
   bool mirrored = false;
   int seconds = 6;
 };
+
+// With the features and the thumbnails that an index has of it.
+Query storedQuery(const CodedVideo& video) {
+  Query query{video.entry, video.postings};
+  for (size_t chunk = 0; chunk < video.thumbnail_chunks.size(); ++chunk) {
+    for (const Image& picture :
+         decodeThumbnails(video.thumbnail_chunks.at(chunk)).value_or(std::vector<Image>()))
+      query.addPicture(picture);
+  }
+  return query;
+}
+
+bool isAnyVideo(VideoId) { return true; }
+
+std::vector<Searcher::BothWays> searchStored(const Searcher& searcher, const JoinQuery& query) {
+  const SelfJoin join(searcher.context(), {&query, 1}, isAnyVideo, size_t{1} << 20);
+  return searcher.searchBothWays(query.video, join.hitsOf(0), isAnyVideo);
+}
 
 class SearchOfPaintings : public testing::Test {
  protected:
@@ -125,8 +146,7 @@ TEST_F(SearchOfPaintings, AStoredVideoFindsItsMirrorImageInAnyShard) {
 TEST_F(SearchOfPaintings, TheSearchBackFindsTheSameStretchFromTheOtherSide) {
   const CodedVideo newer = coded(2, 2, 2.25, true);
   const std::vector<Searcher::BothWays> found =
-      Searcher({indexOf("x", {coded(1, 1), coded(2, 2), newer})}, quantiser_)
-          .searchBothWays({0, 2}, storedQuery(newer), [](VideoId video) { return video.video < 2; });
+      searchStored(Searcher({indexOf("x", {coded(1, 1), coded(2, 2), newer})}, quantiser_), {{0, 2}});
   ASSERT_EQ(found.size(), 1);
   EXPECT_EQ(found[0].reference, (VideoId{0, 1}));
   const Match forth = found[0].forward.value_or(Match());
@@ -142,8 +162,7 @@ TEST_F(SearchOfPaintings, APlainDuplicateIsGivenFromTheSameSideWhicheverIsTheQue
   videos[0].entry.facts.bit_rate = 1;
   const Searcher searcher({indexOf("x", videos)}, quantiser_);
   for (const uint32_t id : {0, 1}) {
-    const auto found = searcher.searchBothWays({0, id}, storedQuery(videos[id]),
-                                               [&](VideoId video) { return video.video != id; });
+    const auto found = searchStored(searcher, {{0, id}});
     ASSERT_EQ(found.size(), 1);
     EXPECT_EQ(found[0].forward.has_value(), id == 0);
     EXPECT_EQ(found[0].backward.has_value(), id == 1);
@@ -156,6 +175,42 @@ TEST_F(SearchOfPaintings, OnlyMotionTellsAnotherMomentFromACopy) {
   EXPECT_TRUE(search({index}, query).empty());
   EXPECT_EQ(search({index}, query, {.similar = true}).at(0).kind, MatchKind::kSimilar);
   EXPECT_TRUE(isCopy(search({index}, query, {.last_stage = Stage::kPictures}).at(0).kind));
+}
+
+TEST_F(SearchOfPaintings, OneOfManyCopiesMeetsOnlyTheFirstFewUnlessItsPartnersAreNamed) {
+  const std::vector<CodedVideo> copies(20, coded({{2, 2, 0, false, 3}}));
+  const Searcher searcher({indexOf("a", copies), indexOf("b", copies)}, quantiser_, {.most_copies = 3});
+  const auto partnersOf = [&](const JoinQuery& query) {
+    std::set<VideoId> partners;
+    for (const auto& found : searchStored(searcher, query)) partners.insert(found.reference);
+    return partners;
+  };
+  EXPECT_EQ(partnersOf({{1, 19}}), (std::set<VideoId>{{0, 0}, {0, 1}, {0, 2}}));
+  EXPECT_EQ(partnersOf({{0, 5}, {{0, 18}, {1, 7}}}), (std::set<VideoId>{{0, 18}, {1, 7}}));
+}
+
+TEST_F(SearchOfPaintings, AJoinSkipsDroppedVideosAndGivesTheSameHitsInAnyMemory) {
+  const CodedVideo video = coded({{2, 2, 0, false, 3}});
+  const Searcher searcher({indexOf("x", {video, video, coded(1, 1), video})}, quantiser_);
+  const std::vector<JoinQuery> queries = {{{0, 1}}, {{0, 2}}, {{0, 3}}};
+  const auto hitsOf = [&](size_t query, size_t memory) {
+    const SelfJoin join(
+        searcher.context(), queries, [](VideoId id) { return id.video > 0; }, memory);
+    std::vector<Hit> hits;
+    join.hitsOf(query)(1, hits);
+    std::multiset<std::tuple<uint32_t, uint32_t, uint32_t, float>> found;
+    for (const Hit& hit : hits) {
+      found.emplace(searcher.context().collection.locate(hit.keyframe).video.video, hit.own_place.bits(),
+                    hit.place.bits(), hit.weight);
+    }
+    return found;
+  };
+  const auto hits = hitsOf(2, size_t{1} << 26);
+  const auto isItself = [](const auto& hit) { return get<0>(hit) == 1 && get<1>(hit) == get<2>(hit); };
+  EXPECT_GE(std::ranges::count_if(hits, isItself), video.postings.read(1, 2).size());
+  EXPECT_GT(get<0>(*hits.begin()), 0);
+  EXPECT_EQ(hitsOf(2, 0), hits);
+  EXPECT_TRUE(hitsOf(0, 0).empty());
 }
 
 void expectSameRows(Match found, Match expected) {
@@ -180,7 +235,7 @@ TEST_F(SearchOfPaintings, ShortWindowsGiveTheRowsOfOneLongOne) {
   const CodedVideo query = coded({{3, 3, 0, false, 5}, {2, 2, 0, true}, {1, 1, 2, false, 18}});
   const Index index = indexOf("x", {reference, query});
   const auto isReference = [](VideoId id) { return id.video == 0; };
-  const auto whole = Searcher({index}, quantiser_).searchBothWays({0, 1}, storedQuery(query), isReference);
+  const auto whole = searchStored(Searcher({index}, quantiser_), {{0, 1}});
   const Match forward = whole.at(0).forward.value_or(Match());
   const Match backward = whole.at(0).backward.value_or(Match());
   ASSERT_EQ(forward.stretches.size(), 2);
@@ -189,7 +244,7 @@ TEST_F(SearchOfPaintings, ShortWindowsGiveTheRowsOfOneLongOne) {
     SCOPED_TRACE(seconds);
     const Searcher searcher({index}, quantiser_, {.window_seconds = seconds});
     expectSameRows(searcher.search(storedQuery(query), isReference).at(0), forward);
-    const auto both = searcher.searchBothWays({0, 1}, storedQuery(query), isReference);
+    const auto both = searchStored(searcher, {{0, 1}});
     expectSameRows(both.at(0).forward.value_or(Match()), forward);
     expectSameRows(both.at(0).backward.value_or(Match()), backward);
   }
@@ -209,7 +264,7 @@ TEST_F(SearchOfPaintings, AWindowHoldsOnlyItsOwnFramePairsAndEachSeedIsInOneWind
     }
     return slots;
   };
-  const std::vector<Span> windows = windowsOf(query, searcher.context().options);
+  const std::vector<Span> windows = windowsOf(query.entry, searcher.context().options);
   ASSERT_EQ(windows.size(), 3);
   for (int number = 0; number < 3; ++number)
     EXPECT_EQ(trueSlots(windows[number]), (std::vector{2 * number, 2 * number + 1}));

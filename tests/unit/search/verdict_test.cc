@@ -98,8 +98,9 @@ TEST(Judge, TrustsFeaturesAloneOnlyWherePicturesAreLeftOut) {
   EXPECT_DOUBLE_EQ(judge({.cosine = 0.02}, {.method = Method::kHe}).stretch.score, kCopyScore);
 }
 
-TEST(Judge, DoubtsFeaturesThatAgreeOnAnInsetTooSmallToSee) {
-  Evidence evidence{.support = 40};
+TEST(Judge, DoubtsManyFeaturesWithoutPicturesOrAFewOnAnInsetTooSmallToSee) {
+  EXPECT_TRUE(judge({.support = 40}).doubtful);
+  Evidence evidence{.support = 10};
   EXPECT_FALSE(judge(evidence).doubtful);
   evidence.stretch.transform = Homography::scaling(0.3, 0.3).m;
   EXPECT_TRUE(judge(evidence).doubtful);
