@@ -11,7 +11,8 @@ micc-dups - list groups of duplicate videos, and which to keep
 # DESCRIPTION
 
 Indexes each _PATH_ as *micc-index*(1) does, then lists the groups of duplicates
-among them, or in the whole library if there is no _PATH_. It deletes nothing.
+among them, or in the whole library if there is no _PATH_. It deletes nothing;
+*micc-tidy*(1) acts on its table.
 
 A group starts with the best copy. Every other member is a duplicate or an
 excerpt of that very file, and no file is in two groups. Links to one file are
@@ -171,9 +172,11 @@ some files could not be read. Those are never called redundant.
 ```
 micc-dups ~/Videos
 micc-dups ~/Videos | micc-report -o duplicates.html
-micc-dups --protect ~/Videos/masters --redundant -0 ~/Videos | xargs -0r rm
+micc-dups --protect ~/Videos/masters ~/Videos | micc-tidy --to ~/spare
+micc-dups --one-each --min-duration 2 clips/ > dataset.txt
 ```
 
 # SEE ALSO
 
-*micc*(7), *micc-index*(1), *micc-library*(1), *micc-query*(1), *micc-report*(1)
+*micc*(7), *micc-index*(1), *micc-library*(1), *micc-query*(1), *micc-report*(1),
+*micc-tidy*(1)

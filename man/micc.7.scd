@@ -8,7 +8,7 @@ micc - find near-duplicate videos, and say where they match
 
 MICC finds copies of a video that have been recoded, cropped, mirrored, captioned,
 filmed off a screen or cut into something else. It never changes or deletes a
-video.
+video. Only *micc-tidy*(1) moves or links one, when you tell it to.
 
 ## Everyday tools
 
@@ -26,6 +26,9 @@ video.
 
 *micc-report*(1)
 	Shows matches or groups as one HTML page.
+
+*micc-tidy*(1)
+	Moves or links spare copies, and can undo that.
 
 *micc-library*(1)
 	Lists and edits what a library holds, and checks it for damage.

@@ -1,14 +1,13 @@
 #include "libmicc/dups/belongings.h"
 
 #include <linux/limits.h>
-#include <sys/xattr.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <filesystem>
 #include <fstream>
 
 #include "libmicc/dups/escapes.h"
+#include "libmicc/io/attributes.h"
 #include "libmicc/io/error.h"
 #include "libmicc/video/file_kind.h"
 
@@ -26,10 +25,9 @@ constexpr std::string_view kSystemAttributes =
 // Folders that hold the sidecars of the videos beside them.
 constexpr std::array<std::string_view, 5> kSideFolders = {"subs", "sub", "subtitles", "metadata",
                                                           ".appledouble"};
-// Where a film has a folder to itself, media centres take these for its own, whatever it is called: the
-// first beside it, and the second in a side folder.
+// Where a film has a folder to itself, media centres take some files for its own, whatever it is called:
+// these beside it, and any subtitles in a side folder.
 constexpr std::string_view kFilmFolderFiles = "movie.nfo|movie.xml|poster.*|fanart.*";
-constexpr std::string_view kSubtitleFiles = "*.srt|*.ass|*.ssa|*.vtt|*.sub|*.idx|*.sup|*.smi";
 // Text files that refer to videos by name: checksum lists, playlists and editors' projects.
 constexpr std::string_view kListFiles =
     "*sum|*sums|*sum.txt|*sums.txt|*checksum*|md5*.txt|sha[0-9]*.txt|*hash.txt|*hashes.txt|*.md5|*.sha|"
@@ -58,16 +56,6 @@ std::vector<std::pair<std::string, std::string>> irregularSidecars(const std::st
   if (stem.starts_with("gh") || stem.starts_with("gx"))
     names.emplace_back("gl" + stem.substr(2) + ".lrv", ".lrv");
   return names;
-}
-
-// `get` is listxattr() or getxattr(), with all but the buffer given.
-template <typename Get>
-std::optional<std::string> fetchAttributeBytes(Get get) {
-  const ssize_t needed = get(nullptr, 0);
-  if (needed < 0) return std::nullopt;
-  std::string bytes(needed, '\0');
-  if (needed > 0 && get(bytes.data(), bytes.size()) != needed) return std::nullopt;
-  return bytes;
 }
 
 }  // namespace
@@ -100,20 +88,12 @@ const Belonging* findLacking(const std::vector<Belonging>& own, const std::vecto
 }
 
 std::optional<std::vector<Belonging>> readAttributes(const std::string& path) {
+  const std::optional<ExtendedAttributes> found = readExtendedAttributes(
+      path, [](const std::string& name) { return !matchesAny(kSystemAttributes, name); });
+  if (!found) return std::nullopt;
   std::vector<Belonging> attributes;
-  errno = 0;
-  const std::optional<std::string> names =
-      fetchAttributeBytes([&](char* buffer, size_t size) { return listxattr(path.c_str(), buffer, size); });
-  if (!names) return errno == ENOTSUP || errno == ENOSYS ? std::optional(attributes) : std::nullopt;
-  for (size_t start = 0; start < names->size();) {
-    const std::string name = &(*names)[start];
-    start += name.size() + 1;
-    if (matchesAny(kSystemAttributes, name)) continue;
-    const std::optional<std::string> value = fetchAttributeBytes(
-        [&](char* buffer, size_t size) { return getxattr(path.c_str(), name.c_str(), buffer, size); });
-    if (!value) return std::nullopt;
-    attributes.push_back({name, "it has an extended attribute, " + name, nullptr, *value});
-  }
+  for (const auto& [name, value] : *found)
+    attributes.push_back({name, "it has an extended attribute, " + name, nullptr, value});
   return attributes;
 }
 

@@ -13,6 +13,8 @@
 
 namespace micc {
 
+constexpr std::string_view kSubtitleFiles = "*.srt|*.ass|*.ssa|*.vtt|*.sub|*.idx|*.sup|*.smi";
+
 // A file that is read when it is first compared, and only then.
 class SidecarFile {
  public:

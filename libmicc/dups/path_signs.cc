@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "libmicc/video/walk.h"
+
 namespace micc {
 namespace {
 
@@ -27,6 +29,10 @@ constexpr PlaceKind kWastebasket = {
         ".syncarchive|lost+found|found.[0-9][0-9][0-9]",
     .nested_folders = "trash/files|trash/expunged|.sync/archive",
     .files = ".trashed-*|.fuse_hidden*|.nfs[0-9a-f]*|.smbdelete*"};
+
+constexpr PlaceKind kSetAside = {.transient = "set aside by micc-tidy",
+                                 .bound = "it has been set aside by micc-tidy",
+                                 .markers = kJournalName};
 
 constexpr PlaceKind kSnapshot = {
     .transient = "in a snapshot",
@@ -98,8 +104,8 @@ constexpr PlaceKind kDisc = {
     .markers =
         "video_ts.ifo|index.bdmv|index.bdm|mediapro.xml|discmeta.xml|lastclip.txt|assetmap|assetmap.xml"};
 
-constexpr std::array kPlaceKinds = {&kWastebasket, &kSnapshot, &kVersionStore, &kCache,
-                                    &kDownload,    &kBundle,   &kDisc};
+constexpr std::array kPlaceKinds = {&kSetAside, &kWastebasket, &kSnapshot, &kVersionStore,
+                                    &kCache,    &kDownload,    &kBundle,   &kDisc};
 
 constexpr std::string_view kScratchFolders =
     "tmp|temp|[.$#@_]tmp*|[.$#@_]temp|temporary|scratch|cache|caches|cached|trash|recycle|wastebasket|"

@@ -153,6 +153,11 @@ class Walker {
                                  : folder_paths_.insert(withoutLinks(folder.path)).second;
     if (!is_new) return;
     const std::vector<FolderEntry> entries = list(folder.path);
+    const bool named = folder.path.size() <= folder.root_length;
+    if (!named && std::ranges::binary_search(entries, kJournalName, {}, [](const FolderEntry& entry) {
+          return std::string_view(entry.name);
+        }))
+      return;
     const OpenFolder open{nanosecondsOf(status.st_mtim), &entries};
     if (!by_inode && closesLoop(open)) return;
     above_.push_back(open);

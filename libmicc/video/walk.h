@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "libmicc/io/error.h"
@@ -23,6 +24,9 @@ struct MemberRequest {
 
 // Reads the archive, and gives the members that are wanted.
 ArchiveListing selectMembers(const MemberRequest& request);
+
+// A folder that has this file holds what micc-tidy has set aside. A walk enters it only if it was named.
+constexpr std::string_view kJournalName = "micc-tidy.journal";
 
 struct WalkOptions {
   Media media = {};

@@ -5,6 +5,7 @@
 //   full:N     from the Nth call on, whatever needs room on the disk fails with ENOSPC
 //   kill:N     the process that the test started is killed just before the Nth call
 //   timer:N    it is killed N microseconds after the first call
+//   run:N      the shell runs $FAULT_COMMAND just before the Nth call
 //   errno:N    reads fail with that error number
 //   signal:N   a read raises that signal, except in the process that the test started
 //   hang:0     a read never returns, except in that process
@@ -21,6 +22,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <array>
@@ -32,6 +34,7 @@
 #include <cstdlib>
 #include <ctime>
 #include <string>
+#include <string_view>
 
 // The function that the one of the same name here stands in front of.
 #define REAL(name) reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, #name))
@@ -108,6 +111,9 @@ bool fails(const char* call, Kind kind, const std::string& path) {
     kill(main_process, SIGKILL);
     for (;;) pause();
   }
+  if (mode == "run" && count == number &&
+      system(("unset LD_PRELOAD; " + variable("FAULT_COMMAND")).c_str()) != 0)
+    abort();
   int error = kind == Kind::kRead ? errorOfRead(path) : 0;
   if (mode == "fail" && count == number) error = EIO;
   if (mode == "full" && count >= number && kind == Kind::kNeedsRoom) error = ENOSPC;
@@ -166,7 +172,8 @@ void* mmap(void* address, size_t size, int protection, int flags, int fd, off_t 
   return REAL(mmap)(address, size, protection, flags, fd, offset);
 }
 
-int fsync(int fd) { return fails("fsync", Kind::kNeedsRoom, pathOf(fd)) ? -1 : REAL(fsync)(fd); }
+// Only a power cut could tell that nothing is synced, and hundreds of runs would wait for the disk.
+int fsync(int fd) { return fails("fsync", Kind::kNeedsRoom, pathOf(fd)) ? -1 : 0; }
 
 int linkat(int from_folder, const char* from, int to_folder, const char* to, int flags) noexcept {
   return fails("link", Kind::kNeedsRoom, to) ? -1 : REAL(linkat)(from_folder, from, to_folder, to, flags);
@@ -174,6 +181,24 @@ int linkat(int from_folder, const char* from, int to_folder, const char* to, int
 
 int rename(const char* from, const char* to) noexcept {
   return fails("rename", Kind::kNeedsRoom, to) ? -1 : REAL(rename)(from, to);
+}
+
+// A test stands in for a second file system by having "elsewhere" in a folder's name.
+int renameat2(int from_folder, const char* from, int to_folder, const char* to, unsigned flags) noexcept {
+  const auto isElsewhere = [](std::string_view path) {
+    return path.find("elsewhere") != std::string_view::npos;
+  };
+  if (isElsewhere(from) != isElsewhere(to)) return errno = EXDEV, -1;
+  return fails("rename", Kind::kNeedsRoom, to) ? -1
+                                               : REAL(renameat2)(from_folder, from, to_folder, to, flags);
+}
+
+int fsetxattr(int fd, const char* name, const void* value, size_t size, int flags) noexcept {
+  return fails("setxattr", Kind::kNeedsRoom, pathOf(fd)) ? -1 : REAL(fsetxattr)(fd, name, value, size, flags);
+}
+
+int futimens(int fd, const timespec times[2]) noexcept {
+  return fails("utimens", Kind::kOther, pathOf(fd)) ? -1 : REAL(futimens)(fd, times);
 }
 
 int unlink(const char* path) noexcept {
