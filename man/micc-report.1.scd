@@ -2,7 +2,7 @@ micc-report(1)
 
 # NAME
 
-micc-report - show matches or groups of duplicates as one HTML page
+micc-report - show matches, or review groups of duplicates, in one HTML page
 
 # SYNOPSIS
 
@@ -15,7 +15,12 @@ each pair of files, the page shows a matching frame of each, both time lines wit
 the shared stretches, the facts of the files and the choice of what to keep. It
 can be filtered and sorted; _page.html#word_ opens with a filter.
 
-The page holds its pictures, loads nothing else and needs JavaScript. It shows
+A click on the frames plays the two files side by side and in step, beside their
+difference, starting where they match or where MICC saw them differ. If the
+browser cannot play them, or they are not at the same paths, it shows frames that
+are stored in the page.
+
+The page is one file that needs JavaScript, and no server or network. It holds
 full paths and frames of the videos, so mind whom you send it to.
 
 The table may be TSV, CSV or JSON Lines in UTF-8, and may have been sorted,
@@ -24,6 +29,37 @@ filtered or saved by a spreadsheet. Columns are found by name. Only *query*,
 paths count from the present folder. JSON cannot hold a name that is not UTF-8,
 so such a file gets its pictures only from TSV or CSV.
 
+# REVIEWING
+
+For a table of *micc-dups*, each file has these buttons and keys. With Shift, a key
+applies to the whole group. The buttons at the top apply to all the files that the
+filter finds. The arrow keys move, Enter compares, *u* undoes and *?* lists the keys.
+
+*Keep* (*k*)
+	It stays, and later runs do not call it redundant.
+
+*Drop* (*d*)
+	It is to be moved away. If MICC would keep it, a warning says why. The last
+	copy in a group cannot be dropped. If a file that others are redundant to is
+	dropped, those stay, unless a file with the same bytes stands in for them.
+
+*Best* (*b*)
+	It stays, and the group's first file is dropped in its place.
+
+*Not a duplicate* (*n*)
+	It stays, and is not listed with the group's kept files again.
+
+*Reset* (*r*)
+	It follows the advice of *micc-dups* again.
+
+A folder in which every video is redundant to one elsewhere is one card.
+
+The browser remembers your decisions, also for a later page in which the group
+has the same files. *Save decisions* (*s*) downloads _micc-decisions.tsv_ for
+*micc-tidy*(1). That file covers the whole page, whatever the filter shows, and
+drops the redundant files that you have not decided on too. The page itself moves
+nothing.
+
 # OPTIONS
 
 *-l*, *--library* _FOLDER_
@@ -31,8 +67,13 @@ so such a file gets its pictures only from TSV or CSV.
 	are shown by the grey thumbnails that it has stored.
 
 *--frames* _N_
-	The first _N_ pairs, 200 by default, get large frames from the files. The rest
-	get thumbnails, which keeps the page small and quick to make.
+	The first _N_ pairs, 20,000 by default, get large frames from the files, at
+	about 20 kB a pair. The rest get thumbnails, which keeps the page small and
+	quick to make.
+
+*--several* _N_
+	_N_ of those pairs, 200 by default, get frames of five moments, and the rest of
+	one. Files that browsers are unlikely to play come first.
 
 *--memory* _N_, *--timeout* _N_
 	See *micc*(7). A file that exceeds either, or crashes the decoder, is named in
@@ -44,15 +85,18 @@ so such a file gets its pictures only from TSV or CSV.
 # EXIT STATUS
 
 0 if done, with one message if some pictures could not be had; 1 if the table
-could not be read, or is empty without even a header; 2 for wrong usage.
+could not be read, or is empty without even a header; 2 for wrong usage; 3 if a
+file crashed or hung the decoder, or exceeded *--memory*. The page is then complete
+but for that file's frames.
 
 # EXAMPLES
 
 ```
 micc-dups ~/Videos | micc-report -o duplicates.html
+micc-tidy --to ~/spare ~/Downloads/micc-decisions.tsv
 micc-query clip.mp4 | micc-report -o matches.html
 ```
 
 # SEE ALSO
 
-*micc*(7), *micc-dups*(1), *micc-query*(1)
+*micc*(7), *micc-dups*(1), *micc-query*(1), *micc-tidy*(1)

@@ -25,7 +25,7 @@ video. Only *micc-tidy*(1) moves or links one, when you tell it to.
 	Lists groups of duplicates, and which to keep.
 
 *micc-report*(1)
-	Shows matches or groups as one HTML page.
+	Shows matches or groups as one HTML page, in which groups can be reviewed.
 
 *micc-tidy*(1)
 	Moves or links spare copies, and can undo that.

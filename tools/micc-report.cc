@@ -13,10 +13,12 @@ int main(int argc, char** argv) {
   Command command("micc-report", "Shows the table of micc-query or micc-dups as one HTML page.",
                   "micc-dups ~/Videos | micc-report -o duplicates.html");
   std::string table = "-";
-  int large_pairs = 200;
+  auto sharp = static_cast<int>(PictureBudget().sharp);
+  auto several = static_cast<int>(PictureBudget().several);
   command.text("TABLE", table, "", "In tsv, csv or jsonl; default: stdin");
   const LibraryOption library_option(command);
-  command.number("--frames", large_pairs, 0, INT_MAX, "Pairs that get large frames; the rest get thumbnails");
+  command.number("--frames", sharp, 0, INT_MAX, "Pairs that get large frames; the rest get thumbnails");
+  command.number("--several", several, 0, INT_MAX, "Pairs that get frames of five moments; the rest get one");
   command.takeTextOutput();
   command.takeJobs();
   command.takeWorkLimits();
@@ -30,9 +32,11 @@ int main(int argc, char** argv) {
     std::unique_ptr<Library> library;
     if (command.given("--library") || LibraryFolder{library_option.folder()}.exists())
       library = std::make_unique<Library>(library_option.folder());
-    illustrateSheet(sheet, library.get(), large_pairs, command.limits());
+    const PictureBudget budget{static_cast<size_t>(sharp), static_cast<size_t>(several)};
+    const bool all_read = illustrateSheet(sheet, library.get(), budget, command.limits());
+    findSheetFolders(sheet);
     writePage(sheet, output);
     output.commit();
-    return Outcome::kDone;
+    return all_read ? Outcome::kDone : Outcome::kSomeUnreadable;
   });
 }

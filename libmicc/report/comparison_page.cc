@@ -118,7 +118,7 @@ void writeComparisonPage(const FileComparison& comparison, const WorkLimits& lim
   std::vector<SheetRow>& rows = sheet.cards[0].rows;
   for (const auto& [times, marks] : pairs)
     rows.push_back({.file = 1, .beside = 0, .stretches = {{{times[0], times[0]}, {times[1], times[1]}}}});
-  illustrateSheet(sheet, nullptr, rows.size(), limits);
+  illustrateSheet(sheet, nullptr, {rows.size(), 0}, limits);
 
   const std::vector<Finding> findings = explain(comparison);
   output.write(kComparisonStart);
@@ -128,8 +128,8 @@ void writeComparisonPage(const FileComparison& comparison, const WorkLimits& lim
       htmlText(findings.back().note), htmlText(comparison.query.path), htmlText(comparison.reference.path)));
   for (size_t number = 0; number < rows.size(); ++number) {
     output.write(fmt::format("\n<div class=\"pair\">{}{}</div>",
-                             figureOf(sheet.pictures[rows[number].beside_picture], pairs[number].marks[0]),
-                             figureOf(sheet.pictures[rows[number].own_picture], pairs[number].marks[1])));
+                             figureOf(sheet.pictures[rows[number].moments[0].beside], pairs[number].marks[0]),
+                             figureOf(sheet.pictures[rows[number].moments[0].own], pairs[number].marks[1])));
   }
   output.write("\n<table>\n<tr><th>Stage<th>Finding<th>Value<th>Weight<th>Note\n");
   for (const auto& [stage, name, value, note, weight] : findings) {

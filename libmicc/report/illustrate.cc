@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <span>
 
+#include "libmicc/dups/folder_listing.h"
 #include "libmicc/index/thumbnails.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
@@ -68,19 +70,34 @@ class Illustrator {
     });
   }
 
-  void requestPictures(SheetRow& row, bool large) {
+  void requestPictures(SheetRow& row, bool large, bool several) {
     const SheetStretch shown = shownStretch(row);
-    double time = (shown.own.start + shown.own.end) / 2;
-    if (const std::optional<Index::Video> video = stored(row.file)) {
-      const double quarter = shown.own.length() / 4;
-      if (const auto number = nearestShown(video->entry, time, {time - quarter, time + quarter}))
-        time = video->entry.thumbnail_times[*number];
+    const bool reversed = row.edits.find("reversed") != std::string::npos;
+    const auto shareOf = [](double time, Span span) {
+      return span.length() > 0 ? std::clamp((time - span.start) / span.length(), 0.0, 1.0) : 0.5;
+    };
+    const auto inOwn = [&](double share) { return reversed ? 1 - share : share; };
+    // At a share of the stretch as the other file has it.
+    const auto add = [&](double share) {
+      const size_t beside =
+          request({row.beside, std::lerp(shown.beside.start, shown.beside.end, share), large});
+      const double time = std::lerp(shown.own.start, shown.own.end, inOwn(share));
+      row.moments.push_back(
+          {beside, row.relation == "identical" ? beside : request({row.file, time, large})});
+    };
+    // The reason gives whole seconds. A difference at the very start mostly lasts throughout.
+    constexpr double kIntoTheSecond = 0.4;
+    const double differs = row.differs_at.value_or(0) + kIntoTheSecond;
+    if (row.differs_at > 0 && shown.own.holds(differs)) {
+      add(inOwn(shareOf(differs, shown.own)));
+    } else {
+      add(shareOf(middleOf(row.beside, shown.beside), shown.beside));
     }
-    double share = shown.own.length() > 0 ? (time - shown.own.start) / shown.own.length() : 0.5;
-    if (row.edits.find("reversed") != std::string::npos) share = 1 - share;
-    row.beside_picture = request({row.beside, std::lerp(shown.beside.start, shown.beside.end, share), large});
-    row.own_picture = row.relation == "identical" ? row.beside_picture : request({row.file, time, large});
+    if (!several) return;
+    for (const double share : {0.1, 0.35, 0.65, 0.9}) add(share);
   }
+
+  bool gaveUpNone() const { return given_up_.empty(); }
 
   void makePictures() {
     Progress progress("pictures", static_cast<double>(requests_.size()));
@@ -131,13 +148,24 @@ class Illustrator {
     return library_->segments()[id->index].video(id->video);
   }
 
+  // Near the middle, and not blank. The copies of one file mostly share this picture of it.
+  double middleOf(size_t file, Span span) const {
+    const double time = (span.start + span.end) / 2;
+    const double quarter = span.length() / 4;
+    const std::optional<Index::Video> video = stored(file);
+    const auto number =
+        video ? nearestShown(video->entry, time, {time - quarter, time + quarter}) : std::nullopt;
+    return number ? video->entry.thumbnail_times[*number] : time;
+  }
+
   SheetStretch shownStretch(const SheetRow& row) const {
     if (row.stretches.empty())
       return {{0, sheet_.files[row.beside].facts.duration}, {0, sheet_.files[row.file].facts.duration}};
     return std::ranges::max(row.stretches, {}, [](const SheetStretch& one) { return one.own.length(); });
   }
 
-  size_t request(const PictureRequest& wanted) {
+  size_t request(PictureRequest wanted) {
+    wanted.time = std::round(wanted.time * 1000) / 1000;
     const auto [place, is_new] = numbers_.try_emplace(wanted, requests_.size());
     if (is_new) requests_.push_back(wanted);
     return place->second;
@@ -187,16 +215,42 @@ class Illustrator {
   std::set<size_t> given_up_;  // files that have ended a worker; each further picture might cost a time-out
 };
 
+bool browsersPlay(const SheetFile& file) {
+  return matchesAny("*.mp4|*.m4v|*.mov|*.webm", foldName(file.path)) &&
+         matchesAny("h264|vp[89]|av1", file.facts.codec);
+}
+
+std::set<const SheetRow*> rowsWithSeveralMoments(const Sheet& sheet, std::span<SheetRow*> rows, size_t most) {
+  std::vector<const SheetRow*> wanting;
+  for (const SheetRow* row : rows) {
+    if (row->relation != "identical" && !sheet.files[row->file].facts.still &&
+        !sheet.files[row->beside].facts.still)
+      wanting.push_back(row);
+  }
+  std::ranges::stable_sort(wanting, {}, [&](const SheetRow* row) {
+    return browsersPlay(sheet.files[row->file]) && browsersPlay(sheet.files[row->beside]);
+  });
+  wanting.resize(std::min(wanting.size(), most));
+  return {wanting.begin(), wanting.end()};
+}
+
 }  // namespace
 
-void illustrateSheet(Sheet& sheet, const Library* library, size_t large_pairs, const WorkLimits& limits) {
+bool illustrateSheet(Sheet& sheet, const Library* library, const PictureBudget& budget,
+                     const WorkLimits& limits) {
   Illustrator illustrator(sheet, library, limits);
   illustrator.describeFiles();
-  size_t pairs = 0;
+  std::vector<SheetRow*> rows;
   for (SheetCard& card : sheet.cards) {
-    for (SheetRow& row : card.rows) illustrator.requestPictures(row, pairs++ < large_pairs);
+    for (SheetRow& row : card.rows) rows.push_back(&row);
   }
+  const size_t sharp = std::min(rows.size(), budget.sharp);
+  const std::set<const SheetRow*> several =
+      rowsWithSeveralMoments(sheet, {rows.data(), sharp}, budget.several);
+  for (size_t i = 0; i < rows.size(); ++i)
+    illustrator.requestPictures(*rows[i], i < sharp, several.contains(rows[i]));
   illustrator.makePictures();
+  return illustrator.gaveUpNone();
 }
 
 }  // namespace micc

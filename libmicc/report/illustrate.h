@@ -7,9 +7,18 @@
 
 namespace micc {
 
-// The first `large_pairs` rows get frames from the files. Later rows, and files that are offline, get the
-// thumbnails that `library` has stored; it may be null. One message tells of files that give no picture, and
-// each file that crashes the decoder, hangs it or exceeds the limits has one of its own.
-void illustrateSheet(Sheet& sheet, const Library* library, size_t large_pairs, const WorkLimits& limits);
+// How many rows get what.
+struct PictureBudget {
+  // Frames from the files. A page with this many has 200 to 400 MB, which a browser can still open.
+  size_t sharp = 20'000;
+  // Of those, frames of several moments. Files that a browser is unlikely to play come first.
+  size_t several = 200;
+};
+
+// Rows beyond the budget, and files that are offline, get the thumbnails that `library` has stored; it may be
+// null. One message tells of files that give no picture. A file that crashes the decoder, hangs it or exceeds
+// the limits has a message of its own, and the result is then false.
+bool illustrateSheet(Sheet& sheet, const Library* library, const PictureBudget& budget,
+                     const WorkLimits& limits);
 
 }  // namespace micc

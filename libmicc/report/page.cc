@@ -2,36 +2,16 @@
 
 #include <fmt/ranges.h>
 
+#include <array>
+#include <cctype>
+#include <filesystem>
+
+#include "libmicc/io/hash.h"
 #include "libmicc/io/text.h"
 #include "libmicc/video/web_encodings.h"
 
 namespace micc {
 namespace {
-
-// What users wrote goes in only as JSON, and the script sets it as text. The policy lets nothing else run
-// or load.
-constexpr std::string_view kPageStart = R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src '{style_hash}'; script-src '{script_hash}'; base-uri 'none'; form-action 'none'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title} - MICC</title>
-<style>{style}</style>
-</head>
-<body>
-<header>
-<div><h1>{title}</h1><p id="summary" role="status"></p></div>
-<nav>
-<input id="words" type="search" placeholder="Filter by name or reason" aria-label="Filter by name or reason">
-<select id="kind" aria-label="Show"></select>
-<select id="order" aria-label="Order"></select>
-</nav>
-</header>
-<main id="cards"></main>
-<button id="more" hidden></button>
-<noscript>This page needs JavaScript to draw its {title}.</noscript>
-<script type="application/json" id="sheet">)";
 
 std::string policyHash(std::string_view text) { return "sha256-" + base64(sha256(text)); }
 
@@ -44,60 +24,108 @@ std::string pageText(std::string_view bytes) {
   return text;
 }
 
+// Keeps every byte of the name, which JSON cannot.
+std::string urlPath(const std::string& path) {
+  std::string url;
+  for (const unsigned char byte : std::filesystem::absolute(path).string()) {
+    const bool plain = std::isalnum(byte) || std::string_view("-._").find(byte) != std::string_view::npos;
+    // Two slashes at the start would name a host.
+    if (byte == '/' && url.ends_with('/')) continue;
+    url += plain || byte == '/' ? std::string(1, byte) : fmt::format("%{:02X}", byte);
+  }
+  return url;
+}
+
 std::string toJson(const SheetFile& file) {
   const VideoFacts& facts = file.facts;
   return fmt::format(
-      R"({{"path":{},"present":{},"bytes":{},"duration":{:.2f},"width":{},"height":{},"rate":{:.4g},"codec":{},)"
+      R"({{"path":{},"url":"{}","hash":"{}","present":{},"bytes":{},"duration":{:.2f},"width":{},"height":{},"rate":{:.4g},"codec":{},)"
       R"("sound":{},"subtitles":{},"still":{},"damage":{}}})",
-      pageText(file.path), file.present, file.bytes, facts.duration, facts.width, facts.height,
-      facts.frame_rate, pageText(facts.codec), facts.audio_tracks, facts.subtitle_tracks, facts.still,
-      pageText(facts.damage));
+      pageText(file.path), urlPath(file.path), file.hash ? hashText(*file.hash) : "", file.present,
+      file.bytes, facts.duration, facts.width, facts.height, facts.frame_rate, pageText(facts.codec),
+      facts.audio_tracks, facts.subtitle_tracks, facts.still, pageText(facts.damage));
 }
 
 std::string toJson(const SheetRow& row) {
+  // As the script calls them.
+  constexpr std::array<std::string_view, 4> kChoices = {"", "keep", "drop", "distinct"};
   std::vector<std::string> stretches;
   stretches.reserve(row.stretches.size());
   for (const auto& [beside, own] : row.stretches)
     stretches.push_back(fmt::format("[[{},{}],[{},{}]]", beside.start, beside.end, own.start, own.end));
+  std::vector<std::string> moments;
+  moments.reserve(row.moments.size());
+  for (const auto& [beside, own] : row.moments) moments.push_back(fmt::format("[{},{}]", beside, own));
+  const auto orNull = [](std::optional<double> value) { return value ? fmt::to_string(*value) : "null"; };
   return fmt::format(
-      R"({{"files":[{},{}],"pictures":[{},{}],"keep":{},"reason":{},"relation":{},"edits":{},"score":{},)"
-      R"("freed":{},"stretches":[{}]}})",
-      row.beside, row.file, row.beside_picture, row.own_picture, row.keep, pageText(row.reason),
-      pageText(row.relation), pageText(row.edits), row.score ? fmt::to_string(*row.score) : "null", row.freed,
-      fmt::join(stretches, ","));
+      R"({{"files":[{},{}],"moments":[{}],"redundant":{},"choice":"{}","reason":{},"relation":{},"edits":{},)"
+      R"("score":{},"differs":{},"freed":{},"stretches":[{}]}})",
+      row.beside, row.file, fmt::join(moments, ","), row.redundant,
+      kChoices.at(static_cast<size_t>(row.choice)), pageText(row.reason), pageText(row.relation),
+      pageText(row.edits), orNull(row.score), orNull(row.differs_at), row.freed, fmt::join(stretches, ","));
 }
 
-std::string toJson(const SheetCard& card) {
+// The same on any page that has the same files, with the same bytes, in one group.
+uint64_t keyOfCard(const SheetCard& card, const Sheet& sheet) {
+  const auto keyOf = [&](const SheetRow& row) {
+    const SheetFile& file = sheet.files[row.file];
+    return hashBytes(file.path, hashBytes(asBytes(file.hash.value_or(ContentHash()))));
+  };
+  uint64_t key = keyOf(card.head);
+  for (const SheetRow& row : card.rows) key += keyOf(row);
+  return key;
+}
+
+std::string toJson(const SheetCard& card, const Sheet& sheet) {
   std::vector<std::string> rows;
   rows.reserve(card.rows.size());
   for (const SheetRow& row : card.rows) rows.push_back(toJson(row));
-  return fmt::format(R"({{"label":{},"file":{},"keep":{},"reason":{},"rows":[{}]}})", pageText(card.label),
-                     card.head.file, card.head.keep, pageText(card.head.reason), fmt::join(rows, ","));
+  return fmt::format(R"({{"label":{},"key":"{:x}","file":{},"head":{},"rows":[{}]}})", pageText(card.label),
+                     keyOfCard(card, sheet), card.head.file, toJson(card.head), fmt::join(rows, ","));
+}
+
+std::string toJson(const SheetFolder& folder) {
+  return fmt::format(R"({{"path":{},"holder":{},"others":{},"files":[{}]}})", pageText(folder.held.path),
+                     pageText(folder.held.holder), folder.held.other_files, fmt::join(folder.files, ","));
 }
 
 std::string toJson(const SheetPicture& picture) {
-  return fmt::format(R"({{"time":{:.2f},"jpeg":"{}"}})", picture.time,
-                     picture.jpeg.empty() ? "" : "data:image/jpeg;base64," + base64(picture.jpeg));
+  return fmt::format(R"({{"time":{:.2f},"shown":{}}})", picture.time, !picture.jpeg.empty());
 }
 
-template <typename Item>
-void writeList(std::string_view name, const std::vector<Item>& items, Output& output) {
+template <typename Item, typename... Context>
+void writeList(std::string_view name, const std::vector<Item>& items, Output& output,
+               const Context&... context) {
   output.write(fmt::format(",\n\"{}\":[", name));
-  for (const Item& item : items) output.write((&item == items.data() ? "\n" : ",\n") + toJson(item));
+  for (const Item& item : items)
+    output.write((&item == items.data() ? "\n" : ",\n") + toJson(item, context...));
   output.write("]");
 }
 
 }  // namespace
 
+// What users wrote goes in only as JSON, and the script sets it as text. The policy in page.html lets nothing
+// else run, and nothing load but local videos and images.
 void writePage(const Sheet& sheet, Output& output) {
-  output.write(fmt::format(kPageStart, fmt::arg("title", sheet.of_groups ? "Duplicates" : "Matches"),
+  output.write(fmt::format(fmt::runtime(pageStart()),
+                           fmt::arg("title", sheet.of_groups ? "Duplicates" : "Matches"),
                            fmt::arg("style", pageStyle()), fmt::arg("style_hash", policyHash(pageStyle())),
                            fmt::arg("script_hash", policyHash(pageScript()))));
-  output.write(fmt::format(R"({{"groups":{})", sheet.of_groups));
+  output.write(fmt::format(R"(<script type="application/json" id="sheet">{{"groups":{})", sheet.of_groups));
   writeList("files", sheet.files, output);
-  writeList("cards", sheet.cards, output);
+  writeList("cards", sheet.cards, output, sheet);
+  writeList("folders", sheet.folders, output);
   writeList("pictures", sheet.pictures, output);
-  output.write(fmt::format("}}</script>\n<script>{}</script>\n</body>\n</html>\n", pageScript()));
+  output.write(fmt::format("}}</script>\n<script>{}</script>\n", pageScript()));
+  // Last, and in the order of the cards, so that the page works long before a large file has been read.
+  for (size_t number = 0; number < sheet.pictures.size(); ++number) {
+    const std::string& jpeg = sheet.pictures[number].jpeg;
+    if (jpeg.empty()) continue;
+    output.write(
+        fmt::format("<script type=\"text/plain\" id=\"picture{}\">data:image/jpeg;base64,{}</script>\n",
+                    number, base64(jpeg)));
+  }
+  output.write("</body>\n</html>\n");
 }
 
 }  // namespace micc

@@ -10,7 +10,8 @@ namespace micc {
 // The sheet must have been illustrated. The caller then commits the output.
 void writePage(const Sheet& sheet, Output& output);
 
-// page.css and page.js.
+// page.html, page.css, and the folder's scripts as one.
+std::string_view pageStart();
 std::string_view pageStyle();
 std::string_view pageScript();
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <map>
+#include <regex>
 #include <sstream>
 
 #include "libmicc/io/table_reader.h"
@@ -50,6 +52,15 @@ int64_t wholeNumber(const TableRecord& record, std::string_view column, double m
   return static_cast<int64_t>(value);
 }
 
+// As in "it has another picture at 1:02". What follows a semicolon is about the other file.
+std::optional<double> timeInReason(const std::string& reason) {
+  static const std::regex kTime(R"( at (?:(\d{1,3}):)?(\d{1,2}):(\d\d)\b)");
+  const std::string own = reason.substr(0, reason.find(';'));
+  std::smatch parts;
+  if (!std::regex_search(own, parts, kTime)) return std::nullopt;
+  return (parts[1].matched ? 3600 * std::stoi(parts[1]) : 0) + 60 * std::stoi(parts[2]) + std::stoi(parts[3]);
+}
+
 class SheetBuilder {
  public:
   void addMatch(const TableRecord& record) {
@@ -72,12 +83,11 @@ class SheetBuilder {
   void addMember(const TableRecord& record) {
     constexpr double kMostBytes = 1e15;
     constexpr double kMostSide = 1e9;
-    const std::string keep = record.word("keep");
-    if (keep != "yes" && keep != "no") record.fail("keep", "it must be yes or no");
-    const std::string_view reference = record.text("reference");
-    SheetRow row{.file = fileNumber(record.required("path")),
-                 .beside = reference.empty() ? kHead : fileNumber(reference),
-                 .keep = keep == "yes",
+    const GroupRow member = readGroupRow(record);
+    SheetRow row{.file = fileNumber(member.path),
+                 .beside = member.reference.empty() ? kHead : fileNumber(member.reference),
+                 .redundant = member.redundant,
+                 .choice = member.choice,
                  .reason = std::string(record.text("reason")),
                  .relation = record.word("relation"),
                  .edits = record.word("edits"),
@@ -85,13 +95,14 @@ class SheetBuilder {
                  .freed = wholeNumber(record, "freed", kMostBytes)};
     addStretch(record, "reference_", "", row);
     addMoreStretches(record, row);
+    row.differs_at = timeInReason(row.reason);
     SheetFile& file = sheet_.files[row.file];
+    file.hash = member.hash;
     file.bytes = wholeNumber(record, "bytes", kMostBytes);
     file.facts.duration = record.number("duration").value_or(0);
     file.facts.width = static_cast<int>(wholeNumber(record, "width", kMostSide));
     file.facts.height = static_cast<int>(wholeNumber(record, "height", kMostSide));
-    record.required("group");
-    cardFor(record.word("group")).rows.push_back(std::move(row));
+    cardFor(member.group).rows.push_back(std::move(row));
   }
 
   Sheet finish(bool of_groups) {
@@ -108,13 +119,14 @@ class SheetBuilder {
   // Rows may have been sorted, or filtered with awk.
   static void takeHead(SheetCard& card) {
     const auto head = std::ranges::min_element(
-        card.rows, {}, [](const SheetRow& row) { return std::pair(row.beside != kHead, !row.keep); });
+        card.rows, {}, [](const SheetRow& row) { return std::pair(row.beside != kHead, row.redundant); });
     if (head->beside == kHead) {
       card.head = std::move(*head);
       card.rows.erase(head);
     } else {
       card.head.file = head->beside;
     }
+    card.head.beside = card.head.file;
     for (SheetRow& row : card.rows) {
       if (row.beside == kHead) row.beside = card.head.file;
     }
@@ -147,6 +159,25 @@ Sheet readSheet(Input& input) {
   };
   return builder.finish(readTableRecords(input, kSheetLayouts, "micc-query or micc-dups", take) ==
                         kGroupsLayout);
+}
+
+void findSheetFolders(Sheet& sheet) {
+  const auto absolute = [&](size_t file) {
+    return std::filesystem::absolute(sheet.files[file].path).string();
+  };
+  std::map<std::string, std::string> stand_ins;
+  std::map<std::string, size_t> numbers;
+  for (const SheetCard& card : sheet.cards) {
+    for (const SheetRow& row : card.rows) {
+      if (!row.redundant || !sheet.files[row.file].present) continue;
+      stand_ins[absolute(row.file)] = absolute(row.beside);
+      numbers[absolute(row.file)] = row.file;
+    }
+  }
+  for (HeldFolder& held : findHeldFolders(stand_ins)) {
+    SheetFolder& folder = sheet.folders.emplace_back(SheetFolder{std::move(held), {}});
+    for (const std::string& path : folder.held.spares) folder.files.push_back(numbers.at(path));
+  }
 }
 
 }  // namespace micc

@@ -24,13 +24,13 @@ setup() {
 }
 
 # The JSON in the page on stdin.
-sheet() { sed -n '/id="sheet">/,/<\/script>/{s/.*id="sheet">//;s/<\/script>//;p}'; }
+sheet() { sed -n '/id="sheet">/,/]}<\/script>/{s/.*id="sheet">//;s/<\/script>//;p}'; }
+
+# Usage: picture NUMBER <PAGE
+picture() { sed -n "s|.*id=\"picture$1\">[^,]*,\\(.*\\)</script>|\\1|p" | base64 -d; }
 
 # Usage: picture_size NUMBER <PAGE
-picture_size() {
-  sheet | jq -r ".pictures[$1].jpeg" | cut -d, -f2 | base64 -d |
-    ffprobe -v error -show_entries stream=width,height -of csv=p=0 -
-}
+picture_size() { picture "$1" | ffprobe -v error -show_entries stream=width,height -of csv=p=0 -; }
 
 # Usage: drawn PAGE; writes what the browser draws to the file dom. Its console must stay empty.
 drawn() {
@@ -43,20 +43,21 @@ drawn() {
   grep -q "default-src 'none'" page.html
   [[ $(picture_size 0 <page.html) == 384,216 ]]
   drawn page.html
-  grep -q '1 group · 1 redundant file · ' dom
+  grep -q '1 group · 1 file to move · ' dom
   [[ $(grep -o '<img[^>]*>' dom | grep -c 'src="data:image/jpeg') == 4 && $(grep -o '<img' dom | wc -l) == 4 ]]
   [[ $(grep -o '<rect class="stretch"' dom | wc -l) == 4 ]]
   grep -qF 'script&gt;&lt;img src=x onerror=alert(1)&gt;&lt;!--&lt;script&gt;\t"caf�&amp;amp;.mp4</b>' dom
-  grep -q '480×270 · 0:04.0 · 25 fps · h264 · no sound' dom
+  sed 's/<[^>]*>//g' dom | grep '480×270 · 0:04.0 · 25 fps · h264 · no sound'
   grep -q 'It is mirrored' dom
 }
 
 @test "the two frames of a match show one moment, with or without a library" {
   micc-query "$BATS_FILE_TMPDIR/v/part.mkv" >matches.tsv
   for library in "$MICC_LIBRARY" none; do
-    grep -av script matches.tsv | MICC_LIBRARY=$library micc-report | sheet >sheet.json
+    grep -av script matches.tsv | MICC_LIBRARY=$library micc-report >page.html
+    sheet <page.html >sheet.json
     jq -e '(.pictures[1].time - .pictures[0].time - 1 | fabs) < 0.1 and (.files | map(.width)) == [320, 480]' sheet.json
-    for number in 0 1; do jq -r ".pictures[$number].jpeg" sheet.json | cut -d, -f2 | base64 -d >$number.jpg; done
+    for number in 0 1; do picture $number <page.html >$number.jpg; done
     ff -i 0.jpg -i 1.jpg -lavfi '[1]scale=320:180[b];[0][b]ssim=f=ssim' -f null -
     awk -F'All:' '{ exit !($2 + 0 > 0.7) }' ssim
   done
@@ -71,7 +72,7 @@ drawn() {
 }
 
 @test "offline files and rows past --frames get stored thumbnails" {
-  micc-report --frames 1 "$GROUPS_TSV" >page.html
+  micc-report --frames 1 --several 0 "$GROUPS_TSV" >page.html
   [[ $(picture_size 0 <page.html) == 384,216 && $(picture_size 3 <page.html) == ??,?? ]]
   mkdir v
   cp "$BATS_FILE_TMPDIR"/v/{a.mp4,part.mkv} v
@@ -80,7 +81,7 @@ drawn() {
   quietly micc-report -l own groups.tsv -o page.html
   [[ $(picture_size 1 <page.html) == ??,?? ]]
   sheet <page.html | jq -e '.files | all(.present == false and .codec == "h264")'
-  fails_with 0 '2 of 2 pictures are missing' micc-report groups.tsv -o page.html
+  fails_with 0 '2 of 2 pictures are missing' micc-report --several 0 groups.tsv -o page.html
 }
 
 @test "5,000 groups open, and can be filtered, sorted and paged" {
@@ -103,17 +104,47 @@ set("order", "Most space first");
 END
   drawn 'page.html#COPY432'
   same_text "$(sed -n 's/<title>\(.*\)<\/title>/\1/p' dom | tr '|' '\n')" 'Duplicates - MICC' \
-    '11 of 5,000 groups · 5 redundant files · 21.6 kB to free,11,432' \
-    '5,000 groups · 2,500 redundant files · 6.3 MB to free,25,1' \
-    '5,000 groups · 2,500 redundant files · 6.3 MB to free,50,1' \
-    '2,500 of 5,000 groups · 2,500 redundant files · 6.3 MB to free,25,1' \
-    '2,500 of 5,000 groups · 2,500 redundant files · 6.3 MB to free,25,4999'
+    '11 of 5,000 groups · 2,500 files to move · 6.3 MB to free,11,432' \
+    '5,000 groups · 2,500 files to move · 6.3 MB to free,25,1' \
+    '5,000 groups · 2,500 files to move · 6.3 MB to free,50,1' \
+    '2,500 of 5,000 groups · 2,500 files to move · 6.3 MB to free,25,1' \
+    '2,500 of 5,000 groups · 2,500 files to move · 6.3 MB to free,25,4999'
+}
+
+@test "a file that crashes the decoder is named, and the status says so" {
+  fails_with 3 'part.mkv: the decoder crashed' with_fault signal:11 part.mkv micc-report "$GROUPS_TSV" -o page.html
+  [[ $(picture_size 0 <page.html) == 384,216 ]]
+}
+
+@test "from groups through clicks, keys and saved decisions to micc-tidy, and back to the same bytes" {
+  export MICC_LIBRARY=$PWD/lib
+  mkdir -p v/{film,home,home-backup,pair}
+  make_clip 1 4 v/film/a.mp4
+  ff -i v/film/a.mp4 -ss 2 -crf 30 v/film/cut.mp4
+  ff -i v/film/a.mp4 -vf hflip -q:v 12 v/film/mirror.avi
+  cp v/film/a.mp4 v/film/$'twin\t"caf\xe9 #?%.mp4'
+  for number in 2 3 4; do make_clip $number 1 v/home/$number.mp4; done
+  mv v/home/4.mp4 v/pair
+  cp v/pair/4.mp4 v/pair/5.mp4
+  echo Hello >v/home/2.srt
+  cp v/home/* v/home-backup
+  state() { find v -type f -printf '%p %m %T@ ' -exec md5sum {} \; | LC_ALL=C sort; }
+  before=$(state)
+  micc-dups v | micc-report -o page.html
+  PYTHONPATH=$ROOT/tests/bench python3 -B "$BATS_TEST_DIRNAME/review.py" 3>&-
+
+  fails_with 0 '1 file that MICC would keep went' micc-tidy --to spare <micc-decisions.tsv
+  same_text "$(find "spare$PWD/v" -type f -printf '%P\n' | LC_ALL=C sort)" film/cut.mp4 $'film/twin\t"caf\xe9 #?%.mp4' \
+    home-backup/2.mp4 home-backup/2.srt pair/4.mp4
+  same_text "$(micc-dups | cut -f 2,4)" $'keep\treason' $'yes\tthe others look like copies by their paths' $'yes\tyou chose to keep it'
+  quietly micc-tidy --undo spare/micc-tidy.journal
+  same_text "$(state)" "$before"
 }
 
 @test "a bad table is named with its cause, and gives no page" {
   : >empty.tsv
   fails_with 1 'empty.tsv: empty' micc-report empty.tsv -o page.html
-  head -c -30 "$GROUPS_TSV" >cut.tsv
+  head -c -60 "$GROUPS_TSV" >cut.tsv
   fails_with 1 'cut.tsv: line 4: the header has' micc-report cut.tsv -o page.html
   fails_with 1 'a.mp4: not UTF-8 text' micc-report "$BATS_FILE_TMPDIR/v/a.mp4" -o page.html
   fails_with 1 'typo: no library here' micc-report -l typo "$GROUPS_TSV" -o page.html

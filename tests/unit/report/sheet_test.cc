@@ -69,6 +69,14 @@ TEST(Sheet, AGroupFindsItsHeadAfterSortingOrFiltering) {
   }
 }
 
+TEST(Sheet, AReasonGivesTheTimeOfItsOwnDifference) {
+  const Sheet sheet = sheetOf(
+      "group,keep,path,reason\n1,yes,a,\n1,yes,b,it has other sound at 1:02:03\n"
+      "1,yes,c,\"it has subtitles; the other has a mark at 0:07\"\n");
+  EXPECT_EQ(sheet.cards.at(0).rows.at(0).differs_at, 3723);
+  EXPECT_EQ(sheet.cards.at(0).rows.at(1).differs_at, std::nullopt);
+}
+
 TEST(Sheet, AnyNameComesBackFromEachFormatAndAddsNoMarkup) {
   constexpr std::string_view kLetters = "\t\n\r\\\",;'=-@ <>/tn&";
   const TestFolder folder;
