@@ -18,7 +18,7 @@ MICC_CXXFLAGS := -std=c++20 -Wall -Wextra -Wshadow $(if $(WERROR),-Werror) -pthr
 VECTORISE := -ftree-vectorize -fvect-cost-model=dynamic
 PKG_CONFIG ?= pkg-config
 PACKAGES := libavformat libavcodec libswscale libswresample libavutil sqlite3 libhwy protobuf-lite libzstd \
-  libxxhash libarchive fmt libpng mount eigen3
+  libxxhash libarchive fmt libpng libheif mount eigen3
 # pkg-config is asked only when a recipe runs, because `make demo` may have to install it first.
 MICC_CPPFLAGS = -I. -isystem $(BUILD)/gen $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
 # With --as-needed, a tool loads only the libraries that it calls.

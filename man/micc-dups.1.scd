@@ -40,8 +40,13 @@ one. Doubt keeps the file, and *reason* says what each of the two has.
   file, and is no better. The pictures and the sound show which copy is the
   better, whatever the headers say.
 
-So a dub, a captioned, watermarked, cropped or mirrored copy and a still image
-are all kept. An excerpt is kept too, unless you give *--excerpts*.
+So a dub and a captioned, watermarked, cropped or mirrored copy are all kept. An
+excerpt is kept too, unless you give *--excerpts*.
+
+With *--media image*, photos are grouped and proved in the same way. A
+messenger's recompression is redundant. An edit is kept, and so is a file with
+its own EXIF tags, gain map or motion video. Two shots of a burst are not a
+group, and neither are a photo and its captioned copy.
 
 # WHAT CANNOT BE PROVED
 

@@ -122,14 +122,14 @@ void SidecarFinder::readList(const ListedName& list) {
   }
 }
 
-// Needs no knowledge of the format: a name runs from one delimiter to another, and has a video's extension.
+// Needs no knowledge of the format: a name runs from one delimiter to another, and has a medium's extension.
 void SidecarFinder::noteMentions(const ListedName& list, std::string_view text) {
   constexpr std::string_view kDelimiters = " \t\r\"'<>/\\*=()?,:;|#";
   const std::string line = ' ' + foldName(text) + ' ';
   const std::string_view all = line;
   for (size_t word = 1, end = 0; word < all.size(); word = end + 1) {
     end = all.find_first_of(kDelimiters, word);
-    if (kindOfName(all.substr(word, end - word)) != NameKind::kVideo) continue;
+    if (!isNamedLike({.image = true, .sound = true}, all.substr(word, end - word))) continue;
     for (size_t start = word; start > 0 && end - start <= NAME_MAX; --start) {
       if (kDelimiters.find(all[start - 1]) == std::string_view::npos) continue;
       for (const ListedName& video : folder_.named(all.substr(start, end - start))) {
@@ -164,8 +164,7 @@ std::vector<Belonging> SidecarFinder::find(const std::string& name) {
   const auto take = [&](const FolderListing& folder, const ListedName& entry, const std::string& role) {
     if (!taken.insert(&entry).second) return;
     const std::string path = folder.pathOf(entry.name);
-    const bool photo =
-        kindOfName(entry.name) == NameKind::kStill || matchesAny("*.hei[cf]|*.dng", entry.folded);
+    const bool photo = kindOfName(entry.name) == NameKind::kStill || entry.folded.ends_with(".dng");
     found.push_back({role,
                      (photo ? "it has a companion picture, " : "it has a sidecar, ") +
                          path.substr(folder_.pathOf("").size()),
@@ -177,6 +176,7 @@ std::vector<Belonging> SidecarFinder::find(const std::string& name) {
         if (&folder == &folder_ && entry.name == name) continue;
         // The two halves of a Live Photo are each other's companions.
         if (isVideoName(entry.folded) && !(is_still && stemOf(entry.folded) == stem)) continue;
+        if (is_still && kindOfName(entry.name) == NameKind::kStill && !entry.name.starts_with("._")) continue;
         const size_t length = entry.folded.starts_with(folded) ? folded.size() : stem.size();
         if (belongsToLongerName(entry.folded, length)) continue;
         if (separator == '.' || !isFolder(folder.pathOf(entry.name)))

@@ -29,8 +29,8 @@ VideoId partnerOf(VideoId video, const FoundPair& pair) {
 CloserLook::CloserLook(const Library& library, const Searcher& searcher, const WorkLimits& limits)
     : library_(library),
       searcher_(library.segments(), searcher.context().quantiser, closerOptions(searcher.context().options)),
-      decoder_(library.vocabulary(), {library.settings(), SearchOptions().coding(), {Device::kCpu}}, limits) {
-}
+      decoder_(library.vocabulary(), {library.settings(), SearchOptions().coding(), {Device::kCpu}}, limits),
+      photo_look_(library, searcher.context().collection, limits) {}
 
 std::optional<VideoId> CloserLook::videoToDecode(const FoundPair& pair) const {
   const Searcher::BothWays& found = pair.found;
@@ -58,11 +58,9 @@ struct CloserLook::Look {
 };
 
 std::optional<std::vector<Match>> CloserLook::searchFile(const Look& look) {
-  const std::vector<LibraryFile> files = library_.references(look.video, "");
-  const auto file = std::ranges::find(files, library_.content(look.video),
-                                      [&](const LibraryFile& one) { return library_.contentAt(one.path); });
-  if (file == files.end()) return std::nullopt;
-  const DecodedQuery decoded = decoder_.decode(file->path);
+  const std::optional<std::string> path = library_.presentPath(look.video);
+  if (!path) return std::nullopt;
+  const DecodedQuery decoded = decoder_.decode(*path);
   if (!decoded.query) return std::nullopt;
   return searcher_.search(*decoded.query, [&](VideoId other) {
     return look.pairs.contains(other) || (look.has_inset && other != look.video && library_.content(other));
@@ -74,7 +72,7 @@ void CloserLook::revise(std::vector<FoundPair>& pairs) {
   for (size_t number = 0; number < pairs.size(); ++number) {
     const FoundPair& pair = pairs[number];
     const std::optional<VideoId> video = videoToDecode(pair);
-    if (!video) continue;
+    if (!video || photo_look_.concerns(pair)) continue;
     Look& look = by_video.try_emplace(*video, Look{*video}).first->second;
     look.pairs[partnerOf(*video, pair)] = number;
     look.has_inset |= isSmallInset(pair.found.area);
@@ -92,6 +90,7 @@ void CloserLook::revise(std::vector<FoundPair>& pairs) {
     }
     for (const Match& match : *look.matches) pairs.push_back({look.video, {match.reference, match, {}}});
   }
+  photo_look_.revise(pairs);
 }
 
 }  // namespace micc

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "libmicc/dups/photo_look.h"
 #include "libmicc/library/library.h"
 #include "libmicc/query/decode.h"
 #include "libmicc/search/searcher.h"
@@ -37,6 +38,7 @@ class CloserLook {
   const Library& library_;
   Searcher searcher_;
   QueryDecoder decoder_;
+  PhotoLook photo_look_;
 };
 
 }  // namespace micc

@@ -104,8 +104,13 @@ constexpr PlaceKind kDisc = {
     .markers =
         "video_ts.ifo|index.bdmv|index.bdm|mediapro.xml|discmeta.xml|lastclip.txt|assetmap|assetmap.xml"};
 
-constexpr std::array kPlaceKinds = {&kSetAside, &kWastebasket, &kSnapshot, &kVersionStore,
-                                    &kCache,    &kDownload,    &kBundle,   &kDisc};
+constexpr PlaceKind kArtwork = {
+    .transient = "",
+    .bound = "players look for a picture of this name",
+    .files = "cover.[jpw][pne]*|folder.[jpw][pne]*|front.[jpw][pne]*|albumart*.jpg"};
+
+constexpr std::array kPlaceKinds = {&kArtwork, &kSetAside, &kWastebasket, &kSnapshot, &kVersionStore,
+                                    &kCache,   &kDownload, &kBundle,      &kDisc};
 
 constexpr std::string_view kScratchFolders =
     "tmp|temp|[.$#@_]tmp*|[.$#@_]temp|temporary|scratch|cache|caches|cached|trash|recycle|wastebasket|"

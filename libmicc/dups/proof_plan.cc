@@ -10,6 +10,8 @@ namespace {
 // A decoder's reference frames, the frames in hand, and the sums over them.
 constexpr int64_t kProofBytesPerPixel = 45;
 constexpr int64_t kBytesPerThreadPixel = 4;
+// A photo as it is decoded, and as it is laid on the other.
+constexpr int64_t kPhotoBytesPerPixel = 12;
 // Packets that wait to be decoded, and sound.
 constexpr int64_t kMostPacketBytes = int64_t{32} << 20;
 constexpr int64_t kLeastFileBytes = int64_t{4} << 20;
@@ -24,7 +26,8 @@ int64_t areaOf(const VideoFacts& facts) { return int64_t{facts.width} * facts.he
 
 int64_t memoryFor(const LibraryFile& file, const VideoFacts& facts, int threads) {
   return kLeastFileBytes + std::min(file.stamp.size, kMostPacketBytes) +
-         areaOf(facts) * (kProofBytesPerPixel + kBytesPerThreadPixel * threads);
+         areaOf(facts) *
+             (facts.still ? kPhotoBytesPerPixel : kProofBytesPerPixel + kBytesPerThreadPixel * threads);
 }
 
 // Most copies start with the kept file's first frame, and the search's offset is then only noise.
@@ -90,6 +93,7 @@ ProofPlan planProofs(const std::vector<ProofQuestion>& questions, int64_t memory
         plan.questions.back().size() == kMostCopiesInJob) {
       proto::ProofJob& job = plan.jobs.emplace_back();
       job.set_kept(question.kept.path);
+      job.set_photos(question.kept_facts.still);
       if (question.depth == ProofDepth::kSample) job.set_sample_time(sampleTime(question));
       plan.questions.emplace_back();
       used = memoryFor(question.kept, question.kept_facts, most_threads);

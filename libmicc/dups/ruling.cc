@@ -45,7 +45,7 @@ std::string_view pictureObstacle(const FilePair& pair) {
   constexpr double kSameShape = 0.98;
   const VideoFacts& own = pair.own.content.facts;
   const VideoFacts& kept = pair.kept.content.facts;
-  if (own.still || kept.still) return "it is a still image";
+  if (own.still != kept.still) return own.still ? "it is a still image" : "the other is a still image";
   const double wider = (1.0 * own.width / own.height) / (1.0 * kept.width / kept.height);
   const bool reshaped = std::min(wider, 1 / wider) < kSameShape;
   const Edits& edits = pair.pairing->longest().edits;
@@ -98,7 +98,7 @@ std::optional<Comparison> quickComparison(const FilePair& pair, const Prover& pr
   const VideoFacts& kept = pair.kept.content.facts;
   const bool alike = own.codec == kept.codec && own.width == kept.width && own.height == kept.height &&
                      std::abs(own.bit_rate - kept.bit_rate) <= kSameBitRate * kept.bit_rate;
-  return prover(pair, alike ? ProofDepth::kWhole : ProofDepth::kSample);
+  return prover(pair, alike || own.still ? ProofDepth::kWhole : ProofDepth::kSample);
 }
 
 Ruling ruleOn(const FilePair& pair, bool excerpts, const Prover& prover) {

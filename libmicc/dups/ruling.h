@@ -33,7 +33,7 @@ using Prover = std::function<std::optional<Comparison>(const FilePair&, ProofDep
 bool canBeCompared(const FilePair& pair);
 
 // As the prover's sample. Files that seem to have the same packets are compared whole, which needs no
-// decoding.
+// decoding, and so are photos.
 std::optional<Comparison> quickComparison(const FilePair& pair, const Prover& prover);
 
 struct Ruling {

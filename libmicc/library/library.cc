@@ -95,4 +95,11 @@ std::vector<LibraryFile> Library::references(VideoId video, const std::string& q
   return joinNames(names);
 }
 
+std::optional<std::string> Library::presentPath(VideoId video) const {
+  for (const LibraryFile& file : references(video, "")) {
+    if (contentAt(file.path) == content(video)) return file.path;
+  }
+  return std::nullopt;
+}
+
 }  // namespace micc

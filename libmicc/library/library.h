@@ -38,6 +38,9 @@ class Library {
   // pair is ignored.
   std::vector<LibraryFile> references(VideoId video, const std::string& query_path) const;
 
+  // A file that still has the video's bytes, if there is one.
+  std::optional<std::string> presentPath(VideoId video) const;
+
   const Catalogue& catalogue() const;
 
  private:

@@ -214,9 +214,7 @@ Inventory takeInventory(const ProofInput& file) {
     tally(track->first).add({.bytes = bytes, .hidden = true, .side_data = {}, .events = {}});
   };
   StructureWalk walk{whole, items, content.origin, delivered, addUndelivered};
-  // These stills are one packet, which is sifted.
-  const bool walked =
-      content.format == "jpeg_pipe" || content.format == "png_pipe" || walkStructure(content.format, walk);
+  const bool walked = walkStructure(content.format, walk);
 
   std::map<uint64_t, uint64_t> alike;
   for (const auto& [number, track] : content.tracks) {
@@ -224,8 +222,8 @@ Inventory takeInventory(const ProofInput& file) {
       tally(number).finish(inventory, alike);
   }
   // Only an identical file is known to have what cannot be told apart.
-  const std::string_view doubt = content.damaged || walk.damaged ? kDamagedPart
-                                 : !walked ? "a container whose bytes cannot be accounted for"
+  const std::string_view doubt = content.damaged || walk.damaged  ? kDamagedPart
+                                 : !walked                        ? kUnknownContainer
                                  : walk.payload > delivered_bytes ? kUnusedData
                                                                   : "";
   if (!doubt.empty()) items.addHash(doubt, whole.hash(1));

@@ -16,6 +16,7 @@ namespace micc {
 // Phrases that several formats need.
 constexpr std::string_view kExtraData = "extra data";
 constexpr std::string_view kDamagedPart = "a damaged or missing part";
+constexpr std::string_view kUnknownContainer = "a container whose bytes cannot be accounted for";
 constexpr std::string_view kUnusedData = "data that none of its tracks uses";
 constexpr std::string_view kBinaryTags = "tags that are not text";
 constexpr std::string_view kDataTrack = "a data track";

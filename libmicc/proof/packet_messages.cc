@@ -15,24 +15,22 @@ constexpr uint64_t kMostPlainMessageBytes = 49;
 constexpr size_t kUuidBytes = 16;
 
 // What coders write about themselves.
-constexpr const char* kCoderNotes[] = {
-    "x264 - core *",        "x265 (build *", "Zencoder Video Encoding System",
-    "Lavc[0-9]*",           "Lavc",          "XviD[0-9][0-9][0-9][0-9]*",
-    "DivX[0-9][0-9][0-9]*", "CS=ITU601",     "ffmpeg"};
+constexpr const char* kCoderNotes[] = {"x264 - core *",
+                                       "x265 (build *",
+                                       "Zencoder Video Encoding System",
+                                       "Lavc[0-9]*",
+                                       "Lavc",
+                                       "XviD[0-9][0-9][0-9][0-9]*",
+                                       "DivX[0-9][0-9][0-9]*",
+                                       "CS=ITU601",
+                                       "ffmpeg",
+                                       "CREATOR: gd-jpeg v1.0 (using IJG JPEG v*), *quality*"};
 constexpr size_t kMostCoderNoteBytes = 4096;
 // Apple's coder writes a few bytes of its state after this.
 constexpr auto kAppleCoder = "\x47\x56\x4a\xdc\x5c\x4c\x43\x3f\x94\xef\xc5\x11\x3c\xd1\x43\xa8"sv;
 constexpr size_t kMostAppleBytes = 40;
 // AVCHD
 constexpr auto kCamcorder = "\x17\xee\x8c\x60"sv;
-
-bool isCoderNote(ByteCursor note) {
-  if (note.size() > kMostCoderNoteBytes) return false;
-  std::string text = note.text();
-  text.erase(text.find_last_not_of('\0') + 1);
-  return std::ranges::all_of(text, [](char each) { return each >= ' ' && each <= '~'; }) &&
-         matchesAny(text, kCoderNotes);
-}
 
 // Without the 3 that follows each two zeros.
 std::string unescapedUnit(std::string_view unit) {
@@ -49,6 +47,14 @@ uint64_t messageNumber(ByteCursor& bytes) {
 }
 
 }  // namespace
+
+bool isCoderNote(ByteCursor note) {
+  if (note.size() > kMostCoderNoteBytes) return false;
+  std::string text = note.text();
+  text.erase(text.find_last_not_of("\0\n"sv) + 1);
+  return std::ranges::all_of(text, [](char each) { return each >= ' ' && each <= '~'; }) &&
+         matchesAny(text, kCoderNotes);
+}
 
 void PacketSifter::siftMessages(std::string_view unit) {
   const std::string plain = unescapedUnit(unit);
@@ -117,45 +123,4 @@ void PacketSifter::siftUserData(ByteCursor data) {
 }
 
 // ITU-T T.81 annex B.
-void addJpegItems(ByteCursor picture, Items& items) {
-  constexpr unsigned kEnd = 0xd9;
-  constexpr unsigned kScan = 0xda;
-  constexpr unsigned kFirstApplication = 0xe0;
-  constexpr size_t kMostFormatNoteBytes = 14;
-  const std::string_view all = picture.peek(picture.size());
-  for (picture.skip(2); !picture.empty();) {
-    if (picture.byte() != 0xff) throw MalformedBytes();
-    if (picture.startsWith("\xff")) continue;
-    const unsigned marker = picture.byte();
-    if (marker == kEnd) break;
-    const ByteCursor segment = picture.take(picture.bigEndian(2) - 2);
-    const bool names_format =
-        segment.size() <= kMostFormatNoteBytes &&
-        (segment.startsWith("JFIF") || segment.startsWith("AVI1") || segment.startsWith("Adobe"));
-    if (marker >= kFirstApplication && !names_format && !isCoderNote(segment))
-      items.addUnlessBlank(segment, segment.startsWith("Exif")   ? "EXIF tags"
-                                    : segment.startsWith("ICC_") ? kColourProfile
-                                                                 : kFrameData);
-    if (marker != kScan) continue;
-    // In a scan, 0xFF is followed by a zero or by the number of a restart.
-    size_t end = all.find('\xff', picture.position());
-    while (end < all.size() - 1 && (all[end + 1] == 0 || (all[end + 1] & 0xf8) == 0xd0))
-      end = all.find('\xff', end + 2);
-    picture.takeUpTo(end - picture.position());
-  }
-  items.addUnlessBlank(picture, kFrameData);
-}
-
-void addPngItems(ByteCursor picture, Items& items) {
-  constexpr const char* kPlainChunks[] = {"IHDR", "PLTE", "IDAT", "IEND", "tRNS", "pHYs",
-                                          "sRGB", "gAMA", "cHRM", "sBIT", "bKGD"};
-  picture.skip(8);
-  for (std::string type; type != "IEND"; picture.skip(4)) {
-    const ByteCursor chunk = picture.take(4 + picture.bigEndian(4));
-    type = chunk.peek(4);
-    if (!matchesAny(type, kPlainChunks)) items.add(type == "iCCP" ? kColourProfile : kExtraData, chunk);
-  }
-  items.addUnlessBlank(picture);
-}
-
 }  // namespace micc

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "libmicc/proof/photo_bytes.h"
 #include "libmicc/video/nal_units.h"
 
 namespace micc {
@@ -107,8 +108,8 @@ uint64_t PacketSifter::sift(std::string_view packet, double time) {
       siftAac(packet);
     } else {
       addCoded(packet);
-      if (codec_ == "mjpeg") addJpegItems(packet, items_);
-      if (codec_ == "png") addPngItems(packet, items_);
+      if (codec_ == "mjpeg") siftJpeg(packet, items_);
+      if (codec_ == "png") siftPng(packet, items_);
       if (codec_ == "dts") extended_ |= packet.find("\x64\x58\x20\x25") != std::string_view::npos;
     }
   } catch (const MalformedBytes&) {

@@ -50,8 +50,7 @@ class PacketSifter {
   double time_ = 0;
 };
 
-// The segments of a JPEG picture and the chunks of a PNG one, apart from those that code its pixels.
-void addJpegItems(ByteCursor picture, Items& items);
-void addPngItems(ByteCursor picture, Items& items);
+// Whether a text is what some coder writes about itself.
+bool isCoderNote(ByteCursor note);
 
 }  // namespace micc

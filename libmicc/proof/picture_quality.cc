@@ -16,6 +16,14 @@ constexpr int kFramesPerPart = 12;
 // The edges of a coder's blocks add up to this much to the finest detail.
 constexpr double kMostBlockiness = 1.15;
 
+int64_t pixelsOf(const CanvasLayout& layout) { return int64_t{layout.size.width} * layout.size.height; }
+
+double leastLead(const std::vector<Lineage>& lineages, Advantage (Lineage::*side)() const) {
+  return std::min((lineages.front().*side)().lead, (lineages.back().*side)().lead);
+}
+
+}  // namespace
+
 // The pixels alone cannot tell detail that a coder took from one file from detail that a filter added to the
 // other. But a coder takes it to save bits, and leaves noise in its place. A recode that saved few bits has
 // noise of its own, and one that spent many has a lead far beyond the noise, or none to speak of.
@@ -27,14 +35,6 @@ bool isCodingLoss(const Advantage& kept, double bit_share) {
   return bit_share < kMostBitShare && kept.lead < kMostLead && kept.loss > kLeastLoss &&
          kept.gain < kMostGain;
 }
-
-int64_t pixelsOf(const CanvasLayout& layout) { return int64_t{layout.size.width} * layout.size.height; }
-
-double leastLead(const std::vector<Lineage>& lineages, Advantage (Lineage::*side)() const) {
-  return std::min((lineages.front().*side)().lead, (lineages.back().*side)().lead);
-}
-
-}  // namespace
 
 QualityMeter::QualityMeter(const Frame& own, const Frame& kept, Framing framing) {
   const CanvasLayout here = gridOf(own, kept, framing).own;

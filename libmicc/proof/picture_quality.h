@@ -20,6 +20,9 @@ struct Quality {
   bool isChild() const { return lesser && !maybe_filtered; }
 };
 
+// Whether a coder explains what the kept picture has over a copy with this share of its bits.
+bool isCodingLoss(const Advantage& kept, double bit_share);
+
 // Files of different sizes are compared at both. One is the better only if it is so at each, since scaling
 // alone can make either look sharper at one of them.
 class QualityMeter {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "libmicc/proof/inventory.h"
+#include "libmicc/proof/photo_proof.h"
 #include "libmicc/proof/sound_proof.h"
 #include "proto/proof.pb.h"
 
@@ -114,7 +115,10 @@ proto::ProofAnswer runProof(const proto::ProofJob& job,
         {input(copy.path(), copy.offset()), {copy.kept_width(), copy.kept_height()}, copy.bit_share()});
 
   proto::ProofAnswer answer;
-  if (job.has_sample_time()) {
+  if (job.photos()) {
+    for (const Comparison& comparison : comparePhotos(kept, copies))
+      *answer.add_comparisons() = toProto(comparison);
+  } else if (job.has_sample_time()) {
     for (const Quality& quality : sampleQuality(kept, copies, job.sample_time(), job.threads()))
       *answer.add_comparisons() = toProto(Comparison{.picture = quality, .lead = quality.lead});
   } else {

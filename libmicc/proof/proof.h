@@ -16,7 +16,7 @@ class ProofJob;
 }  // namespace proto
 
 // Raise it with any change that could alter a comparison: libraries then make theirs again.
-constexpr int kProofVersion = 6;
+constexpr int kProofVersion = 7;
 
 // One copy beside the kept file. A sample has only `picture` and `lead`.
 struct Comparison {

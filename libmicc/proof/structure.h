@@ -62,6 +62,9 @@ struct ContainerPart {
   bool cut = false;  // it claims more bytes than there are
 };
 
+// A box of MP4 or HEIF.
+ContainerPart splitBox(ByteCursor& bytes);
+
 // Consumes as much of a part's body as it understands. What it leaves is an item, unless it is blank.
 using PartReader = std::function<void(ByteCursor& body)>;
 

@@ -17,17 +17,6 @@ constexpr size_t kMostMediaBoxes = 1 << 20;
 // QuickTime leaves this at the start of its media data.
 constexpr auto kSpareHeader = "\0\0\0\x08wide\0\0\0\0mdat"sv;
 
-ContainerPart splitBox(ByteCursor& bytes) {
-  const uint64_t available = bytes.size();
-  uint64_t size = bytes.bigEndian(4);
-  std::string id = bytes.take(4).text();
-  if (size == 0 && id != "mdat") throw MalformedBytes();
-  if (size < 2) size = size == 0 ? available : bytes.bigEndian(8);
-  const uint64_t head = available - bytes.size();
-  if (size < head) throw MalformedBytes();
-  return {std::move(id), bytes.takeUpTo(size - head), size > available};
-}
-
 // Fields whose size follows from the box's version.
 PartReader versioned(uint64_t first, uint64_t second) {
   return [=](ByteCursor& body) { body.takeUpTo(body.startsWith("\1") ? second : first); };
@@ -250,6 +239,17 @@ class Mp4Walker {
 };
 
 }  // namespace
+
+ContainerPart splitBox(ByteCursor& bytes) {
+  const uint64_t available = bytes.size();
+  uint64_t size = bytes.bigEndian(4);
+  std::string id = bytes.take(4).text();
+  if (size == 0 && id != "mdat") throw MalformedBytes();
+  if (size < 2) size = size == 0 ? available : bytes.bigEndian(8);
+  const uint64_t head = available - bytes.size();
+  if (size < head) throw MalformedBytes();
+  return {std::move(id), bytes.takeUpTo(size - head), size > available};
+}
 
 void walkMp4(StructureWalk& walk) { Mp4Walker(walk).run(); }
 

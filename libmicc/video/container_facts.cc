@@ -50,7 +50,8 @@ bool isCutShort(const Demuxer& demuxer, double declared) {
 VideoFacts containerFacts(const Demuxer& demuxer, AVStream* picture, bool one_frame) {
   VideoFacts facts;
   if (picture) {
-    facts.codec = avcodec_get_name(picture->codecpar->codec_id);
+    facts.codec =
+        demuxer.unpackedCodec() ? demuxer.unpackedCodec() : avcodec_get_name(picture->codecpar->codec_id);
     const bool image_format = demuxer.is("gif") || demuxer.is("apng") || demuxer.is("mjpeg") ||
                               (demuxer.is("mov") && !hasVideoSignature(demuxer.head()));
     facts.still = demuxer.isStill() || (image_format && one_frame);

@@ -7,6 +7,8 @@
 
 #include "libmicc/io/records.h"
 #include "libmicc/video/file_kind.h"
+#include "libmicc/video/heif.h"
+#include "libmicc/video/still_file.h"
 
 namespace micc {
 namespace {
@@ -15,8 +17,6 @@ constexpr int kReadBufferBytes = 64 << 10;
 constexpr int kHeadBytes = 4096;
 // A demuxer that fails this often in a row has lost its place for good.
 constexpr int kMostReadErrors = 100;
-// Three 16-bit channels of the largest still image.
-constexpr int64_t kMaxStillBytes = 6 * kMaxStillPixels;
 
 // Formats that are lists of other files or of addresses.
 constexpr std::array<std::string_view, 9> kPlaylistFormats = {
@@ -34,16 +34,6 @@ bool looksLikeText(std::string_view head) {
 bool isAppleDouble(std::string_view head) { return head.starts_with(std::string_view("\0\5\x16\7", 4)); }
 
 int refuseToOpen(AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) { return AVERROR(EPERM); }
-
-// FFmpeg opens HEIC from version 7 on, but gives each tile of a large photograph as a picture of its own.
-bool isMadeOfTiles([[maybe_unused]] const AVFormatContext& format) {
-#if LIBAVFORMAT_VERSION_MAJOR >= 61
-  return std::ranges::count(std::span(format.stream_groups, format.nb_stream_groups),
-                            AV_STREAM_GROUP_PARAMS_TILE_GRID, &AVStreamGroup::type) > 0;
-#else
-  return false;
-#endif
-}
 
 // Files that were joined or edited carelessly have times that go back.
 bool hasOrderlyIndex(AVStream* stream) {
@@ -73,8 +63,15 @@ Demuxer::Demuxer(std::shared_ptr<ByteSource> source, Heartbeat heartbeat, int64_
     : source_(std::move(source)), heartbeat_(std::move(heartbeat)), begin_(begin), position_(begin) {
   const LogWatch silence(nullptr);
   openBytes();
+  if (begin_ == 0 && isHeif(head_)) {
+    unpacked_codec_ = head_.substr(8).starts_with("avif") ? "av1" : "hevc";
+    source_ = decodeHeif(*source_, heartbeat_);
+    format_name_ = "pam_pipe";
+    openBytes();
+  }
   if (begin_ > 0) format_name_ = "mpegts";
-  const AVInputFormat* demuxer = begin_ > 0 ? av_find_input_format("mpegts") : recognise();
+  const AVInputFormat* demuxer =
+      format_name_.empty() ? recognise() : av_find_input_format(std::string(format_name_).c_str());
   if (is("mpegts")) {
     // What was read to recognise the format has to pass the tables too.
     tables_.emplace(begin_);
@@ -160,12 +157,7 @@ void Demuxer::readHeader(const AVInputFormat* demuxer) {
   const int status = avformat_open_input(&format, "", demuxer, &options);
   av_dict_free(&options);
   format_.reset(format);
-  const bool opened = check(status) >= 0;
-  if (isHeif(head_) && (!opened || format->nb_streams == 0 || isMadeOfTiles(*format))) {
-    throw FileError(path(), std::string("FFmpeg ") + av_version_info() +
-                                " cannot read this HEIC image; convert it to JPEG or PNG first");
-  }
-  if (opened) return;
+  if (check(status) >= 0) return;
   throw FileError(path(), is("mov")
                               ? "its index is missing or damaged; it may be an unfinished copy or recording"
                               : "its header is damaged or cut short");

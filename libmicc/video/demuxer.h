@@ -27,6 +27,8 @@ class Demuxer {
   // By the first of libavformat's names for the format: "mov", "matroska", "mpegts".
   bool is(std::string_view name) const { return format_name_ == name; }
   bool isStill() const { return format_name_.ends_with("_pipe"); }
+  // Of a HEIC or AVIF image, whose one packet holds plain pixels. Otherwise null.
+  const char* unpackedCodec() const { return unpacked_codec_; }
 
   const std::string& path() const { return source_->name(); }
   // Of the whole source, or as much of it as has been read if it does not say.
@@ -77,6 +79,7 @@ class Demuxer {
   std::exception_ptr read_error_;
   std::string head_;
   std::string_view format_name_;
+  const char* unpacked_codec_ = nullptr;
   std::optional<TransportTables> tables_;
   Progress progress_;
   std::unique_ptr<AVIOContext, IoRelease> io_;

@@ -23,7 +23,7 @@ constexpr std::string_view kVideoExtensions =
     "rcv vc1"
     " vc2 vvc x264 x265 y4m ";
 constexpr std::string_view kStillExtensions =
-    " jpg jpeg jpe jfif png webp bmp tif tiff avif jxl jp2 pgm ppm ";
+    " jpg jpeg jpe jfif png webp bmp tif tiff avif heic heif hif jxl jp2 pgm ppm ";
 constexpr std::string_view kSoundExtensions =
     " mp3 m4a m4b aac flac wav ogg oga opus wma aif aiff aifc ac3 eac3 amr ape au awb caf dsf dts mka mp2 "
     "mpa mpc ra spx tta w64 weba wv ";
@@ -69,7 +69,7 @@ std::optional<std::string> extensionWord(std::string_view path) {
 }
 
 bool hasStillSignature(std::string_view head) {
-  return head.starts_with("\xff\xd8\xff") || head.starts_with("\x89PNG") || hasBrand(head, {"avif"}) ||
+  return head.starts_with("\xff\xd8\xff") || head.starts_with("\x89PNG") || isHeif(head) ||
          (head.starts_with("RIFF") && holdsAt(head, 8, "WEBP"));
 }
 
@@ -100,10 +100,12 @@ bool startsLike(const Media& media, std::string_view head) {
          (media.sound && hasSoundSignature(head));
 }
 
-bool isHeif(std::string_view head) { return hasBrand(head, {"heic", "heix", "heim", "heis", "mif1"}); }
+bool isHeif(std::string_view head) {
+  return hasBrand(head, {"heic", "heix", "heim", "heis", "mif1", "avif"});
+}
 
 bool hasVideoSignature(std::string_view head) {
-  if (holdsAt(head, 4, "ftyp")) return !isHeif(head) && !hasBrand(head, {"avif", "crx "});
+  if (holdsAt(head, 4, "ftyp")) return !isHeif(head) && !hasBrand(head, {"crx "});
   if (head.starts_with("RIFF")) return holdsAt(head, 8, "AVI ") || holdsAt(head, 8, "CDXA");
   const bool transport_stream = holdsAt(head, 0, "G") && holdsAt(head, 188, "G") && holdsAt(head, 376, "G");
   return transport_stream || head.starts_with("\x1a\x45\xdf\xa3") || head.starts_with("\0\0\1\xba"sv) ||

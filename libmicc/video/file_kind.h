@@ -28,7 +28,7 @@ bool hasVideoSignature(std::string_view head);
 // Whether they are those of a common format of one of these media.
 bool startsLike(const Media& media, std::string_view head);
 
-// Whether it is a HEIC or another HEIF image, but not AVIF.
+// Whether it is a still HEIC, AVIF or other HEIF image.
 bool isHeif(std::string_view head);
 
 // The least size that an AVI or ASF file with this beginning claims to have.

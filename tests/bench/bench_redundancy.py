@@ -5,14 +5,12 @@ The limits were set on the clips of sets 3 and 6. The default set has other clip
 
 import argparse
 import json
-import resource
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 
-from common import FFMPEG, cached_folder, data, index, print_table, run, tool
+from common import FFMPEG, cached_folder, cpu_seconds, data, index, print_table, run, tool
 
 CLIPS = 16
 X264 = "-pix_fmt yuv420p -preset veryfast"
@@ -69,16 +67,6 @@ def make_copies(clips: list[Path], folder: Path) -> None:
             for word in (*options.split(), "-threads", "1", folder / f"{clip.stem}~{kind}~{edit}.mp4")
         ]
         run(*FFMPEG, "-i", original, *outputs)
-
-
-def cpu_seconds(action: Callable[[], object]) -> float:
-    def used() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    start = used()
-    action()
-    return used() - start
 
 
 def judge(videos: list[Path]) -> tuple[list[dict[str, str]], float]:

@@ -1,6 +1,7 @@
 """What the benchmarks share: where things are, timing side by side, and printing."""
 
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -60,6 +61,16 @@ def race(*contenders: Callable[[], object], rounds: int = 3) -> list[float]:
             contender()
             times.append(time.perf_counter() - start)
     return [statistics.median(times) for times in seconds]
+
+
+def cpu_seconds(action: Callable[[], object]) -> float:
+    def used() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    start = used()
+    action()
+    return used() - start
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

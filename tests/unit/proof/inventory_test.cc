@@ -126,9 +126,7 @@ TEST_F(Inventories, RecodesAndTheirRemuxesHaveNoSurplus) {
       "-s 128x96 -c:a aac h263.3gp",
       "-x264-params nal-hrd=cbr -b:v 200k -minrate 200k -maxrate 200k -bufsize 100k -c:v h264 filled.ts",
       "smooth.ismv",
-      "-timecode 00:00:00:00 coded.mov",
-      "-frames 1 still.jpg",
-      "-frames 1 still.png"};
+      "-timecode 00:00:00:00 coded.mov"};
   recodes.insert(recodes.end(), portable.begin(), portable.end());
   make("-i source.mp4", recodes);
   recodes.insert(recodes.end(), containers().begin(), containers().end());

@@ -157,7 +157,7 @@ TEST_F(Programmes, AnUnreadableHeicIsCalledThat) {
                                             "ftypheic\0\0\0\0mif1heic\0\0\0\x10mdat12345678",
                                             40));
   EXPECT_THAT(errorOf([] { readVideo(*folder / "a.heic"); }),
-              testing::HasSubstr("cannot read this HEIC image"));
+              testing::HasSubstr("cannot read this HEIC or AVIF image"));
 }
 
 TEST_F(Programmes, RandomChangesGiveFramesOrAFileError) {
