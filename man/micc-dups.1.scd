@@ -95,12 +95,15 @@ details.
 	Print only the paths of a set without duplicates: the head of each group, and
 	every file that is in no group. Edited copies and excerpts are left out,
 	although they are not redundant. So are files that are offline or unreadable.
+	If the head only wraps a member in titles or adverts, that member is printed
+	instead. That is when it fills at least half of the head and has the better
+	picture, which a cut cannot have.
 
 *--new*
 	Print only the groups whose files, or whose choice of what to keep, have
 	changed since the last run with *--new*. If there are none, nothing is printed,
-	not even a header, so cron sends no mail. Runs on different folders do not
-	disturb each other.
+	not even a header, so cron sends no mail; *micc-report* and *micc-tidy* refuse
+	such empty input. Runs on different folders do not disturb each other.
 
 *--min-duration* _SECONDS_, *--max-duration* _SECONDS_, *--min-size* _SIZE_, *--max-size* _SIZE_
 	Leave other files out, as if they were not there. They are still indexed. A

@@ -34,8 +34,8 @@ its step:
 . The table keeps another file of its group. Both are there, are two files, and
   have the bytes that the table was made from.
 . It is not open for writing, is not a symbolic link or the target of one that
-  the library knows, and is not part of a snapshot or a version store.
-. The kept file is not in a wastebasket, a cache or a _DIR_ of *micc-tidy*.
+  the library knows, and is not part of an archive, a snapshot or a version store.
+. The kept file is not in an archive, a wastebasket, a cache or a _DIR_ of *micc-tidy*.
 . The library has the proof that it is redundant, and it has gained no sidecar or
   attribute since. Or else you have dropped it yourself.
 

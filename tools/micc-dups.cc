@@ -80,6 +80,7 @@ int main(int argc, char** argv) {
       update = updateLibrary(library.folder(), command.inputs(), indexing);
       options.names = std::move(update.names);
     }
+    options.originals_first = one_each;
     options.limits = indexing.limits;
     options.if_locked = indexing.if_locked;
     const Duplicates found = findDuplicates(library.folder(), options);

@@ -6,6 +6,7 @@
 
 #include "libmicc/dups/compare.h"
 #include "libmicc/dups/grouping.h"
+#include "libmicc/dups/originals.h"
 #include "libmicc/dups/proof_keeper.h"
 #include "libmicc/library/selection.h"
 #include "libmicc/search/version.h"
@@ -117,6 +118,7 @@ Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& opt
     MissingPairs missing(matches.all, matches.tried);
     std::vector<DuplicateGroup> groups =
         groupCopies(contents, pairings, missing, options.keep.excerpts, prover);
+    if (options.originals_first) putOriginalsFirst(groups, contents, pairings, prover);
     if (!missing.asked().empty()) {
       comparePairs(library, missing.asked(), options.limits, writer);
       matches = wantedMatches(catalogue, names, options.least_score);

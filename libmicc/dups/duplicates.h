@@ -28,7 +28,8 @@ struct DuplicateOptions {
   FileFilter filter;
   KeepOptions keep;
   bool overlaps = false;
-  double least_score = 0;  // a pair whose best stretch has less is no pair
+  bool originals_first = false;  // see putOriginalsFirst()
+  double least_score = 0;        // a pair whose best stretch has less is no pair
   WorkLimits limits;
   IfLocked if_locked = IfLocked::kWait;
 };

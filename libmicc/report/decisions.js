@@ -21,11 +21,13 @@ function tryStorage(use) {
 const standsFirm = (file) => file.choice !== "drop" && file.choice !== "distinct";
 const bytesOf = (file) => file.hash || file;
 
-// A file that is offline is no reason to let the last one that is there go.
+const isAtHand = (file) => file.present && !file.archived;
+
+// A file that is offline or inside an archive is no reason to let the last one go that is at hand.
 function hasKeeper(card) {
-  if (card.members.some((file) => standsFirm(file) && file.present)) return true;
+  if (card.members.some((file) => standsFirm(file) && isAtHand(file))) return true;
   const dropped = card.members.filter((file) => file.choice === "drop");
-  return dropped.length === 0 || (card.members.some(standsFirm) && !dropped.some((file) => file.present));
+  return dropped.length === 0 || (card.members.some(standsFirm) && !dropped.some(isAtHand));
 }
 
 // Sets `standIn` and `dropped` for the files that this group is the first to list.
@@ -33,7 +35,7 @@ function settle(card) {
   const own = card.members.filter((file) => file.cards[0] === card);
   const followsAdvice = (file) => file.redundant && !file.choice;
   const kept = new Map();
-  const keep = (file) => file.present && !kept.has(bytesOf(file)) && kept.set(bytesOf(file), file);
+  const keep = (file) => isAtHand(file) && !kept.has(bytesOf(file)) && kept.set(bytesOf(file), file);
   const findStandIn = (file) => {
     const { reference } = file;
     if (!file.redundant || !reference) return null;
@@ -72,11 +74,12 @@ const bestOf = (card) => card.members.find((file) => file.choice === "best") ?? 
 // The files whose choices change with this one's. Empty if the choice does not apply to it.
 function changesFor(file, choice) {
   if (choice === "distinct" && isHead(file)) return [];
+  if (file.archived && (choice === "drop" || choice === "best")) return [];
   if (choice !== "best" && (choice !== "" || file.choice !== "best")) return [[file, choice]];
   const card = file.cards[0];
   const [best, head] = [bestOf(card), card.members[0]];
   if (!file.whole) return [];
-  return file === head || choice === "" ? [[best, ""], [head, ""]] : [[best, ""], [head, "drop"], [file, "best"]];
+  return file === head || choice === "" ? [[best, ""], [head, ""]] : [[best, ""], [head, head.archived ? "" : "drop"], [file, "best"]];
 }
 
 function commit(files) {

@@ -80,8 +80,8 @@ const awaitedImages = new Map();
 function fillImages() {
   for (const [image, number] of awaitedImages) {
     const holder = byId(`picture${number}`);
-    if (!holder?.nextSibling) continue;
-    image.src = holder.textContent;
+    if (!holder) continue;
+    image.src = holder.value;
     awaitedImages.delete(image);
   }
 }
@@ -91,7 +91,7 @@ new MutationObserver(fillImages).observe(document.body, { childList: true });
 function imageOf(number, alt) {
   if (!sheet.pictures[number].shown) return null;
   const image = Object.assign(make("img"), { alt, decoding: "async" });
-  if (awaitedImages.size === 0 || document.readyState !== "loading") queueMicrotask(fillImages);
+  queueMicrotask(fillImages);
   awaitedImages.set(image, number);
   return image;
 }

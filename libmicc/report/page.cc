@@ -8,6 +8,7 @@
 
 #include "libmicc/io/hash.h"
 #include "libmicc/io/text.h"
+#include "libmicc/video/members.h"
 #include "libmicc/video/web_encodings.h"
 
 namespace micc {
@@ -39,11 +40,12 @@ std::string urlPath(const std::string& path) {
 std::string toJson(const SheetFile& file) {
   const VideoFacts& facts = file.facts;
   return fmt::format(
-      R"({{"path":{},"url":"{}","hash":"{}","present":{},"bytes":{},"duration":{:.2f},"width":{},"height":{},"rate":{:.4g},"codec":{},)"
+      R"({{"path":{},"url":"{}","hash":"{}","present":{},"archived":{},"bytes":{},"duration":{:.2f},"width":{},"height":{},"rate":{:.4g},"codec":{},)"
       R"("sound":{},"subtitles":{},"still":{},"damage":{}}})",
       pageText(file.path), urlPath(file.path), file.hash ? hashText(*file.hash) : "", file.present,
-      file.bytes, facts.duration, facts.width, facts.height, facts.frame_rate, pageText(facts.codec),
-      facts.audio_tracks, facts.subtitle_tracks, facts.still, pageText(facts.damage));
+      splitMemberPath(file.path).has_value(), file.bytes, facts.duration, facts.width, facts.height,
+      facts.frame_rate, pageText(facts.codec), facts.audio_tracks, facts.subtitle_tracks, facts.still,
+      pageText(facts.damage));
 }
 
 std::string toJson(const SheetRow& row) {
@@ -121,9 +123,8 @@ void writePage(const Sheet& sheet, Output& output) {
   for (size_t number = 0; number < sheet.pictures.size(); ++number) {
     const std::string& jpeg = sheet.pictures[number].jpeg;
     if (jpeg.empty()) continue;
-    output.write(
-        fmt::format("<script type=\"text/plain\" id=\"picture{}\">data:image/jpeg;base64,{}</script>\n",
-                    number, base64(jpeg)));
+    output.write(fmt::format("<data id=\"picture{}\" value=\"data:image/jpeg;base64,{}\" hidden></data>\n",
+                             number, base64(jpeg)));
   }
   output.write("</body>\n</html>\n");
 }

@@ -49,7 +49,7 @@ function drawStoredFrames(row) {
 
 // Resolves to the file's own video or image, or to null if the browser cannot show it.
 function openSource(file, signal) {
-  if (!file.present) return null;
+  if (!isAtHand(file)) return null;
   const source = make(file.still ? "img" : "video");
   signal.addEventListener("abort", () => (source.removeAttribute("src"), source.load?.()));
   return new Promise((resolve) => {

@@ -57,10 +57,13 @@ std::vector<std::string> SidecarChooser::choose(const std::string& spare, const 
   std::set<std::string> leaving = {spare};
   for (const Belonging& belonging : own) {
     const std::string& path = belonging.file->path();
-    const auto isTheSame = [&](const Belonging& other) { return other.file->path() == path; };
     std::error_code unknown;
+    // The kept file's sidecar may be only a link to this one.
+    const auto isTheSame = [&](const Belonging& other) {
+      return std::filesystem::equivalent(other.file->path(), path, unknown);
+    };
     if (moved_.contains(path) || decisions_.mentions(path) || std::ranges::any_of(others, isTheSame) ||
-        !is_regular_file(std::filesystem::symlink_status(path, unknown)))
+        !std::filesystem::is_regular_file(path, unknown) || std::filesystem::canonical(path, unknown) != path)
       continue;
     if ((onlyDescribes(path) && isNamedAfterIt(belonging)) || !findLacking({belonging}, others))
       leaving.insert(path);

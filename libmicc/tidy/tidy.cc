@@ -79,6 +79,8 @@ class TidyRun {
  private:
   void openJournal() {
     std::string path = options_.journal.empty() ? options_.library + "/links.journal" : options_.journal;
+    if (linking_ && std::filesystem::path(path).filename() == kJournalName)
+      throw FileError(path, "that name is for the journal of --to, and hides its folder from micc-index");
     if (!linking_) {
       makeFolderPath(folder_, S_IRWXU);
       path = folder_ + '/' + std::string(kJournalName);
@@ -127,7 +129,7 @@ class TidyRun {
     if (!folder_.empty() && row.path.starts_with(folder_ + '/'))
       throw FileError(row.path, "it is in that folder");
     // Before the file is read, which moves its time of access.
-    const FileTraits traits = stampOf(row.path) ? readTraits(row.path) : FileTraits();
+    const FileTraits traits = stampOfName(row.path) ? readTraits(row.path) : FileTraits();
     const VettedPair pair = vetter_.vet(row, linking_);
     std::error_code unknown;
     if (linking_ && std::filesystem::hard_link_count(row.path, unknown) > 1)

@@ -1,7 +1,6 @@
 #include "libmicc/tidy/vetting.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "libmicc/io/error.h"
 #include "libmicc/library/digest.h"
@@ -24,9 +23,7 @@ bool isProvedRedundant(const Catalogue& catalogue, ContentId spare, ContentId ke
 std::string obstacleInItself(const PlacedFile& spare) {
   if (spare.is_link) return "it is a symbolic link";
   if (spare.linked_to) return "a symbolic link leads to it";
-  std::error_code unknown;
-  if (!std::filesystem::is_regular_file(spare.file.path, unknown)) return "it is not a file of its own";
-  // It is being written, or is part of a snapshot or a version store.
+  // It is being written, or is part of an archive, a snapshot or a version store.
   return spare.place.transient.empty() ? "" : spare.place.bound;
 }
 

@@ -62,6 +62,16 @@ listing() {
   [[ ${#stderr_lines[@]} == 1 ]]
 }
 
+@test "--one-each takes an original rather than its copy with titles, but not a cut for its source" {
+  mkdir w
+  "$ROOT/scripts/make-footage" 1 3 w/original.mp4
+  ff -i w/original.mp4 -vf tpad=start_duration=1:stop_duration=1:color=blue -preset veryfast -crf 30 w/wrapped.mp4
+  same_text "$(micc-dups --one-each w)" "$PWD/w/original.mp4"
+  rm w/wrapped.mp4
+  ff -i w/original.mp4 -t 2 -preset veryfast w/cut.mp4
+  same_text "$(micc-dups --one-each w)" "$PWD/w/original.mp4"
+}
+
 @test "--one-each lists heads and loners, and filters leave files out" {
   make_clip 7 2 v/short.mp4
   ln v/short.mp4 v/short-link.mp4

@@ -27,7 +27,7 @@ setup() {
 sheet() { sed -n '/id="sheet">/,/]}<\/script>/{s/.*id="sheet">//;s/<\/script>//;p}'; }
 
 # Usage: picture NUMBER <PAGE
-picture() { sed -n "s|.*id=\"picture$1\">[^,]*,\\(.*\\)</script>|\\1|p" | base64 -d; }
+picture() { grep -a "id=\"picture$1\"" | cut -d, -f2 | cut -d'"' -f1 | base64 -d; }
 
 # Usage: picture_size NUMBER <PAGE
 picture_size() { picture "$1" | ffprobe -v error -show_entries stream=width,height -of csv=p=0 -; }

@@ -96,6 +96,21 @@ mount_disk() {
   holds "$MOVED/v/copy" Subs/b.srt b.mp4 b.mp4.json b.nfo
 }
 
+@test "a sidecar stays if the kept file's is a link to it, and members of archives neither move nor stand in" {
+  echo Hello >v/copy/a.srt
+  ln -s copy/a.srt v/a.srt
+  tar -C v -cf v/shard.tar a.mp4
+  micc-dups --archives v >all
+  micc-tidy --to spare all
+  holds v a.mp4 a.srt copy/a.srt shard.tar
+  grep -v copy/ all >table
+  edit v/a.mp4 keep no
+  refuses 'the other copy is inside an archive'
+  grep -v copy/ all >table
+  edit tar/a.mp4 keep no
+  refuses 'it is inside an archive'
+}
+
 @test "a table that is out of date moves nothing" {
   micc-dups v >table
   echo Hello >v/copy/a.srt
@@ -173,6 +188,7 @@ mount_disk() {
   micc-tidy --undo spare
   cmp v/a.mp4 v/copy/a.mp4
   fails_with 1 'a.mp4: not a journal' micc-tidy --link --journal v/a.mp4 table
+  fails_with 1 'hides its folder' micc-tidy --link --journal v/micc-tidy.journal table
   sed -i 2s/copy/cope/ spare/micc-tidy.journal
   fails_with 1 'line 2 is damaged' micc-tidy --undo spare
   cmp v/a.mp4 "$CLIPS/a.mp4"
