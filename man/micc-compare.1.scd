@@ -13,7 +13,8 @@ micc-compare - say whether two videos share footage, and why
 Compares two videos or still images, and prints the rows that *micc-query*(1)
 would print for _QUERY_ if _REFERENCE_ were alone in a library. It needs no
 library and stores nothing. If the two share no footage, it prints only the
-header.
+header. Either file may be a FIFO or a member of an archive, and one may be *-* for
+stdin.
 
 Name the file that may have been edited first, since the query is seen in more
 detail than the reference. Sound is not compared. The tool does not say which file
@@ -65,7 +66,7 @@ of each stage that the comparison reached. Its columns are *stage*, *finding*,
 *--similar*, *--min-score* _X_
 	As in *micc-query*(1). They choose rows, and do not affect the explanation.
 
-*--memory* _N_, *--timeout* _N_, *-o* _FILE_, *-j* _N_
+*--name* _TEXT_, *--memory* _N_, *--timeout* _N_, *-o* _FILE_, *-j* _N_
 	See *micc*(7).
 
 # EXIT STATUS

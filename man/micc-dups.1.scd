@@ -16,7 +16,8 @@ among them, or in the whole library if there is no _PATH_. It deletes nothing;
 
 A group starts with the best copy. Every other member is a duplicate or an
 excerpt of that very file, and no file is in two groups. Links to one file are
-one file, and get one row.
+one file, and get one row. Members of tar and zip archives are grouped too (see
+*--archives* in *micc*(7)). They are always kept, and never stand in for a file.
 
 A file that crashes the decoder, or hangs it for *--timeout* seconds, is reported
 and kept. The run goes on, and the next one tries that pair once more.

@@ -18,6 +18,11 @@ A file that is unchanged, renamed, moved, or byte for byte the same as another
 is not decoded again. A changed file is replaced. Links to one file are one
 file. A missing file stays in the library until *micc-library*(1) forgets it.
 
+A tar or zip archive is read like a folder, and is not opened again until it
+changes. A _PATH_ may also be a FIFO, or *-* for stdin. The library then has the
+video under the _TEXT_ of *--name*, or else under a name with a hash of its bytes,
+and lists it as offline.
+
 Work is committed about twice a minute, so the run may be killed at any time
 and started again. Queries can run meanwhile. A decoder that crashes or hangs
 fails its own file and no other. Videos are only ever read.
@@ -26,6 +31,9 @@ fails its own file and no other. Videos are only ever read.
 
 *-l* _FOLDER_, *--media* _LIST_, *--files-from* _FILE_, *-0*, *-j* _N_, *--device* _NAME_, *-v*
 	See *micc*(7). A new library needs a folder that is empty or does not exist.
+
+*--archives*, *--name* _TEXT_
+	See *micc*(7).
 
 *--exclude* _PATTERN_
 	Pass over the files and folders whose name or path matches this shell
@@ -78,6 +86,8 @@ repeated, and another value is refused.
 
 ```
 micc-index -l lib ~/Videos --exclude '*.tmp.mp4'
+micc-index -l lib --archives shards/
+curl -sS https://example.org/1234.mp4 | micc-index -l lib --name film-1234 -
 micc-query -l lib clip.mp4
 ```
 

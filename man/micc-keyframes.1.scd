@@ -19,8 +19,9 @@ Keyframes lie between half an interval and one and a half intervals apart,
 wherever they cost the least decoding. The output is the same for any *-j*.
 
 Folders are searched for every video format, and other files in them are passed
-over. A file with several names is read once. *micc-keyframes* reads regular
-files only: not pipes, addresses, or the entries of playlists.
+over. A file with several names is read once. A tar or zip archive is read like a
+folder. A _PATH_ may also be a FIFO, or *-* for stdin, but not an address or a
+playlist.
 
 # OPTIONS
 
@@ -38,7 +39,7 @@ files only: not pipes, addresses, or the entries of playlists.
 	Within folders, pass over files and folders whose name or path matches. May
 	be repeated.
 
-*--media* _LIST_, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_, *--memory* _N_, *--timeout* _N_
+*--media* _LIST_, *--archives*, *--name* _TEXT_, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_, *--memory* _N_, *--timeout* _N_
 	See *micc*(7).
 
 # LIMITS

@@ -7,7 +7,8 @@ micc-query - find where else a video or still image occurs
 # SYNOPSIS
 
 *micc-query* [*-l* _LIBRARY_] [_OPTION_...] [_PATH_...]++
-*micc-query* [*-c* _FILE_] *--index* _FILE_... [_OPTION_...] [_PATH_...]
+*micc-query* [*-c* _FILE_] *--index* _FILE_... [_OPTION_...] [_PATH_...]++
+*micc-query* *--follow* [_OPTION_...] [_STREAM_]
 
 # DESCRIPTION
 
@@ -15,9 +16,13 @@ Searches a library, or index files, for copies of each query, and prints a row
 for each matching stretch. The queries come in order, each with its best row
 first. Only the library is read, so its videos may be offline.
 
-A _PATH_ is a video, a still image, a folder of them, or a features file. With
-none, features are read from stdin. A video is checked more closely than its
-features, which carry fewer thumbnails.
+A _PATH_ is a video, a still image, a folder or a tar or zip archive of them, or a
+features file. Any of these but a folder may come through a FIFO, or from stdin,
+which is read for *-* or if there is no _PATH_. A video is checked more closely
+than its features, which carry fewer thumbnails.
+
+If the list of *--files-from* is a pipe, each name is answered as soon as it
+arrives, from the library as it is then.
 
 A file is not matched with its own entry, which is the one with the same path and
 the same bytes. Links among the folders of a path are resolved first. A link to an
@@ -63,6 +68,17 @@ and so does a folder with no video or image. Sound is not compared.
 	(the query shows something around it, other than black bars), *negative* and
 	*reversed* (it plays backwards).
 
+*outcome*, *cause*
+	With *--outcomes*. They are empty except in the row that ends an answer, which
+	has nothing else but the *query*. The outcome is *copy* if there is one, *none*
+	if all of the query was compared, and otherwise *unjudged*. The cause says what
+	was amiss.
+
+*clock_start*, *clock_end*
+	With *--follow*. When the first and the last picture of the airing were read, in
+	UTC, such as 2027-01-04T19:30:12.480Z. The query's times then count from the
+	start of the stream, *kind* is *contains* or *overlap*, and *query_share* is 0.
+
 # OPTIONS
 
 *-l*, *--library* _FOLDER_
@@ -85,6 +101,28 @@ and so does a folder with no video or image. Sound is not compared.
 
 *--top* _N_
 	Rank _N_ references for each query, copies or not.
+
+*--exit-code*
+	Tell the outcome by the exit status.
+
+*--outcomes*
+	End the answer to each query with a row that has its outcome. A folder or an
+	archive gets one for each file, and then one of its own. A name that is given
+	twice is answered twice. A program that keeps *micc-query --files-from -* running
+	can so tell when an answer is complete.
+
+*--follow*
+	Watch one pipe or growing file, and write a row about two seconds after each
+	airing of a reference has ended. It goes on through joins, changes of size and
+	codec, and damage, and it sees what is added to the library meanwhile. It ends
+	when the pipe is closed, or on SIGINT or SIGTERM. The file of *-o* appears only
+	then, so redirect stdout instead. _docs/inputs.md_ has the details.
+
+*--idle* _N_
+	With *--follow*, also end when no byte has come for _N_ seconds.
+
+*--archives*, *--name* _TEXT_
+	See *micc*(7).
 
 *--method* *full*|*baseline*|*he*|*wgc*|*he+wgc*
 	All but *full*, the default, are the paper's variants: tf-idf cosine, with
@@ -116,11 +154,16 @@ and so does a folder with no video or image. Sound is not compared.
 0 when done, with or without matches. 1 on failure, or if no query could be read.
 2 for wrong usage. 3 if some queries could not be read, or only in part.
 
+With *--exit-code*, it is 4 if any copy was found, and 0 only if every query was
+compared in full. A query with no usable picture then gives 3.
+
 # EXAMPLE
 
 ```
 micc-index -l lib videos/
 micc-query -l lib clip.mp4
+curl -sS https://example.org/upload.mp4 | micc-query -l lib --exit-code
+ffmpeg -i rtsp://example.org/live -c copy -f mpegts - | micc-query -l lib --follow
 micc-keyframes clip.mp4 | micc-sift | micc-query -l lib --format jsonl
 ```
 

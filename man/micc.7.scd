@@ -95,6 +95,16 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 	files, joined by commas. The default is *video*, and for *micc-query*(1)
 	*video,image*. A file that is named is always tried.
 
+*--archives*
+	Also read the tar and zip archives within folders. One that is named is always
+	read like a folder, and its members are called _shard.tar/clip.mp4_. An archive
+	may have a million members, and may unpack to 100 times its size or to 250 MB,
+	whichever is more. An archive inside an archive is not read.
+
+*--name* _TEXT_
+	What to call the video that comes from stdin, which is the input *-*, or from a
+	FIFO. Such a video is first copied to *$TMPDIR*.
+
 *-j*, *--jobs* _N_
 	Cores to use. Default: all.
 
@@ -137,7 +147,7 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 
 *TMPDIR*
 	Where scratch files go, by default _/tmp_. Long videos need it, whether they
-	are indexed or are queries.
+	are indexed or are queries, and so do pipes and compressed archives.
 
 # FILES
 
@@ -159,7 +169,8 @@ _micc/proto/_
 # EXIT STATUS
 
 0 when done, with or without matches. 1 on failure. 2 for wrong usage. 3 when
-done, but some inputs could not be read.
+done, but some inputs could not be read. 4 when *micc-query --exit-code* has found
+a copy.
 
 Results go to stdout and messages to stderr. Success is silent, but for a progress
 bar when stderr is a terminal.

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
+#include "libmicc/live/follow.h"
 #include "libmicc/query/answer.h"
 #include "libmicc/video/file_kind.h"
 #include "tools/cluster_options.h"
@@ -47,6 +49,18 @@ std::vector<std::string> splitOffQueries(std::vector<std::string>& indexes) {
   return queries;
 }
 
+void requireUsageOfFollow(const Command& command, const std::vector<std::string>& queries) {
+  if (!command.given("--follow")) {
+    if (command.given("--idle")) throw UsageError("--idle goes with --follow");
+    return;
+  }
+  for (const char* option :
+       {"--files-from", "--outcomes", "--similar", "--top", "--method", "--stop-after", "--nodes"}) {
+    if (command.given(option)) throw UsageError(std::string(option) + " does not go with --follow");
+  }
+  if (queries.size() != 1) throw UsageError("--follow watches one stream; start a micc-query for each");
+}
+
 Outcome outcomeOf(const AnswerCounts& counts, bool exit_code) {
   if (exit_code && counts.with_copy > 0) return Outcome::kCopyFound;
   if (counts.answered == 0 && counts.unreadable > 0) return Outcome::kFailed;
@@ -69,6 +83,11 @@ int main(int argc, char** argv) {
   command.texts("--index", indexes, "FILE", "Search these indexes in place of a library", true);
   command.text("-c,--vocabulary", vocabulary, "FILE", "That of the indexes; default: the built-in one");
   takeSearchOptions(command, options.search);
+  bool follow = false;
+  double idle_seconds = 0;
+  command.flag("--follow", follow, "Watch a pipe or a growing file, and write a row as each airing ends");
+  command.number("--idle", idle_seconds, 0, 1e9,
+                 "With --follow, end after N seconds without a byte; 0 is never");
   command.flag("--exit-code", exit_code,
                "Exit with 4 if a copy is found, or else 3 if a query could not be judged");
   command.flag("--outcomes", options.outcomes, "End each answer with a row that says copy, none or unjudged");
@@ -95,6 +114,7 @@ int main(int argc, char** argv) {
       if (LibraryFolder{path}.isComplete())
         throw UsageError(path + " is a library, not a query; a library goes with -l");
     }
+    requireUsageOfFollow(command, queries);
     options.walk.media = media.media();
     options.limits = command.limits();
     options.format = command.format();
@@ -106,7 +126,10 @@ int main(int argc, char** argv) {
     };
     CurrentReferences references(open, libraries);
     Output output(command.output());
-    const AnswerCounts counts = answerQueries(queries, command.openList(), references, options, output);
+    const AnswerCounts counts = follow
+                                    ? followStream(queries[0], idle_seconds > 0 ? idle_seconds : INFINITY,
+                                                   references, options, output)
+                                    : answerQueries(queries, command.openList(), references, options, output);
     const Outcome outcome = outcomeOf(counts, exit_code);
     if (outcome != Outcome::kFailed || options.outcomes) output.commit();
     return outcome;

@@ -1,5 +1,6 @@
 #include "libmicc/query/decode.h"
 
+#include "libmicc/query/query_frames.h"
 #include "libmicc/video/byte_source.h"
 #include "libmicc/video/file_kind.h"
 #include "libmicc/video/read_keyframes.h"
@@ -7,37 +8,9 @@
 namespace micc {
 namespace {
 
-constexpr double kThumbnailInterval = 1.0 / 12;
-// Seconds from which a query has evidence to spare, and keeps half of its thumbnails: 200 MB an hour.
-constexpr double kLongQuery = 120;
-// Enough to check a copy that fills a third of the query's width against a stored thumbnail.
-constexpr int kQueryThumbnailArea = 128 * 72;
-// A query's features take no space, and an inset has to share them with what surrounds it.
-constexpr double kExtraFeatures = 1.6;
-// The first seconds are described twice as often, since a short query has few chances to match.
-constexpr double kShortQuery = 4;
 // A still image is cheap, and may be a page or a contact sheet with a frame in a small part of it. So it gets
 // this many times the pixels.
 constexpr int kStillEnlargement = 9;
-
-// Which of a query's many frames are described, and which only give a thumbnail.
-class FrameChooser {
- public:
-  explicit FrameChooser(double interval) : interval_(std::min(interval, 1.0)) {}
-
-  Thinning::Use operator()(double time) {
-    if (time > kLongQuery && time - previous_ < 1.5 * kThumbnailInterval) return Thinning::Use::kNone;
-    previous_ = time;
-    if (time < due_ - kThumbnailInterval / 2) return Thinning::Use::kReduced;
-    due_ = std::max(due_, time - kThumbnailInterval) + interval_ / (time < kShortQuery ? 2 : 1);
-    return Thinning::Use::kWhole;
-  }
-
- private:
-  double interval_;
-  double previous_ = 0;
-  double due_ = 0;
-};
 
 // The features of the whole picture at the index's size, and then those of finer detail.
 FrameFeatures describeStill(const Keyframe& keyframe, int area, FeatureOptions options) {
@@ -66,30 +39,21 @@ bool isStillImage(const std::string& path) {
 
 Query queryOfFile(const std::string& path, const Coder& coder, const Heartbeat& heartbeat) {
   const FeatureSettings& settings = coder.settings.features;
-  const double interval = settings.keyframes.interval;
   QueryBuilder builder(coder.quantiser, kThumbnailInterval, coder.settings.coding);
-  FeatureOptions features = settings.features;
-  features.max_features = std::min(kMostFeatures, static_cast<int>(features.max_features * kExtraFeatures));
+  const FeatureOptions features = queryFeatures(settings);
   const int area = settings.keyframes.area;
   const bool still = isStillImage(path) && area <= KeyframeOptions().area;
   const KeyframeWork describe = [&](const Keyframe& keyframe) -> KeyframeDelivery {
     heartbeat();
-    const Image& picture = keyframe.picture;
-    FrameFeatures frame{
-        keyframe.time, picture.width, picture.height, {}, keyframe.reduced ? picture : Image()};
-    if (still && area > 0 && picture.pixels.size() > size_t{2} * area) {
-      frame = describeStill(keyframe, area, features);
-    } else if (!keyframe.reduced) {
-      frame.features = extractFeatures(picture, features);
-      frame.thumbnail = shrink(picture, kQueryThumbnailArea);
-    }
+    const bool large = still && area > 0 && keyframe.picture.pixels.size() > size_t{2} * area;
+    FrameFeatures frame =
+        large ? describeStill(keyframe, area, features) : describeQueryFrame(keyframe, features);
     return
         [&, frame = std::move(frame)](const std::vector<Glimpse>&) mutable { builder.add(std::move(frame)); };
   };
   return builder.finish(
-      path,
-      readKeyframes(path, {std::min(interval, kThumbnailInterval), still ? kStillEnlargement * area : area},
-                    describe, heartbeat, {FrameChooser(interval), kQueryThumbnailArea}));
+      path, readKeyframes(path, {queryKeyframes(settings).interval, still ? kStillEnlargement * area : area},
+                          describe, heartbeat, queryThinning(settings)));
 }
 
 void serveQueries(Worker& worker) {

@@ -112,7 +112,10 @@ int64_t Demuxer::seekBytes(void* self, int64_t offset, int whence) {
 void Demuxer::openBytes() {
   if (heartbeat_) heartbeat_();
   head_.resize(kHeadBytes);
-  head_.resize(source_->readAt(begin_, head_));
+  size_t filled = 0;
+  for (size_t got = 1; got > 0 && filled < head_.size(); filled += got)
+    got = source_->readAt(begin_ + static_cast<int64_t>(filled), std::span(head_).subspan(filled));
+  head_.resize(filled);
   if (head_.empty()) throw FileError(path(), "the file is empty");
   position_ = begin_;
   auto* buffer = static_cast<uint8_t*>(allocated(av_malloc(kReadBufferBytes)));
@@ -151,6 +154,8 @@ void Demuxer::readHeader(const AVInputFormat* demuxer) {
   format->pb = io_.get();
   format->io_open = refuseToOpen;
   format->skip_estimate_duration_from_pts = 1;
+  // Otherwise a track that is announced and never comes would hold a live stream up for many seconds.
+  if (!source_->size()) format->max_analyze_duration = AV_TIME_BASE;
   AVDictionary* options = nullptr;
   // Contexts that a demuxer makes for itself inherit this, but not io_open.
   av_dict_set(&options, "protocol_whitelist", "none", 0);

@@ -34,7 +34,19 @@ void keepLowerSublayers(std::vector<CodedFrame>& frames) {
   for (CodedFrame& frame : frames) frame.droppable &= frame.sublayer == top;
 }
 
+bool canBeKeyframe(const CodedFrame& frame) { return !frame.hidden && !frame.broken && !frame.repeat; }
+
 }  // namespace
+
+std::vector<CandidateFrame> candidatesOf(const std::vector<CodedFrame>& frames) {
+  std::vector<CandidateFrame> candidates;
+  for (size_t i = 0; i < frames.size(); ++i) {
+    const CodedFrame& frame = frames[i];
+    if (canBeKeyframe(frame)) candidates.push_back({frame.time, i, frame.entry, frame.droppable});
+  }
+  std::ranges::stable_sort(candidates, {}, &CandidateFrame::time);
+  return candidates;
+}
 
 std::optional<Run> GroupReader::readRun() {
   while (std::optional<Run> run = playback_.nextRun()) {

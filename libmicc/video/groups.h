@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "libmicc/video/playback.h"
+#include "libmicc/video/sampler.h"
 
 namespace micc {
 
@@ -21,6 +22,9 @@ struct PictureGroup {
   // When the next group's first frame is shown, or the video ends.
   double end = 0;
 };
+
+// Those that could be keyframes, in order of time.
+std::vector<CandidateFrame> candidatesOf(const std::vector<CodedFrame>& frames);
 
 class GroupReader {
  public:

@@ -38,18 +38,6 @@ std::exception_ptr fileErrorOf(const std::string& path, Action action) {
   }
 }
 
-bool canBeKeyframe(const CodedFrame& frame) { return !frame.hidden && !frame.broken && !frame.repeat; }
-
-std::vector<CandidateFrame> candidatesOf(const PictureGroup& group) {
-  std::vector<CandidateFrame> candidates;
-  for (size_t i = 0; i < group.frames.size(); ++i) {
-    const CodedFrame& frame = group.frames[i];
-    if (canBeKeyframe(frame)) candidates.push_back({frame.time, i, frame.entry, frame.droppable});
-  }
-  std::ranges::stable_sort(candidates, {}, &CandidateFrame::time);
-  return candidates;
-}
-
 bool hasDeblockingAndThreads(const Track& track) {
   return track.parameters->codec_id == AV_CODEC_ID_H264 || track.parameters->codec_id == AV_CODEC_ID_HEVC;
 }
@@ -169,7 +157,7 @@ void JobPlanner::plan(PictureGroup group) {
   const bool run_goes_on = group.next == PictureGroup::Next::kSameRun;
   // A run that is under way needs one more step, to end it.
   size_t needed = run_goes_on ? group.frames.size() : in_run_;
-  std::vector<CandidateFrame> candidates = candidatesOf(group);
+  std::vector<CandidateFrame> candidates = candidatesOf(group.frames);
   for (const size_t position :
        sampler_.choose(candidates, group.end, group.next == PictureGroup::Next::kEntry)) {
     const Thinning::Use use = thinning_.use(group.frames[position].time);

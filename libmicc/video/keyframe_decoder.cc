@@ -38,6 +38,11 @@ Decoded KeyframeDecoder::decode(std::span<const DecodeStep> steps) {
   return std::exchange(decoded_, {});
 }
 
+Decoded KeyframeDecoder::drain() {
+  decoder_.drain(take_);
+  return std::exchange(decoded_, {});
+}
+
 void KeyframeDecoder::send(const DecodeStep& step) {
   AVPacket& packet = *step.packet;
   if (step.time && step.wanted) wanted_.emplace(ticksOf(*step.time), step.reduced_area);

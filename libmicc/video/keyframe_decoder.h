@@ -37,6 +37,8 @@ class KeyframeDecoder {
 
   // Frames that the codec still holds when the steps stop within a run come with the next call.
   Decoded decode(std::span<const DecodeStep> steps);
+  // Those frames, if no further step will come.
+  Decoded drain();
 
   // Whether the codec has met anything amiss. What several threads make of that differs from run to run.
   bool troubled() { return decoder_.log().troubled; }

@@ -63,6 +63,7 @@ void Playback::endProgramme() {
 
   next_piece_ = programme_->demuxer()->nextPiece();
   piece_tracks_ = static_cast<int>(programme_->demuxer()->streams().size());
+  if (!source_->size()) return;  // A live stream allows no further pass.
   std::set<int> further;
   for (const auto& [number, use] : plan.tracks) {
     const bool has_picture = use.programme == number && use.isLasting();

@@ -22,6 +22,11 @@ constexpr double kSeekMarginSeconds = 1;
 
 bool isSound(const AVStream& stream) { return stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO; }
 
+// A live stream is cut at each such frame, so that none waits for more than those that it is shown with.
+bool isShownAfter(const CodedFrame& frame, const std::vector<CodedFrame>& run) {
+  return !frame.bidirectional || frame.packet->pts > run.front().packet->pts;
+}
+
 }  // namespace
 
 void hideLeadingFrames(std::vector<CodedFrame>& run) {
@@ -60,6 +65,7 @@ void Programme::choosePicture(AVStream* stream) {
   }
   const TrackClock clock = trackClock(*demuxer_, stream);
   parser_ = std::make_unique<FrameParser>(*track_, clock.may_jump);
+  if (!source_->size()) mender_.emplace(clock);
   clock_.setPicture(clock);
 }
 
@@ -143,10 +149,12 @@ Step Programme::step() {
 }
 
 void Programme::addFrames(std::vector<CodedFrame> frames, std::vector<Run>& runs) {
+  if (mender_) frames = mender_->mend(std::move(frames), demuxer_->progress().ended);
   for (CodedFrame& frame : frames) {
     const size_t leeway = frame.bidirectional ? 2 : 1;
     const bool full = run_.size() >= leeway * kMostRunFrames || run_bytes_ >= leeway * kMostRunBytes;
-    if (!run_.empty() && (frame.entry || full)) runs.push_back(closeRun(frame.entry));
+    if (!run_.empty() && (frame.entry || full || (!source_->size() && isShownAfter(frame, run_))))
+      runs.push_back(closeRun(frame.entry));
     clock_.stamp(frame);
     run_bytes_ += frame.packet->size;
     run_.push_back(std::move(frame));
@@ -157,7 +165,7 @@ Run Programme::closeRun(bool entry_follows) {
   std::vector<CodedFrame> frames = std::exchange(run_, {});
   run_bytes_ = 0;
   clock_.place(frames, sound_start_);
-  if (clock_.lastTime() > kMaxHours * 3600.0) throw tooLong(track_->path);
+  if (source_->size() && clock_.lastTime() > kMaxHours * 3600.0) throw tooLong(track_->path);
   for (const CodedFrame& frame : frames) {
     if (frame.broken && !first_broken_) first_broken_ = frame.time;
     if (!frame.broken && !frame.hidden) bytes_ += frame.packet->size;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "libmicc/video/clock.h"
+#include "libmicc/video/timestamp_mender.h"
 
 namespace micc {
 
@@ -97,6 +98,7 @@ class Programme {
   std::shared_ptr<const Track> track_;
   std::optional<FileError> fault_;
   std::unique_ptr<FrameParser> parser_;
+  std::optional<TimestampMender> mender_;  // for a live stream
   Clock clock_;
   std::optional<double> sound_start_;  // in seconds of the file's timestamps
   double sound_seconds_ = 0;           // of the first sound track
