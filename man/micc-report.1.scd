@@ -55,7 +55,7 @@ filter finds. The arrow keys move, Enter compares, *u* undoes and *?* lists the 
 A folder in which every video is redundant to one elsewhere is one card.
 
 The browser remembers your decisions, also for a later page in which the group
-has the same files. *Save decisions* (*s*) downloads _micc-decisions.tsv_ for
+is the same. *Save decisions* (*s*) downloads _micc-decisions.tsv_ for
 *micc-tidy*(1). That file covers the whole page, whatever the filter shows, and
 drops the redundant files that you have not decided on too. The page itself moves
 nothing.

@@ -67,11 +67,11 @@ std::string toJson(const SheetRow& row) {
       pageText(row.edits), orNull(row.score), orNull(row.differs_at), row.freed, fmt::join(stretches, ","));
 }
 
-// The same on any page that has the same files, with the same bytes, in one group.
+// The same on any page that has the same files, with the same bytes and advice, in one group.
 uint64_t keyOfCard(const SheetCard& card, const Sheet& sheet) {
   const auto keyOf = [&](const SheetRow& row) {
     const SheetFile& file = sheet.files[row.file];
-    return hashBytes(file.path, hashBytes(asBytes(file.hash.value_or(ContentHash()))));
+    return hashBytes(file.path, hashBytes(asBytes(file.hash.value_or(ContentHash())), row.redundant));
   };
   uint64_t key = keyOf(card.head);
   for (const SheetRow& row : card.rows) key += keyOf(row);

@@ -76,7 +76,7 @@ void Vetter::requireIndexedBytes(const LibraryFile& file) {
 std::string Vetter::obstacleToAdvice(const PlacedFile& spare, const PlacedFile& kept) const {
   if (catalogue_.isChosen(spare.file)) return "you chose to keep it";
   if (!isProvedRedundant(catalogue_, spare.file.content, kept.file.content))
-    return "it has not been proved redundant to " + kept.file.path;
+    return "it has not been proved redundant to " + kept.file.path + "; run micc-dups again";
   return placeObstacle(spare.place, kept.place, spare.file.content == kept.file.content);
 }
 

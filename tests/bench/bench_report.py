@@ -28,16 +28,19 @@ def make_page(folder: Path) -> None:
     run(tool("micc-report"), folder / "table", "-o", folder / "page.html")
 
 
-def seconds_to_open() -> tuple[float, float, float]:
+def seconds_to_open() -> tuple[float, ...]:
     with Browser() as page:
         start = time.perf_counter()
         page.open("page.html", until=SHARP)
         usable = time.perf_counter() - start
         page.wait_for("document.readyState === 'complete'")
         whole = time.perf_counter() - start
+        page.call("Performance.enable")
+        metrics = {one["name"]: one["value"] for one in page.call("Performance.getMetrics")["metrics"]}
+        start = time.perf_counter()
         page.value("byId('order').value = 'Last first', byId('order').dispatchEvent(new Event('input'))")
         page.wait_for(f"document.querySelector('.label').textContent.startsWith('Group {GROUPS}') && {SHARP}")
-        return usable, whole, time.perf_counter() - start - whole
+        return usable, whole, metrics["ProcessTime"], time.perf_counter() - start
 
 
 def main() -> None:
@@ -45,7 +48,7 @@ def main() -> None:
     os.chdir(cached_folder("report", make_page))
     medians = [statistics.median(times) for times in zip(*(seconds_to_open() for _ in range(ROUNDS)), strict=True)]
     print_table(
-        ["Page", "First cards, with frames", "All frames read", "Then the last cards"],
+        ["Page", "First cards, with frames", "All frames read", "Processor time for that", "Then the last cards"],
         [[f"{Path('page.html').stat().st_size / 1e6:.0f} MB", *(f"{seconds:.1f} s" for seconds in medians)]],
     )
 
