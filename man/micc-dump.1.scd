@@ -10,8 +10,8 @@ micc-dump - show any MICC file as JSON lines or a summary, or export vectors and
 
 # DESCRIPTION
 
-Reads keyframes, features, vocabularies, partials and indexes from files or
-stdin. Streams of any kinds may follow each other. Every byte is checked, so
+Reads keyframes, features, vocabularies, partials, indexes and exports from files
+or stdin. Streams of any kinds may follow each other. Every byte is checked, so
 *micc-dump -s* also tells whether a file is whole.
 
 By default it writes a JSON object on each line. The field *record* says what
@@ -45,6 +45,9 @@ bytes that are not UTF-8 become U+FFFD.
 
 *sample*, in a Hamming-embedding partial
 	*centroid*, *hash* and *projections*.
+
+*label*, in an export
+	*video* and *label*.
 
 # OPTIONS
 

@@ -171,6 +171,9 @@ An aligned table has the first six.
 	leave these two alone: they tell your choices from MICC's, and show whether a
 	file has changed since.
 
+*label*
+	The file's label, from *micc-library*(1).
+
 # EXIT STATUS
 
 0 if done, with or without duplicates; 1 if it failed; 2 for wrong usage; 3 if

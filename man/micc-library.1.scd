@@ -2,7 +2,7 @@ micc-library(1)
 
 # NAME
 
-micc-library - list, edit and check a library
+micc-library - list, edit, share and check a library
 
 # SYNOPSIS
 
@@ -12,6 +12,9 @@ micc-library - list, edit and check a library
 *micc-library relocate* _OLD_ _NEW_++
 *micc-library ignore* [*--undo*] _FIRST_ _SECOND_++
 *micc-library keep* [*--undo*] _FILE_++
+*micc-library label* _TABLE_++
+*micc-library export* [*--hashes*] [*-o* _FILE_] [*--status* _STATUS_]... [_PATH_]...++
+*micc-library merge* [*--under* _NAME_] _SOURCE_...++
 *micc-library compact*++
 *micc-library check* [*--repair*]
 
@@ -23,7 +26,7 @@ more.
 
 *list*
 	Prints a row for each name: *path*, *status*, *content*, *bytes*, *duration*,
-	*width*, *height* and *cause*. Links and byte-identical copies have the same
+	*width*, *height*, *cause* and *label*. Links and byte-identical copies have the same
 	*content* number; a file that is not indexed has 0. With *--ignored*, prints
 	the ignored pairs.
 
@@ -43,6 +46,40 @@ more.
 *keep*
 	Stops *micc-dups*(1) from calling this file redundant, also after it has been
 	renamed. It does not hold for the file's copies. *--undo* takes it back.
+
+*label*
+	Attaches your own ids to files. They appear in the column *label* of
+	*micc-query*(1) and *micc-dups*(1). _TABLE_ is TSV, CSV or JSON Lines, or *-*
+	for stdin, with the columns *path* (or *file*) and *label* (or *id*). Other
+	columns are passed over. A relative path starts from the present folder. A
+	label may have 1,000 bytes, and an empty one takes a file's away. A label
+	follows its file when that is moved, and holds for unlabelled copies with the
+	same bytes. A file whose bytes change loses it.
+
+*export*
+	Writes the chosen videos, or all, as one file for someone else to merge.
+
+	*An export holds small pictures of every video in it:* one to four a second,
+	grey, of about 68 by 38 pixels. Anyone who has the file can look at them,
+	and people and scenes can be recognised. It also holds fingerprints of
+	picture and sound, and each file's size, length, format and hash.
+
+	It holds no path. Each video goes under its label or, without one or with
+	*--hashes*, under a hash of its bytes. Nothing of a forgotten video is
+	written, and a changed file is left out until it is indexed again.
+	*--files-from* and *-0* are as in *micc*(7).
+
+*merge*
+	Adds each _SOURCE_, an export or the folder of another library, and decodes
+	nothing. The library is made if there is none. A source that is damaged, or
+	was made with another vocabulary or *--interval*, is refused, and then
+	nothing changes. Merging the same source again adds nothing.
+
+	The videos of an export are *offline*, and are called by their labels or
+	hashes. With *--under* they are called _NAME_/_LABEL_, so that *list* _NAME_
+	and *forget* _NAME_ pick them out. A library's files keep their paths, labels
+	and the choices of *ignore* and *keep*. Where another video has the name
+	already, the hash is added to it. An export needs its own size in *$TMPDIR*.
 
 *compact*
 	Merges the segments, writes the catalogue afresh, and so frees the space of
@@ -78,14 +115,15 @@ more.
 
 *--no-wait*
 	Fail if another process is changing the library, instead of waiting for it.
-	*list* and a plain *check* never wait, and need no right to write.
+	*list*, *export* and a plain *check* never wait, and need no right to write.
 
 *-l* _FOLDER_, *--format* _FORMAT_
 	See *micc*(7).
 
 # EXIT STATUS
 
-0 if done, 1 if it failed or *check* found damage, 2 for wrong usage.
+0 if done, 1 if it failed or *check* found damage, 2 for wrong usage, 3 if
+*label* was given files that are not indexed; it labels the others.
 
 # EXAMPLES
 

@@ -6,7 +6,7 @@ micc-query - find where else a video or still image occurs
 
 # SYNOPSIS
 
-*micc-query* [*-l* _LIBRARY_] [_OPTION_...] [_PATH_...]++
+*micc-query* [*-l* _LIBRARY_]... [_OPTION_...] [_PATH_...]++
 *micc-query* [*-c* _FILE_] *--index* _FILE_... [_OPTION_...] [_PATH_...]++
 *micc-query* *--follow* [_OPTION_...] [_STREAM_]
 
@@ -68,6 +68,9 @@ and so does a folder with no video or image. Sound is not compared.
 	(the query shows something around it, other than black bars), *negative* and
 	*reversed* (it plays backwards).
 
+*label*
+	The reference's label, from *micc-library*(1), or empty.
+
 *outcome*, *cause*
 	With *--outcomes*. They are empty except in the row that ends an answer, which
 	has nothing else but the *query*. The outcome is *copy* if there is one, *none*
@@ -82,7 +85,8 @@ and so does a folder with no video or image. Sound is not compared.
 # OPTIONS
 
 *-l*, *--library* _FOLDER_
-	See *micc*(7).
+	See *micc*(7). May be repeated, to search several libraries as one. They
+	must have the same vocabulary.
 
 *--index* _FILE_...
 	Search these indexes in place of a library. The list ends at the next

@@ -31,7 +31,7 @@ video. Only *micc-tidy*(1) moves or links one, when you tell it to.
 	Moves or links spare copies, and can undo that.
 
 *micc-library*(1)
-	Lists and edits what a library holds, and checks it for damage.
+	Lists, edits and shares what a library holds, and checks it for damage.
 
 ## Pipeline tools
 

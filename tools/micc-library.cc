@@ -3,7 +3,9 @@
 #include "libmicc/library/check.h"
 #include "libmicc/library/compact.h"
 #include "libmicc/library/edit.h"
+#include "libmicc/library/labels.h"
 #include "libmicc/library/listing.h"
+#include "libmicc/library/sharing.h"
 #include "tools/library_options.h"
 
 using namespace micc;
@@ -15,6 +17,8 @@ struct Arguments {
   std::vector<std::string> statuses;
   std::string first;
   std::string second;
+  std::string under;
+  bool hashes = false;
   bool ignored = false;
   bool undo = false;
   bool repair = false;
@@ -30,11 +34,14 @@ struct Arguments {
 };
 
 void takeArguments(Command& command, Arguments& arguments) {
-  const auto takeSelection = [&] {
-    command.texts("PATH", arguments.paths, "", "Files, or folders with all below them");
+  const auto takeStatuses = [&] {
     command.texts(
         "--status", arguments.statuses, "STATUS",
         "Only indexed, partial, no-picture, failed, not-video, offline or changed; may be repeated");
+  };
+  const auto takeSelection = [&] {
+    command.texts("PATH", arguments.paths, "", "Files, or folders with all below them");
+    takeStatuses();
   };
   const auto takePair = [&](const std::string& first, const std::string& second, const std::string& help) {
     command.text(first, arguments.first, "", help);
@@ -59,6 +66,18 @@ void takeArguments(Command& command, Arguments& arguments) {
   command.text("FILE", arguments.first, "", "An indexed file");
   command.require("FILE");
   command.flag("--undo", arguments.undo, "Judge it like any other again");
+  command.subcommand("label", "Attach your own ids to files, for the column label");
+  command.text("TABLE", arguments.first, "", "With the columns path and label; - is stdin");
+  command.require("TABLE");
+  command.subcommand("export", "Write videos as one file for someone else; it holds small pictures of them");
+  command.takeInputs("PATH", "Files, or folders with all below them; default: the whole library");
+  takeStatuses();
+  command.flag("--hashes", arguments.hashes, "Leave out the labels too");
+  command.takeOutput();
+  command.subcommand("merge", "Add exports or other libraries to this one");
+  command.texts("SOURCE", arguments.paths, "", "An export, or a library's folder");
+  command.require("SOURCE");
+  command.text("--under", arguments.under, "NAME", "Call the videos of exports NAME/LABEL");
   command.subcommand("compact", "Merge the segments, and free the space of forgotten videos");
   command.subcommand("check", "Look for damage, and list the videos to index again");
   command.flag("--repair", arguments.repair, "Drop what is damaged, so that micc-index restores it");
@@ -70,6 +89,22 @@ void list(const std::string& folder, const Arguments& arguments, TableFormat for
   Output output("-");
   arguments.ignored ? listIgnoredPairs(library, output, format)
                     : listFiles(library, selection, output, format);
+  output.commit();
+}
+
+Outcome label(const std::string& folder, const Arguments& arguments) {
+  Input table(arguments.first);
+  LibraryWriter writer(folder, arguments.ifLocked());
+  return labelFiles(writer, table) > 0 ? Outcome::kSomeUnreadable : Outcome::kDone;
+}
+
+void exportChosen(const Command& command, const std::string& folder, const Arguments& arguments) {
+  Selection selection = arguments.selection();
+  selection.paths = command.inputs();
+  if (command.given("--files-from") && selection.paths.empty())
+    throw std::runtime_error("the list of files is empty, so nothing is exported");
+  Output output(command.output());
+  exportVideos(Library(folder), selection, !arguments.hashes, output);
   output.commit();
 }
 
@@ -108,15 +143,20 @@ void change(const Command& command, const std::string& folder, const Arguments& 
 }  // namespace
 
 int main(int argc, char** argv) {
-  Command command("micc-library", "Lists, edits and checks a library. It never touches a video.",
+  Command command("micc-library", "Lists, edits, shares and checks a library. It never touches a video.",
                   "micc-library list -l lib --status failed");
   LibraryOption library(command);
   Arguments arguments;
   takeArguments(command, arguments);
   return command.run(argc, argv, [&] {
     if (command.given("check")) return check(library.folder(), arguments, command.format());
+    if (command.given("label")) return label(library.folder(), arguments);
     if (command.given("list")) {
       list(library.folder(), arguments, command.format());
+    } else if (command.given("export")) {
+      exportChosen(command, library.folder(), arguments);
+    } else if (command.given("merge")) {
+      mergeIntoLibrary(library.folder(), arguments.paths, arguments.under, arguments.ifLocked());
     } else {
       change(command, library.folder(), arguments);
     }

@@ -75,7 +75,7 @@ int main(int argc, char** argv) {
   using namespace micc;
   Command command("micc-query", "Finds where else a video or still image occurs.",
                   "micc-query -l lib clip.mp4");
-  const LibraryOption library(command);
+  LibraryOption library(command);
   std::vector<std::string> indexes;
   std::string vocabulary;
   AnswerOptions options;
@@ -118,9 +118,9 @@ int main(int argc, char** argv) {
     options.walk.media = media.media();
     options.limits = command.limits();
     options.format = command.format();
-    const auto libraries = indexes.empty() ? std::vector{library.folder()} : std::vector<std::string>();
+    const auto libraries = indexes.empty() ? library.folders() : std::vector<std::string>();
     const auto open = [&] {
-      if (indexes.empty()) return openLibraryReferences(libraries[0]);
+      if (indexes.empty()) return openLibraryReferences(libraries);
       return openIndexReferences(indexes,
                                  command.given("-c") ? readVocabulary(vocabulary) : builtInVocabulary());
     };

@@ -34,8 +34,10 @@ std::vector<NumberedGroup> numberGroups(std::vector<DuplicateGroup> groups, bool
   std::vector<std::tuple<int, int64_t, size_t>> claims;
   std::vector<NumberedGroup> numbered;
   for (DuplicateGroup& group : groups) {
-    for (GroupMember& member : group)
+    for (GroupMember& member : group) {
       member.hash = catalogue.content(member.placed.file.content).value_or(ContentRow()).digest.hash;
+      member.label = catalogue.label(member.placed.file.content, member.placed.file.path);
+    }
     std::map<int64_t, int> votes;
     for (const ContentHash& hash : hashesOf(group)) {
       for (const int64_t number : catalogue.groupsOf(hash, overlaps)) ++votes[number];

@@ -17,7 +17,8 @@ struct GroupMember {
   std::string reference = {};
   bool identical = false;
   Pairing pairing = {};
-  ContentHash hash = {};  // see numberGroups()
+  ContentHash hash = {};  // see numberGroups(), as for the next
+  std::string label = {};
 
   int64_t freedBytes() const { return keep || placed.shares_space ? 0 : placed.file.stamp.size; }
 };

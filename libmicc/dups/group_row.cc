@@ -1,9 +1,5 @@
 #include "libmicc/dups/group_row.h"
 
-#include <fmt/core.h>
-
-#include <charconv>
-
 namespace micc {
 namespace {
 
@@ -35,17 +31,6 @@ GroupRow readGroupRow(const TableRecord& record) {
   row.hash = hashFromText(record.word("hash"));
   if (!row.hash && !record.word("hash").empty()) record.fail("hash", "it must be as micc-dups wrote it");
   return row;
-}
-
-std::string hashText(const ContentHash& hash) { return fmt::format("h{:016x}{:016x}", hash[1], hash[0]); }
-
-std::optional<ContentHash> hashFromText(std::string_view text) {
-  constexpr size_t kDigits = 16;
-  if (text.size() != 1 + 2 * kDigits) return std::nullopt;
-  ContentHash hash = {};
-  std::from_chars(&text[1], &text[1] + kDigits, hash[1], 16);
-  std::from_chars(&text[1 + kDigits], &text[1 + kDigits] + kDigits, hash[0], 16);
-  return hashText(hash) == text ? std::optional(hash) : std::nullopt;
 }
 
 }  // namespace micc

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "libmicc/io/table_reader.h"
-#include "libmicc/library/catalogue_rows.h"
+#include "libmicc/library/digest.h"
 
 namespace micc {
 
@@ -25,9 +25,5 @@ struct GroupRow {
 
 // The record must have the columns group, keep and path.
 GroupRow readGroupRow(const TableRecord& record);
-
-// It starts with a letter, so that no spreadsheet takes it for a number.
-std::string hashText(const ContentHash& hash);
-std::optional<ContentHash> hashFromText(std::string_view text);
 
 }  // namespace micc

@@ -61,7 +61,8 @@ std::vector<Cell> fullRow(int64_t group, const GroupMember& member) {
           int64_t{member.facts.width},
           int64_t{member.facts.height},
           member.keep ? "no" : "yes",
-          hashText(member.hash)};
+          hashText(member.hash),
+          member.label};
 }
 
 }  // namespace
@@ -72,7 +73,7 @@ void writeGroupTable(const std::vector<NumberedGroup>& groups, TableFormat forma
   if (!brief) {
     columns.insert(columns.end(), {"reference", "score", "start", "end", "reference_start", "reference_end",
                                    "more_stretches", "edits", "status", "bytes", "duration", "width",
-                                   "height", "redundant", "hash"});
+                                   "height", "redundant", "hash", "label"});
   }
   TableWriter table(output, format, columns);
   for (const auto& [number, members] : groups) {

@@ -12,6 +12,7 @@
 #include "libmicc/video/keyframe_stream.h"
 #include "libmicc/vocabulary/sums_file.h"
 #include "libmicc/vocabulary/vocabulary_proto.h"
+#include "proto/export.pb.h"
 #include "proto/index.pb.h"
 
 namespace micc {
@@ -76,7 +77,8 @@ class StreamDump {
     static const std::map<proto::Kind, void (StreamDump::*)()> readers = {
         {proto::KIND_KEYFRAMES, &StreamDump::keyframes},   {proto::KIND_FEATURES, &StreamDump::features},
         {proto::KIND_VOCABULARY, &StreamDump::vocabulary}, {proto::KIND_SUMS, &StreamDump::sums},
-        {proto::KIND_EMBEDDING, &StreamDump::embedding},   {proto::KIND_INDEX, &StreamDump::index}};
+        {proto::KIND_EMBEDDING, &StreamDump::embedding},   {proto::KIND_INDEX, &StreamDump::index},
+        {proto::KIND_EXPORT, &StreamDump::exported}};
     if (!readers.contains(header.kind())) source_.fail("an unknown kind of file, which needs a newer MICC");
     (this->*readers.at(header.kind()))();
     return std::move(cells_);
@@ -242,6 +244,19 @@ class StreamDump {
     }
     centroids(read);
     note("samples", sampled);
+  }
+
+  void exported() {
+    writeHeader();
+    uint64_t videos = 0;
+    for (proto::ExportRecord record; source_.next(record);) {
+      if (!record.has_video()) continue;
+      for (const std::string& label : record.video().labels()) {
+        if (lines_) write(recordOf("label").number("video", videos).text("label", label));
+      }
+      ++videos;
+    }
+    note("videos", videos);
   }
 
   size_t sample(const proto::Sample& message, const VocabularyOutline& outline) {

@@ -60,8 +60,9 @@ class IndexWriter::State {
     return std::exchange(keyframes_, keyframes_ + entry.keyframe_times.size());
   }
 
-  uint32_t copyVideo(const Index& index, uint32_t number) {
-    const Index::Video video = index.video(number);
+  uint32_t copyVideo(const Index& index, uint32_t number, bool without_path) {
+    Index::Video video = index.video(number);
+    if (without_path) video.entry.path.clear();
     return addVideo(video.entry, video.chunk_offsets.size(),
                     [&](size_t chunk) { return index.thumbnailChunk(video.chunk_offsets[chunk]); });
   }
@@ -134,8 +135,8 @@ uint32_t IndexWriter::addVideo(const VideoEntry& entry, const Spool& thumbnail_c
                           [&](size_t chunk) { return thumbnail_chunks.at(chunk); });
 }
 
-uint32_t IndexWriter::copyVideo(const Index& index, uint32_t number) {
-  return state_->copyVideo(index, number);
+uint32_t IndexWriter::copyVideo(const Index& index, uint32_t number, bool without_path) {
+  return state_->copyVideo(index, number, without_path);
 }
 
 void IndexWriter::finish(const std::vector<PostingRun>& runs) { state_->finish(runs); }

@@ -18,7 +18,7 @@ class IndexWriter {
   // Returns the number that the video's first keyframe has in the index. FileError past kMaxKeyframes.
   uint32_t addVideo(const VideoEntry& entry, const Spool& thumbnail_chunks);
   // The same for a video of another index.
-  uint32_t copyVideo(const Index& index, uint32_t number);
+  uint32_t copyVideo(const Index& index, uint32_t number, bool without_path);
 
   // Merges the postings of all the videos into the file, and ends it. The caller then commits the output.
   void finish(const std::vector<PostingRun>& runs);

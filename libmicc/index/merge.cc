@@ -49,8 +49,8 @@ PostingRun renumberedPostings(const Index& index, Renumbering numbers) {
 
 }  // namespace
 
-void mergeIndexes(const std::vector<MergeSource>& sources, Output& output) {
-  const IndexSettings& settings = sources.at(0).index.settings();
+void mergeIndexes(const std::vector<MergeSource>& sources, Output& output, const MergeChanges& changes) {
+  const IndexSettings settings = changes.settings.value_or(sources.at(0).index.settings());
   for (const MergeSource& source : sources) requireCompatible(source.index, settings);
 
   IndexWriter writer(output, settings);
@@ -61,7 +61,7 @@ void mergeIndexes(const std::vector<MergeSource>& sources, Output& output) {
     Renumbering renumbered;
     for (uint32_t number = 0; number < index.videoCount(); ++number) {
       const bool kept = dropped.empty() || !dropped[number];
-      if (kept) writer.copyVideo(index, number);
+      if (kept) writer.copyVideo(index, number, changes.without_paths);
       for (uint32_t old = index.firstKeyframe(number); old < index.firstKeyframe(number + 1);
            ++old, keyframes += kept)
         renumbered.add(kept, keyframes);

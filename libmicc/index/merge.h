@@ -1,6 +1,7 @@
 // Merging indexes into one. Memory grows only by 100 kB for each index, and a few bytes for each video.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "libmicc/index/index.h"
@@ -13,8 +14,13 @@ struct MergeSource {
   std::vector<bool> dropped = {};  // for each video; empty keeps them all
 };
 
+struct MergeChanges {
+  std::optional<IndexSettings> settings = {};  // to record in place of those of the first source
+  bool without_paths = false;
+};
+
 // The kept videos are numbered in order, and the file is the one that IndexBuilder would make of them.
 // There must be a source. The caller then commits the output.
-void mergeIndexes(const std::vector<MergeSource>& sources, Output& output);
+void mergeIndexes(const std::vector<MergeSource>& sources, Output& output, const MergeChanges& changes = {});
 
 }  // namespace micc

@@ -87,8 +87,8 @@ proto::Header parseHeader(std::string_view frame, proto::Kind wanted, const std:
 
 std::string_view kindName(proto::Kind kind) {
   // In the order of stream.proto.
-  constexpr std::array kNames = {"unknown", "keyframes", "features", "vocabulary",
-                                 "sums",    "embedding", "index",    "cluster"};
+  constexpr std::array kNames = {"unknown",   "keyframes", "features", "vocabulary", "sums",
+                                 "embedding", "index",     "cluster",  "export"};
   static_assert(kNames.size() == proto::Kind_ARRAYSIZE);
   return kNames[proto::Kind_IsValid(kind) ? kind : proto::KIND_UNKNOWN];
 }

@@ -81,11 +81,12 @@ class Catalogue {
 
   // A pair is ignored by its bytes, in either order. The paths are those that the user gave.
   bool isIgnored(ContentId first, ContentId second) const;
-  std::vector<std::pair<std::string, std::string>> ignoredPairs() const;
+  std::vector<IgnoredPair> ignoredPairs() const;
   // Each pair in both orders.
   std::vector<std::pair<ContentId, ContentId>> ignoredContents() const;
   // Both must be names of contents.
   void ignore(const std::string& first, const std::string& second);
+  void ignore(const IgnoredPair& pair);
   // By their bytes or by the listed paths. False if they were not ignored.
   bool unignore(const std::string& first, const std::string& second);
 
@@ -126,12 +127,18 @@ class Catalogue {
   bool isChosen(const LibraryFile& file) const;
   void setChosen(const LibraryFile& file, bool chosen);
 
+  // The label that was given under this name or, failing that, to the same bytes under another. May be empty.
+  std::string label(ContentId content, const std::string& path) const;
+  void setLabel(const NameRow& name, const std::string& text);
+  void dropLabel(const NameRow& name);
+
  private:
   void migrate(bool only_to_read);
   void readSettings();
 
   std::unique_ptr<Database> database_;
   IndexSettings settings_;
+  bool is_current_ = true;  // false if it is read in an older schema, which has no labels or choices
   std::vector<ContentId> lost_a_name_;  // since the last commit
   std::map<std::string, std::pair<ContentId, FileStamp>> proven_for_now_;
 };

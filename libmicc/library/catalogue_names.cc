@@ -146,19 +146,24 @@ std::vector<std::pair<ContentId, ContentId>> Catalogue::ignoredContents() const 
   return pairs;
 }
 
-std::vector<std::pair<std::string, std::string>> Catalogue::ignoredPairs() const {
-  std::vector<std::pair<std::string, std::string>> pairs;
-  Database::Rows rows =
-      database_->query("SELECT first_path, second_path FROM ignored ORDER BY first_path, second_path");
-  for (std::string first, second; rows.next(first, second);) pairs.emplace_back(first, second);
+std::vector<IgnoredPair> Catalogue::ignoredPairs() const {
+  std::vector<IgnoredPair> pairs;
+  Database::Rows rows = database_->query(
+      "SELECT low_hash, high_hash, first_path, second_path FROM ignored ORDER BY first_path, second_path");
+  for (IgnoredPair pair; rows.next(pair.low_hash, pair.high_hash, pair.first_path, pair.second_path);)
+    pairs.push_back(pair);
   return pairs;
 }
 
 void Catalogue::ignore(const std::string& first, const std::string& second) {
+  ignore({hashOfName(*database_, first), hashOfName(*database_, second), first, second});
+}
+
+void Catalogue::ignore(const IgnoredPair& pair) {
   database_->run(
       "INSERT OR REPLACE INTO ignored (low_hash, high_hash, first_path, second_path)"
       " VALUES (min(?1, ?2), max(?1, ?2), ?3, ?4)",
-      Blob{hashOfName(*database_, first)}, Blob{hashOfName(*database_, second)}, Blob{first}, Blob{second});
+      Blob{pair.low_hash}, Blob{pair.high_hash}, Blob{pair.first_path}, Blob{pair.second_path});
 }
 
 bool Catalogue::unignore(const std::string& first, const std::string& second) {

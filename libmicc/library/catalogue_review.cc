@@ -37,12 +37,12 @@ void Catalogue::setAnnounced(uint64_t state, const std::vector<std::string>& pat
 }
 
 bool Catalogue::isChosen(const LibraryFile& file) const {
-  return database_
-      ->query(
-          "SELECT 1 FROM contents JOIN chosen USING (hash)"
-          " WHERE id = ? AND (path = ? OR (inode = ? AND modified_ns = ?))",
-          file.content, Blob{file.path}, file.stamp.inode, file.stamp.modified_ns)
-      .next();
+  return is_current_ && database_
+                            ->query(
+                                "SELECT 1 FROM contents JOIN chosen USING (hash)"
+                                " WHERE id = ? AND (path = ? OR (inode = ? AND modified_ns = ?))",
+                                file.content, Blob{file.path}, file.stamp.inode, file.stamp.modified_ns)
+                            .next();
 }
 
 void Catalogue::setChosen(const LibraryFile& file, bool chosen) {

@@ -47,6 +47,14 @@ struct ContentRow {
   std::string cause = {};
 };
 
+// Two hashes as bytes, the lower first, and the paths that the user gave.
+struct IgnoredPair {
+  std::string low_hash;
+  std::string high_hash;
+  std::string first_path;
+  std::string second_path;
+};
+
 struct SegmentRow {
   int64_t id = 0;
   int64_t videos = 0;  // dropped ones too

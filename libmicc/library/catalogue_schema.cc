@@ -115,6 +115,11 @@ CREATE TABLE chosen (
   PRIMARY KEY (hash, path)) WITHOUT ROWID;
 CREATE TABLE announced (state INTEGER, path BLOB, PRIMARY KEY (state, path)) WITHOUT ROWID;
 
+-- A label outlasts its name, and then goes to the other names of its content.
+CREATE TABLE labels (
+  content INTEGER, path_hash INTEGER, label TEXT NOT NULL, PRIMARY KEY (content, path_hash)) WITHOUT ROWID;
+CREATE TRIGGER drop_labels AFTER DELETE ON contents BEGIN DELETE FROM labels WHERE content = old.id; END;
+
 -- By a hash, so that the name of a forgotten archive is not kept.
 CREATE TABLE archives (
   path_hash INTEGER PRIMARY KEY, state INTEGER NOT NULL, members INTEGER NOT NULL, cause TEXT NOT NULL);
@@ -134,7 +139,9 @@ void Catalogue::migrate(bool only_to_read) {
                     fmt::format("has schema version {}; this MICC reads up to {}", found, kMigrations.size()),
                     ENOTSUP);
   }
-  if (only_to_read && found >= kOldestReadAsItIs) return;
+  const bool as_it_is = only_to_read && found >= kOldestReadAsItIs;
+  is_current_ = !as_it_is || found == kMigrations.size();
+  if (as_it_is) return;
   for (size_t version = found; version < kMigrations.size(); ++version) {
     database_->script(fmt::format("{}PRAGMA user_version = {}", kMigrations[version], version + 1));
   }

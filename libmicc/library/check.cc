@@ -104,6 +104,7 @@ class Inspection {
         }
       });
     }
+    videos.erase("");  // those from exports
     return {videos.begin(), videos.end()};
   }
 

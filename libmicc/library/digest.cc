@@ -1,6 +1,8 @@
 #include "libmicc/library/digest.h"
 
+#include <fmt/core.h>
 #include <xxhash.h>
+#include <charconv>
 
 #include <algorithm>
 #include <cerrno>
@@ -64,6 +66,17 @@ void DigestReader::requireUnchanged() const {
   if (!now->sameInode(stamp_) || !now->sameSizeAndTime(stamp_)) {
     throw FileError(path_, "changed while it was being read", EAGAIN);
   }
+}
+
+std::string hashText(const ContentHash& hash) { return fmt::format("h{:016x}{:016x}", hash[1], hash[0]); }
+
+std::optional<ContentHash> hashFromText(std::string_view text) {
+  constexpr size_t kDigits = 16;
+  if (text.size() != 1 + 2 * kDigits) return std::nullopt;
+  ContentHash hash = {};
+  std::from_chars(&text[1], &text[1] + kDigits, hash[1], 16);
+  std::from_chars(&text[1 + kDigits], &text[1 + kDigits] + kDigits, hash[0], 16);
+  return hashText(hash) == text ? std::optional(hash) : std::nullopt;
 }
 
 }  // namespace micc

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "libmicc/library/catalogue_rows.h"
 #include "libmicc/video/byte_source.h"
@@ -32,5 +34,9 @@ class DigestReader {
   FileStamp stamp_;
   std::shared_ptr<ByteSource> source_;
 };
+
+// It starts with a letter, so that no spreadsheet takes it for a number.
+std::string hashText(const ContentHash& hash);
+std::optional<ContentHash> hashFromText(std::string_view text);
 
 }  // namespace micc

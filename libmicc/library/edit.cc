@@ -13,7 +13,9 @@ NameRow indexedName(const Catalogue& catalogue, const std::string& path) {
 
 void forgetFiles(LibraryWriter& writer, const Selection& selection) {
   for (const NameRow& name : selectNames(writer.catalogue(), selection.paths)) {
-    if (selection.admits(asFoundOnDisk(name).status)) writer.catalogue().dropName(name.path);
+    if (!selection.admits(asFoundOnDisk(name).status)) continue;
+    writer.catalogue().dropName(name.path);
+    writer.catalogue().dropLabel(name);
   }
   writer.commit();
 }
@@ -27,7 +29,9 @@ void relocateFiles(LibraryWriter& writer, const std::string& old_path, const std
   if (from.empty()) std::erase_if(names, [](const NameRow& name) { return !name.path.starts_with('/'); });
   for (const NameRow& name : names) catalogue.dropName(name.path);
   for (NameRow& name : names) {
+    const std::string label = catalogue.label(name.content, name.path);
     name.path.replace(0, from.size(), to);
+    if (!label.empty()) catalogue.setLabel(name, label);
     const std::optional<NameRow> there = catalogue.name(name.path);
     if (!there || there->content == kNoContent) {
       catalogue.putName(name);

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -23,6 +24,7 @@ struct Airing {
   // When its first and last pictures arrived.
   std::chrono::system_clock::time_point clock_start = {};
   std::chrono::system_clock::time_point clock_end = {};
+  std::map<std::string, std::string> labels = {};  // by path
 
   // Whether the reference has nothing left that could follow.
   bool isPlayedOut() const;

@@ -156,10 +156,12 @@ class Follower {
     for (const Match& match :
          recent_.search(context, [&](VideoId video) { return !pathsOf(video).empty(); })) {
       const std::vector<std::string> paths = pathsOf(match.reference);
+      std::map<std::string, std::string> labels;
+      for (const std::string& path : paths) labels[path] = references_.label(match.reference, path);
       const auto entry = std::make_shared<const VideoEntry>(context.collection.entry(match.reference));
       for (const Stretch& stretch : match.stretches) {
         found.push_back({paths, entry, stretch, momentAt(stretch.query.start)->arrival,
-                         momentAt(stretch.query.end)->arrival});
+                         momentAt(stretch.query.end)->arrival, labels});
       }
     }
     const Span window = recent_.window();
@@ -174,7 +176,7 @@ class Follower {
   }
 
   void write(const std::vector<Airing>& airings) {
-    for (const auto& [paths, entry, stretch, clock_start, clock_end] : airings) {
+    for (const auto& [paths, entry, stretch, clock_start, clock_end, labels] : airings) {
       if (stretch.score < options_.least_score) continue;
       const Match match{
           .reference = {},
@@ -183,7 +185,8 @@ class Follower {
           .stretches = {}};
       Answer answer{.name = name_, .read = true, .has_copy = true};
       for (const std::string& path : paths) {
-        std::vector<Cell>& row = answer.rows.emplace_back(matchRow(name_, path, match, stretch));
+        std::vector<Cell>& row = answer.rows.emplace_back(
+            matchRow(name_, path, match, stretch, labels.contains(path) ? labels.at(path) : ""));
         row.insert(row.end(), {clockText(clock_start), clockText(clock_end)});
       }
       table_.add(answer);

@@ -196,8 +196,9 @@ class Answerer {
       for (const std::string& reference : references_.paths(match.reference, query.entry)) {
         if (options_.search.top > 0 && ++references > options_.search.top) break;
         answer.has_copy |= isCopy(match.kind);
+        const std::string label = references_.label(match.reference, reference);
         for (const Stretch& stretch : match.stretches)
-          rows.push_back(matchRow(answer.name, reference, match, stretch));
+          rows.push_back(matchRow(answer.name, reference, match, stretch, label));
       }
     }
     std::stable_sort(rows.begin(), rows.end(), [](const Row& a, const Row& b) {

@@ -3,12 +3,13 @@
 namespace micc {
 
 std::vector<std::string> matchColumns() {
-  return {"query",           "reference",     "score", "kind",        "query_start",     "query_end",
-          "reference_start", "reference_end", "speed", "query_share", "reference_share", "edits"};
+  return {"query",           "reference",       "score",         "kind",  "query_start",
+          "query_end",       "reference_start", "reference_end", "speed", "query_share",
+          "reference_share", "edits",           "label"};
 }
 
 std::vector<Cell> matchRow(const std::string& query, const std::string& reference, const Match& match,
-                           const Stretch& stretch) {
+                           const Stretch& stretch, const std::string& label) {
   return {query,
           reference,
           Decimal{stretch.score, 4},
@@ -20,7 +21,8 @@ std::vector<Cell> matchRow(const std::string& query, const std::string& referenc
           Decimal{stretch.speed, 3},
           Decimal{match.query_share, 2},
           Decimal{match.reference_share, 2},
-          editNames(stretch.edits)};
+          editNames(stretch.edits),
+          label};
 }
 
 }  // namespace micc

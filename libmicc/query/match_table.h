@@ -12,6 +12,6 @@ namespace micc {
 std::vector<std::string> matchColumns();
 
 std::vector<Cell> matchRow(const std::string& query, const std::string& reference, const Match& match,
-                           const Stretch& stretch);
+                           const Stretch& stretch, const std::string& label = {});
 
 }  // namespace micc

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "libmicc/io/error.h"
-#include "libmicc/library/library.h"
+#include "libmicc/library/joined_libraries.h"
 
 namespace micc {
 namespace {
@@ -37,17 +37,17 @@ std::vector<Index> openIndexes(const std::vector<std::string>& paths) {
   return indexes;
 }
 
-References openLibraryReferences(const std::string& folder) {
-  const auto library = std::make_shared<const Library>(folder);
-  std::vector<std::string> files;
-  for (const Index& segment : library->segments()) files.push_back(segment.name());
-  return {library->vocabulary(), library->settings(), library->segments(), files,
-          [library](VideoId video, const VideoEntry& query) {
-            std::vector<std::string> paths;
-            for (LibraryFile& file : library->references(video, query.path))
-              paths.push_back(std::move(file.path));
-            return paths;
-          }};
+References openLibraryReferences(const std::vector<std::string>& folders) {
+  const auto libraries = std::make_shared<const JoinedLibraries>(folders);
+  References references{
+      libraries->first().vocabulary(),
+      libraries->first().settings(),
+      libraries->segments(),
+      {},
+      [libraries](VideoId video, const VideoEntry& query) { return libraries->paths(video, query.path); },
+      [libraries](VideoId video, const std::string& path) { return libraries->label(video, path); }};
+  for (const Index& segment : references.indexes) references.files.push_back(segment.name());
+  return references;
 }
 
 References openIndexReferences(const std::vector<std::string>& named, Vocabulary vocabulary) {

@@ -18,12 +18,17 @@ struct References {
   std::vector<std::string> files;  // that hold the indexes, in order
   // The paths to report when a query matches a video. They lack the query's own, if it has the same bytes.
   std::function<std::vector<std::string>(VideoId, const VideoEntry& query)> paths;
+  // That of one of those paths; may be empty.
+  std::function<std::string(VideoId, const std::string& path)> label = [](VideoId, const std::string&) {
+    return std::string();
+  };
 };
 
 // All the indexes that the files hold.
 std::vector<Index> openIndexes(const std::vector<std::string>& paths);
 
-References openLibraryReferences(const std::string& folder);
+// There must be a folder. A file that several of the libraries have is reported once.
+References openLibraryReferences(const std::vector<std::string>& folders);
 
 // There must be a path.
 References openIndexReferences(const std::vector<std::string>& named, Vocabulary vocabulary);

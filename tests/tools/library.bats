@@ -21,7 +21,7 @@ setup_file() { make_clips; }
   add_clips v2 c
   micc-index v v2
   rm v/b.mp4
-  same_text "$(micc-library list v --status indexed --format csv | cut -d, -f1,2,5- | tr -d '\r')" \
+  same_text "$(micc-library list v --status indexed --format csv | cut -d, -f1,2,5-8 | tr -d '\r')" \
     path,status,duration,width,height,cause "$PWD/v/a.mp4,indexed,4.00,192,108,"
   same_text "$(micc-library list --status offline | cut -f1)" path "$PWD/v/b.mp4"
   fails_with 2 "no status 'lost'" micc-library list --status lost
@@ -160,7 +160,7 @@ setup_file() { make_clips; }
   stored=$ROOT/tests/stored/0.1
   cp -r "$stored/library" lib
   quietly micc-library check
-  same_text "$(micc-library list && micc-library list --ignored)" "$(<"$stored/listing.tsv")"
+  same_text "$(micc-library list | cut -f1-8 && micc-library list --ignored)" "$(<"$stored/listing.tsv")"
   finds "$stored/query.mp4" /micc-stored/a.mp4
   add_clips v c
   quietly micc-index v
@@ -174,11 +174,11 @@ setup_file() { make_clips; }
   cp -r "$stored/library" lib
   chmod -R a-w lib
   quietly unprivileged micc-library check
-  same_text "$(unprivileged micc-library list && unprivileged micc-library list --ignored)" "$(<"$stored/listing.tsv")"
+  same_text "$(unprivileged micc-library list | cut -f1-8 && unprivileged micc-library list --ignored)" "$(<"$stored/listing.tsv")"
   finds "$stored/query.mp4" /micc-stored/a-rough.mp4 /micc-stored/a.mp4
   diff -r lib "$stored/library"
   chmod -R u+w lib
   same_text "$(micc-dups --format jsonl | jq -r .path | LC_ALL=C sort)" /micc-stored/a-rough.mp4 /micc-stored/a.mp4
   quietly micc-library check
-  same_text "$(micc-library list && micc-library list --ignored)" "$(<"$stored/listing.tsv")"
+  same_text "$(micc-library list | cut -f1-8 && micc-library list --ignored)" "$(<"$stored/listing.tsv")"
 }
