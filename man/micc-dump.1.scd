@@ -10,8 +10,8 @@ micc-dump - show any MICC file as JSON lines or a summary, or export vectors and
 
 # DESCRIPTION
 
-Reads keyframes, features, vocabularies, partials, indexes and exports from files
-or stdin. Streams of any kinds may follow each other. Every byte is checked, so
+Reads keyframes, features, fingerprints, vocabularies, partials, indexes and exports
+from files or stdin. Streams of any kinds may follow each other. Every byte is checked, so
 *micc-dump -s* also tells whether a file is whole.
 
 By default it writes a JSON object on each line. The field *record* says what
@@ -36,6 +36,18 @@ bytes that are not UTF-8 become U+FFFD.
 	*word*; *keyframe*, counted through the whole stream; *signature*; *x* and
 	*y*, as shares of the picture; *angle*, in 32nds of a turn; *scale*, in quarters
 	of an octave.
+
+*slice*, in fingerprints
+	*path*, *track*, *time* and *peaks*, strongest first. A peak is a frame, in
+	steps of 32 ms from *time*, and a bin, in steps of 7.8125 Hz.
+
+*sound*
+	*passages*, each with its *track*, *start*, *duration* and number of *slices*,
+	and *damage*. In fingerprints also *path* and *facts*, after the file's slices.
+	In an index also *video* and *first_slice*.
+
+*landmark*, in an index
+	*word*; *slice*, counted through the whole stream; *frame*.
 
 *centroid* and *cell*, in a vocabulary or a Hamming-embedding partial
 	*centroid*, *values* and *medians*; *cell*, *size* and *centre*.

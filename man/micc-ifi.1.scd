@@ -2,7 +2,7 @@ micc-ifi(1)
 
 # NAME
 
-micc-ifi - make an inverted file index of features
+micc-ifi - make an inverted file index of features and fingerprints
 
 # SYNOPSIS
 
@@ -15,9 +15,12 @@ an index for *micc-query*(1) or *micc-ifi-merge*(1). Each feature becomes a post
 under its word, with its keyframe, Hamming signature, angle, scale and position.
 The index also holds each video's name, facts and thumbnails.
 
+It also reads fingerprints from *micc-sound*(1), before or after the features. A
+fingerprint joins the video that has the same path, or else is an entry of its own.
+
 Black, blank and colour-bar frames are left out, and a video with nothing else is
 reported. The output is the same for any number of cores and either device. One
-index holds at most 16,777,216 keyframes.
+index holds at most 16,777,216 keyframes, and about as many seconds of sound.
 
 It does not notice a video that it is given twice, or update an index.
 *micc-index*(1) does both.
@@ -53,4 +56,4 @@ micc-query --index x.ifi clip.mp4
 
 # SEE ALSO
 
-*micc*(7), *micc-sift*(1), *micc-ifi-merge*(1), *micc-query*(1)
+*micc*(7), *micc-sift*(1), *micc-sound*(1), *micc-ifi-merge*(1), *micc-query*(1)

@@ -14,6 +14,14 @@ Indexes each _PATH_, a file or a folder, so that *micc-query*(1) can find it.
 Folders are searched for videos of every format, or for what *--media* says. A
 folder that yields nothing gets a message that says why.
 
+Each sound track is fingerprinted in the same pass as the pictures. A sound file
+is indexed if you name it, or if *--media* has *sound*. A video whose sound is
+damaged has its pictures indexed, and gets a message.
+
+A library of release 0.1 has no sound. The next run adds it for all the library's
+files that are present, whatever the _PATH_, without decoding their pictures. That
+is done on this machine even with *--nodes*.
+
 A file that is unchanged, renamed, moved, or byte for byte the same as another
 is not decoded again. A changed file is replaced. Links to one file are one
 file. A missing file stays in the library until *micc-library*(1) forgets it.
@@ -59,6 +67,9 @@ repeated, and another value is refused.
 *--vocabulary* _FILE_
 	A vocabulary from *micc-he-reduce*(1), in place of the built-in one. The
 	library keeps a copy.
+
+*--no-sound*
+	Leave the sound out. The library then takes no sound files either.
 
 *--interval* _N_
 	Seconds between keyframes, 1 by default.

@@ -2,7 +2,7 @@ micc-query(1)
 
 # NAME
 
-micc-query - find where else a video or still image occurs
+micc-query - find where else a video, a still image or a sound occurs
 
 # SYNOPSIS
 
@@ -16,8 +16,8 @@ Searches a library, or index files, for copies of each query, and prints a row
 for each matching stretch. The queries come in order, each with its best row
 first. Only the library is read, so its videos may be offline.
 
-A _PATH_ is a video, a still image, a folder or a tar or zip archive of them, or a
-features file. Any of these but a folder may come through a FIFO, or from stdin,
+A _PATH_ is a video, a still image, a sound file, a folder or a tar or zip archive
+of them, or a features file. Any of these but a folder may come through a FIFO, or from stdin,
 which is read for *-* or if there is no _PATH_. A video is checked more closely
 than its features, which carry fewer thumbnails.
 
@@ -33,7 +33,18 @@ size, codec and bit rate counts as having the same bytes.
 A file that is met under several names is answered under each.
 
 A query that is black, blank or colour bars throughout gets a message and no rows,
-and so does a folder with no video or image. Sound is not compared.
+and so does a folder with no video or image.
+
+# SOUND
+
+By default a row means the same footage, so two videos that only share their
+music are no match. A dub is still a copy. Where the pictures leave doubt, or do
+not move, the sound decides whether it is one.
+
+*--by sound* finds the same sound under any pictures. That is the default for a
+query with no usable picture. It takes about two seconds of clean sound, or ten of
+a noisy recording. Silence, hum and steady noise match nothing, and a query with
+no other sound gets a message. A features file has no sound.
 
 # COLUMNS
 
@@ -60,16 +71,21 @@ and so does a folder with no video or image. Sound is not compared.
 	query plays backwards; each start is then still the earlier time.
 
 *query_share*, *reference_share*
-	How much of each video's time with a picture the pair's stretches cover.
+	How much of each video's time with a picture the pair's stretches cover. For a
+	match by sound alone, these and *kind* go by the time that has sound.
 
 *edits*
 	What turns the reference's picture into the query's: *none*, or any of
 	*mirrored*, *rotated*, *cropped* (the query shows only part of it), *inset*
 	(the query shows something around it, other than black bars), *negative* and
-	*reversed* (it plays backwards).
+	*reversed* (it plays backwards). *other-sound* says that both files have at
+	least three seconds of sound in the stretch, and that most of it differs.
 
 *label*
 	The reference's label, from *micc-library*(1), or empty.
+
+*by*
+	What is the same: *picture*, *sound* or *both*.
 
 *outcome*, *cause*
 	With *--outcomes*. They are empty except in the row that ends an answer, which
@@ -94,6 +110,11 @@ and so does a folder with no video or image. Sound is not compared.
 
 *-c*, *--vocabulary* _FILE_
 	The vocabulary of the indexes. Default: the built-in one.
+
+*--by* *picture*|*sound*|*any*
+	What must be the same. *any* gives the rows of *picture*, and those of *sound*
+	that these do not cover. With *sound* and *any*, folders give their sound files
+	too, unless *--media* says otherwise.
 
 *--similar*
 	Also print matches of kind *similar*: another moment from a fixed camera,
@@ -120,7 +141,7 @@ and so does a folder with no video or image. Sound is not compared.
 	airing of a reference has ended. It goes on through joins, changes of size and
 	codec, and damage, and it sees what is added to the library meanwhile. It ends
 	when the pipe is closed, or on SIGINT or SIGTERM. The file of *-o* appears only
-	then, so redirect stdout instead. _docs/inputs.md_ has the details.
+	then, so redirect stdout instead. It compares no sound. _docs/inputs.md_ has the details.
 
 *--idle* _N_
 	With *--follow*, also end when no byte has come for _N_ seconds.
@@ -139,7 +160,7 @@ and so does a folder with no video or image. Sound is not compared.
 
 *--nodes* _FILE_
 	Decode the queries and look them up on the machines that _FILE_ lists, with the
-	same result. The first such query copies the library's segments, or the index
+	same result. Sound is looked up on this machine. The first such query copies the library's segments, or the index
 	files, to the nodes, where they stay. One with no live replica is an error.
 	*--storage*, *--replicas*, *--node-timeout*, *--task-timeout* and *--summary*
 	are as in *micc-map*(1).
@@ -166,6 +187,7 @@ compared in full. A query with no usable picture then gives 3.
 ```
 micc-index -l lib videos/
 micc-query -l lib clip.mp4
+micc-query -l lib --by sound filmed-from-the-back-row.mp4
 curl -sS https://example.org/upload.mp4 | micc-query -l lib --exit-code
 ffmpeg -i rtsp://example.org/live -c copy -f mpegts - | micc-query -l lib --follow
 micc-keyframes clip.mp4 | micc-sift | micc-query -l lib --format jsonl

@@ -16,7 +16,7 @@ video. Only *micc-tidy*(1) moves or links one, when you tell it to.
 	Creates or updates a library.
 
 *micc-query*(1)
-	Finds where else a video or still image occurs.
+	Finds where else a video, a still image or a sound occurs.
 
 *micc-compare*(1)
 	Says whether two files share footage, and why.
@@ -41,6 +41,9 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 *micc-keyframes*(1), *micc-sift*(1)
 	Turn videos into keyframes, and keyframes into features.
 
+*micc-sound*(1)
+	Turns sound into fingerprints.
+
 *micc-kmeans-init*(1), *micc-kmeans-map*(1), *micc-kmeans-reduce*(1), *micc-kmeans*(1)
 	Train a vocabulary on features. The last one runs the others in rounds.
 
@@ -48,7 +51,7 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 	Add the Hamming embedding to a vocabulary.
 
 *micc-ifi*(1), *micc-ifi-merge*(1)
-	Turn features into an index, which *micc-query* searches.
+	Turn features and fingerprints into an index, which *micc-query* searches.
 
 ## Clusters
 

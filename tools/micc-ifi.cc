@@ -6,7 +6,7 @@ int main(int argc, char** argv) {
   using namespace micc;
   // The rest is for the vocabulary and the video in hand.
   constexpr int kPostingShare = 4;
-  Command command("micc-ifi", "Makes an inverted file index of features.",
+  Command command("micc-ifi", "Makes an inverted file index of features and fingerprints.",
                   "micc-ifi -c final.vocab x.features > x.ifi");
   std::string vocabulary;
   CodingOptions coding;
@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
                "Index features that do not move in every keyframe");
   command.takeMemory();
   takeDeviceOptions(command, device);
-  command.takeInputs("FEATURES", "Features files from micc-sift; default: stdin");
+  command.takeInputs("FEATURES", "Files from micc-sift and micc-sound; default: stdin");
   command.takeOutput();
   command.takeJobs();
   return command.run(argc, argv, [&] {

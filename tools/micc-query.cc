@@ -5,6 +5,7 @@
 #include "libmicc/live/follow.h"
 #include "libmicc/query/answer.h"
 #include "libmicc/video/file_kind.h"
+#include "tools/by_option.h"
 #include "tools/cluster_options.h"
 #include "tools/device_options.h"
 #include "tools/input_options.h"
@@ -16,6 +17,7 @@ namespace {
 
 void takeSearchOptions(Command& command, SearchOptions& options) {
   constexpr int kMostRanked = 1'000'000;
+  takeByOption(command, options);
   command.flag("--similar", options.similar, "Also list the same scene or template at another moment");
   command.number("--min-score", options.least_score, 0, 1, "Leave out rows with a lower score");
   command.number("--top", options.top, 1, kMostRanked, "Rank N references for each query, copies or not");
@@ -55,7 +57,7 @@ void requireUsageOfFollow(const Command& command, const std::vector<std::string>
     return;
   }
   for (const char* option :
-       {"--files-from", "--outcomes", "--similar", "--top", "--method", "--stop-after", "--nodes"}) {
+       {"--files-from", "--outcomes", "--similar", "--top", "--method", "--stop-after", "--nodes", "--by"}) {
     if (command.given(option)) throw UsageError(std::string(option) + " does not go with --follow");
   }
   if (queries.size() != 1) throw UsageError("--follow watches one stream; start a micc-query for each");
@@ -73,7 +75,7 @@ Outcome outcomeOf(const AnswerCounts& counts, bool exit_code) {
 
 int main(int argc, char** argv) {
   using namespace micc;
-  Command command("micc-query", "Finds where else a video or still image occurs.",
+  Command command("micc-query", "Finds where else a video, a still image or a sound occurs.",
                   "micc-query -l lib clip.mp4");
   LibraryOption library(command);
   std::vector<std::string> indexes;
@@ -116,6 +118,10 @@ int main(int argc, char** argv) {
     }
     requireUsageOfFollow(command, queries);
     options.walk.media = media.media();
+    if (command.given("--by") && options.search.by != SearchBy::kPicture && !command.given("--media")) {
+      options.walk.media.sound = true;
+      options.walk.media.image = options.search.by == SearchBy::kAny;
+    }
     options.limits = command.limits();
     options.format = command.format();
     const auto libraries = indexes.empty() ? library.folders() : std::vector<std::string>();

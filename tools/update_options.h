@@ -23,6 +23,7 @@ class UpdateArguments {
     command.text("--vocabulary", options_.settings.vocabulary, "FILE",
                  "For a new library, in place of the built-in one");
     command.number("--interval", settings_.keyframes.interval, 0.01, 3600, "Seconds between keyframes");
+    command.flag("--no-sound", no_sound_, "For a new library: leave the sound out");
     takeFeatureOptions(command, settings_.features);
     takeClusterOptions(command, options_.cluster, summary_help);
   }
@@ -36,6 +37,7 @@ class UpdateArguments {
     options.limits = command_.limits();
     options.if_locked = no_wait_ ? IfLocked::kFail : IfLocked::kWait;
     options.settings.choose = [this](FeatureSettings& chosen) {
+      if (no_sound_) chosen.sound = false;
       if (command_.given("--interval")) chosen.keyframes.interval = settings_.keyframes.interval;
       if (command_.given("--detector")) chosen.features.detector = settings_.features.detector;
       if (command_.given("--descriptor")) chosen.features.descriptor = settings_.features.descriptor;
@@ -50,6 +52,7 @@ class UpdateArguments {
   UpdateOptions options_;
   FeatureSettings settings_;
   bool no_wait_ = false;
+  bool no_sound_ = false;
 };
 
 }  // namespace micc

@@ -9,6 +9,7 @@
 #include "libmicc/features/feature_stream.h"
 #include "libmicc/index/layout.h"
 #include "libmicc/index/posting.h"
+#include "libmicc/sound/fingerprint_stream.h"
 #include "libmicc/video/keyframe_stream.h"
 #include "libmicc/vocabulary/sums_file.h"
 #include "libmicc/vocabulary/vocabulary_proto.h"
@@ -57,6 +58,20 @@ std::string factsJson(const VideoFacts& facts) {
       .json();
 }
 
+std::string passagesJson(const SoundOutline& outline) {
+  std::string list;
+  for (const SoundPassage& passage : outline.passages) {
+    list += list.empty() ? "" : ",";
+    list += JsonObject()
+                .number("track", passage.track)
+                .number("start", passage.start)
+                .number("duration", passage.duration)
+                .number("slices", passage.slices())
+                .json();
+  }
+  return '[' + list + ']';
+}
+
 template <typename Number>
 Number packedNumber(const std::string& bytes, size_t index, size_t width) {
   Number number = 0;
@@ -75,10 +90,14 @@ class StreamDump {
     cells_ = {{"kind", std::string(kindName(header.kind()))}, {"version", wholeCell(header.version())}};
     if (header.vocabulary() != 0) cells_.emplace_back("vocabulary", hex64(header.vocabulary()));
     static const std::map<proto::Kind, void (StreamDump::*)()> readers = {
-        {proto::KIND_KEYFRAMES, &StreamDump::keyframes},   {proto::KIND_FEATURES, &StreamDump::features},
-        {proto::KIND_VOCABULARY, &StreamDump::vocabulary}, {proto::KIND_SUMS, &StreamDump::sums},
-        {proto::KIND_EMBEDDING, &StreamDump::embedding},   {proto::KIND_INDEX, &StreamDump::index},
-        {proto::KIND_EXPORT, &StreamDump::exported}};
+        {proto::KIND_KEYFRAMES, &StreamDump::keyframes},
+        {proto::KIND_FEATURES, &StreamDump::features},
+        {proto::KIND_VOCABULARY, &StreamDump::vocabulary},
+        {proto::KIND_SUMS, &StreamDump::sums},
+        {proto::KIND_EMBEDDING, &StreamDump::embedding},
+        {proto::KIND_INDEX, &StreamDump::index},
+        {proto::KIND_EXPORT, &StreamDump::exported},
+        {proto::KIND_FINGERPRINTS, &StreamDump::fingerprints}};
     if (!readers.contains(header.kind())) source_.fail("an unknown kind of file, which needs a newer MICC");
     (this->*readers.at(header.kind()))();
     return std::move(cells_);
@@ -184,6 +203,46 @@ class StreamDump {
     note("features", count);
   }
 
+  void fingerprints() {
+    writeHeader();
+    uint64_t files = 0;
+    uint64_t peaks = 0;
+    for (; const std::optional<FingerprintedFile> file = readFingerprint(source_); ++files) {
+      peaks += slicesOf(*file);
+      if (lines_ == nullptr) continue;
+      write(recordOf("sound")
+                .text("path", file->path)
+                .raw("facts", factsJson(file->facts))
+                .raw("passages", passagesJson(file->sound.outline))
+                .text("damage", file->sound.outline.damage));
+    }
+    note("files", files);
+    note("peaks", peaks);
+  }
+
+  // Returns the number of peaks.
+  size_t slicesOf(const FingerprintedFile& file) {
+    size_t count = 0;
+    for (size_t chunk = 0; const SoundPassage& passage : file.sound.outline.passages) {
+      for (size_t slice = 0; slice < passage.slices();) {
+        const std::vector<SlicePeaks> slices = decodePeaks(file.sound.records.chunks.at(chunk++)).value();
+        for (const SlicePeaks& peaks : slices) {
+          const double time = passage.timeOf(static_cast<double>(slice++ * kSliceFrames));
+          count += peaks.size();
+          if (lines_ == nullptr || peaks.empty()) continue;
+          std::vector<int> cells;
+          for (const SoundPeak peak : peaks) cells.insert(cells.end(), {peak.frame, peak.bin});
+          write(recordOf("slice")
+                    .text("path", file.path)
+                    .number("track", passage.track)
+                    .number("time", time)
+                    .rows("peaks", cells, 2));
+        }
+      }
+    }
+    return count;
+  }
+
   void centroids(const Vocabulary& vocabulary) {
     checkArrays(vocabulary, source_);
     note("cells", vocabulary.cell_sizes.size());
@@ -287,6 +346,8 @@ class StreamDump {
     uint64_t keyframes = 0;
     uint64_t thumbnails = 0;
     uint64_t postings = 0;
+    uint64_t slices = 0;
+    uint64_t landmarks = 0;
     bool complete = false;
     for (proto::IndexRecord record; source_.next(record);) {
       if (record.has_video()) {
@@ -295,8 +356,11 @@ class StreamDump {
         keyframes += record.video().keyframe_steps_size();
         thumbnails += record.video().thumbnail_steps_size();
       }
-      if (record.has_block()) postings += postingBlock(record.block(), keyframes);
+      if (record.has_block()) postings += postingBlock(record.block(), keyframes, Medium::kPicture);
+      if (record.has_sound()) slices += indexedSound(record.sound(), slices);
+      if (record.has_sound_block()) landmarks += postingBlock(record.sound_block(), slices, Medium::kSound);
       complete = record.has_directory() && record.directory().postings() == postings &&
+                 record.directory().sound_postings() == landmarks &&
                  static_cast<uint64_t>(record.directory().video_offsets_size()) == videos;
     }
     if (!complete) source_.fail("corrupt: the directory does not fit the records");
@@ -304,6 +368,22 @@ class StreamDump {
     note("keyframes", keyframes);
     note("thumbnails", thumbnails);
     note("postings", postings);
+    note("slices", slices);
+    note("landmarks", landmarks);
+  }
+
+  // Returns the number of its slices.
+  size_t indexedSound(const proto::Sound& sound, uint64_t first_slice) {
+    const std::optional<SoundOutline> outline = fromProto(sound.outline());
+    if (!outline) source_.fail("corrupt: an impossible outline of sound");
+    if (lines_) {
+      write(recordOf("sound")
+                .number("video", sound.video())
+                .number("first_slice", first_slice)
+                .raw("passages", passagesJson(*outline))
+                .text("damage", outline->damage));
+    }
+    return outline->slices();
   }
 
   void indexedVideo(const proto::Video& video, uint64_t number, uint64_t first_keyframe) {
@@ -317,16 +397,23 @@ class StreamDump {
               .array("blank", video.blank()));
   }
 
-  size_t postingBlock(const proto::PostingBlock& block, uint64_t keyframes) {
+  size_t postingBlock(const proto::PostingBlock& block, uint64_t keyframes, Medium medium) {
     const size_t count = block.keys().size() / kKeyBytes;
-    if (keyframes > kMaxKeyframes || block.signatures().size() != count * sizeof(uint64_t) ||
-        block.places().size() != count * kPlaceBytes) {
+    if (keyframes > kMaxKeyframes || block.signatures().size() != count * signatureBytes(medium) ||
+        block.places().size() != count * placeBytes(medium)) {
       source_.fail("corrupt: a block of postings is malformed");
     }
     const int bits = keyframeBits(keyframes);
     for (size_t i = 0; lines_ && i < count; ++i) {
       const auto key = packedNumber<uint32_t>(block.keys(), i, kKeyBytes);
-      const Place place(packedNumber<uint32_t>(block.places(), i, kPlaceBytes));
+      const Place place(packedNumber<uint32_t>(block.places(), i, placeBytes(medium)));
+      if (medium == Medium::kSound) {
+        write(recordOf("landmark")
+                  .number("word", block.first_word() + (key >> bits))
+                  .number("slice", key & ((1U << bits) - 1))
+                  .number("frame", place.bits()));
+        continue;
+      }
       lines_->write(fmt::format(
           R"({{"record":"posting","word":{},"keyframe":{},"signature":"{:016x}","x":{},"y":{},"angle":{},"scale":{}}})"
           "\n",

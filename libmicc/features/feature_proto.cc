@@ -15,6 +15,7 @@ proto::FeatureSettings toProto(const FeatureSettings& settings) {
   message.set_descriptor_kind(static_cast<proto::DescriptorKind>(settings.features.descriptor));
   message.set_max_features(settings.features.max_features);
   message.set_dimension(settings.dimension);
+  message.set_no_sound(!settings.sound);
   if (settings.scale != ByteScale{}) {
     message.set_origin(settings.scale.origin);
     message.set_step(settings.scale.step);
@@ -35,7 +36,8 @@ std::optional<FeatureSettings> fromProto(const proto::FeatureSettings& message) 
                                       .descriptor = static_cast<DescriptorKind>(message.descriptor_kind()),
                                       .max_features = static_cast<int>(message.max_features())},
                          .dimension = static_cast<int>(message.dimension()),
-                         .scale = {message.origin(), message.step() == 0 ? 1 : message.step()}};
+                         .scale = {message.origin(), message.step() == 0 ? 1 : message.step()},
+                         .sound = !message.no_sound()};
 }
 
 }  // namespace micc

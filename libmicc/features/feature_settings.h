@@ -15,6 +15,7 @@ struct FeatureSettings {
   FeatureOptions features;
   int dimension = kSiftDimension;
   ByteScale scale = {};
+  bool sound = true;  // whether a library takes fingerprints too
 
   bool operator==(const FeatureSettings&) const = default;
 };

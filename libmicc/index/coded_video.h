@@ -6,6 +6,7 @@
 
 #include "libmicc/index/posting.h"
 #include "libmicc/io/spool.h"
+#include "libmicc/sound/fingerprint.h"
 #include "libmicc/video/video.h"
 
 namespace micc {
@@ -16,13 +17,14 @@ struct VideoEntry {
   std::vector<double> keyframe_times;   // of the keyframes that have postings
   std::vector<double> thumbnail_times;  // of keyframes and glimpses
   std::vector<bool> blank;              // for each thumbnail
+  SoundOutline sound = {};
 
   void addThumbnail(double time, const Image& empty_if_blank) {
     thumbnail_times.push_back(time);
     blank.push_back(empty_if_blank.pixels.empty());
   }
 
-  // False for a video that is black, blank or colour bars throughout: nothing can match it.
+  // False for a video that is black, blank or colour bars throughout: no picture can match it.
   bool hasUsablePicture() const { return !keyframe_times.empty(); }
 };
 
@@ -55,6 +57,7 @@ struct CodedVideo {
   VideoEntry entry;
   Spool thumbnail_chunks;  // from encodeThumbnails(), each full but the last
   KeyframePostings postings;
+  SoundRecords sound = {};
 };
 
 }  // namespace micc

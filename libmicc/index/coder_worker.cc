@@ -1,5 +1,8 @@
 #include "libmicc/index/coder_worker.h"
 
+#include <tuple>
+#include "libmicc/sound/fingerprint_stream.h"
+#include "libmicc/sound/fingerprinter.h"
 #include "libmicc/video/read_keyframes.h"
 #include "libmicc/video/video_proto.h"
 
@@ -36,7 +39,7 @@ Coder::Coder(Channel& greeting)
     : settings(greeting.nextValue<CoderSettings>()),
       quantiser(receiveVocabulary(greeting), settings.device, settings.expected_descriptors) {}
 
-CodedVideo codeFile(const std::string& path, const Coder& setup, const Heartbeat& heartbeat) {
+CodedVideo codeFile(const std::string& path, const Coder& setup, const Heartbeat& heartbeat, bool deaf) {
   const FeatureSettings& settings = setup.settings.features;
   VideoCoder coder(setup.quantiser, settings.keyframes.interval);
   const KeyframeWork describe = [&](const Keyframe& keyframe) -> KeyframeDelivery {
@@ -46,11 +49,16 @@ CodedVideo codeFile(const std::string& path, const Coder& setup, const Heartbeat
       coder.add(frame);
     };
   };
-  return coder.finish(path, readKeyframes(path, settings.keyframes, describe, heartbeat));
+  Fingerprinter fingerprinter(Fingerprinter::Use::kStored);
+  SoundListener* listener = settings.sound && !deaf ? &fingerprinter.listener() : nullptr;
+  CodedVideo video =
+      coder.finish(path, readKeyframes(path, settings.keyframes, describe, heartbeat, {}, listener));
+  if (listener) std::tie(video.entry.sound, video.sound) = fingerprinter.finish(video.entry.facts).parts();
+  return video;
 }
 
 void writePieces(const VideoEntry& entry, const Spool& thumbnails, const KeyframePostings& postings,
-                 proto::VideoPiece::End end, const PieceSink& write) {
+                 const SoundRecords& sound, proto::VideoPiece::End end, const PieceSink& write) {
   proto::VideoPiece piece;
   for (size_t number = 0; number < thumbnails.size(); ++number) {
     piece.set_thumbnails(thumbnails.at(number));
@@ -60,6 +68,15 @@ void writePieces(const VideoEntry& entry, const Spool& thumbnails, const Keyfram
     piece.mutable_postings()->assign(asBytes(postings.read(keyframe, keyframe + 1)));
     write(piece);
   }
+  for (size_t number = 0; number < sound.chunks.size(); ++number) {
+    piece.set_peaks(sound.chunks.at(number));
+    write(piece);
+  }
+  for (size_t number = 0; number < sound.reliefs.size(); ++number) {
+    piece.set_relief(sound.reliefs.at(number));
+    write(piece);
+  }
+  if (entry.sound.examined) *end.mutable_sound() = toProto(entry.sound);
   *end.mutable_facts() = toProto(entry.facts);
   end.mutable_keyframe_times()->Assign(entry.keyframe_times.begin(), entry.keyframe_times.end());
   end.mutable_thumbnail_times()->Assign(entry.thumbnail_times.begin(), entry.thumbnail_times.end());
@@ -69,11 +86,14 @@ void writePieces(const VideoEntry& entry, const Spool& thumbnails, const Keyfram
 }
 
 std::optional<proto::VideoPiece::End> readPieces(const PieceSource& read, VideoEntry& entry,
-                                                 Spool& thumbnails, KeyframePostings& postings) {
+                                                 Spool& thumbnails, KeyframePostings& postings,
+                                                 SoundRecords& sound) {
   proto::VideoPiece piece;
   while (!piece.has_end()) {
     if (!read(piece)) return std::nullopt;
     if (piece.has_thumbnails()) thumbnails.append(piece.thumbnails());
+    if (piece.has_peaks()) sound.chunks.append(piece.peaks());
+    if (piece.has_relief()) sound.reliefs.append(piece.relief());
     std::vector<Posting> keyframe;
     appendValues(piece.postings(), keyframe);
     if (piece.has_postings()) postings.append(keyframe);
@@ -83,6 +103,7 @@ std::optional<proto::VideoPiece::End> readPieces(const PieceSource& read, VideoE
   entry.keyframe_times.assign(end.keyframe_times().begin(), end.keyframe_times().end());
   entry.thumbnail_times.assign(end.thumbnail_times().begin(), end.thumbnail_times().end());
   entry.blank.assign(end.blank().begin(), end.blank().end());
+  if (end.has_sound()) entry.sound = fromProto(end.sound()).value();
   return end;
 }
 

@@ -15,6 +15,7 @@ struct CoderSettings {
   CodingOptions coding = {};
   DeviceOptions device = {};
   uint64_t expected_descriptors = 0;  // for one worker; 0 if unknown
+  bool pictures = true;               // a query that is searched by sound needs none
 };
 
 // The greeting for a WorkerPool. The vocabulary must outlive the pool.
@@ -28,17 +29,20 @@ struct Coder {
   Quantiser quantiser;
 };
 
-// Gives what `micc-keyframes | micc-sift | micc-ifi` would store.
-CodedVideo codeFile(const std::string& path, const Coder& setup, const Heartbeat& heartbeat);
+// Gives what micc-ifi would store of the file's features and, if the settings have sound, of its fingerprint.
+// `deaf` leaves the sound for later.
+CodedVideo codeFile(const std::string& path, const Coder& setup, const Heartbeat& heartbeat,
+                    bool deaf = false);
 
 // These two pass a video from one process to another, in small messages. The entry's path is left out, and
 // the caller may add to the last message.
 using PieceSink = std::function<void(const proto::VideoPiece&)>;
 using PieceSource = std::function<bool(proto::VideoPiece&)>;
 void writePieces(const VideoEntry& entry, const Spool& thumbnails, const KeyframePostings& postings,
-                 proto::VideoPiece::End end, const PieceSink& write);
+                 const SoundRecords& sound, proto::VideoPiece::End end, const PieceSink& write);
 // nullopt if the pieces stop short.
 std::optional<proto::VideoPiece::End> readPieces(const PieceSource& read, VideoEntry& entry,
-                                                 Spool& thumbnails, KeyframePostings& postings);
+                                                 Spool& thumbnails, KeyframePostings& postings,
+                                                 SoundRecords& sound);
 
 }  // namespace micc

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include <array>
+#include <optional>
 #include "libmicc/features/feature_proto.h"
 #include "libmicc/index/posting_reader.h"
 #include "libmicc/index/thumbnails.h"
 #include "libmicc/io/error.h"
 #include "libmicc/io/records.h"
+#include "libmicc/sound/fingerprint_stream.h"
 #include "libmicc/video/video_proto.h"
 #include "proto/index.pb.h"
 
@@ -30,13 +33,31 @@ WordTable readTable(const SeekableStream& stream, const proto::WordTable& messag
 
 }  // namespace
 
+// One inverted file.
+struct Index::Lists {
+  std::vector<uint32_t> first_keyframes = {0};  // and the count of all
+  WordTable pages;
+  uint64_t postings = 0;
+
+  Lists() = default;
+  Lists(const SeekableStream& stream, const google::protobuf::RepeatedField<uint32_t>& counts,
+        const proto::WordTable& table, uint64_t all)
+      : pages(readTable(stream, table)), postings(all) {
+    for (const uint32_t count : counts) {
+      if (count > kMaxKeyframes - first_keyframes.back()) stream.fail("corrupt: too many keyframes");
+      first_keyframes.push_back(first_keyframes.back() + count);
+    }
+  }
+};
+
 struct Index::State {
   SeekableStream stream;
   IndexSettings settings;
   std::vector<uint64_t> video_offsets;
-  std::vector<uint32_t> first_keyframes = {0};  // and the count of all
-  WordTable pages;
-  uint64_t postings = 0;
+  std::vector<uint64_t> sound_offsets;  // may be empty
+  std::optional<std::vector<uint32_t>> unheard;
+  Lists pictures;
+  Lists sound;
 };
 
 std::vector<Index> Index::open(const std::string& path) {
@@ -54,28 +75,41 @@ std::vector<Index> Index::open(const std::string& path) {
     const proto::IndexRecord record = readPart(stream, stream.entry(), proto::IndexRecord::kDirectory);
     const proto::Directory& directory = record.directory();
     state->video_offsets.assign(directory.video_offsets().begin(), directory.video_offsets().end());
-    for (const uint32_t count : directory.keyframe_counts()) {
-      if (count > kMaxKeyframes - state->first_keyframes.back()) stream.fail("corrupt: too many keyframes");
-      state->first_keyframes.push_back(state->first_keyframes.back() + count);
-    }
-    if (directory.keyframe_counts_size() != directory.video_offsets_size())
+    state->sound_offsets.assign(directory.sound_offsets().begin(), directory.sound_offsets().end());
+    if (directory.lists_unheard())
+      state->unheard.emplace(directory.unheard().begin(), directory.unheard().end());
+    state->pictures = {stream, directory.keyframe_counts(), directory.pages(), directory.postings()};
+    state->sound = {stream, directory.slice_counts(), directory.sound_pages(), directory.sound_postings()};
+    const int videos = directory.video_offsets_size();
+    const int sounds = directory.sound_offsets_size();
+    if (directory.keyframe_counts_size() != videos || directory.slice_counts_size() != sounds ||
+        (sounds != 0 && sounds != videos))
       stream.fail("corrupt: a bad directory");
-    state->pages = readTable(stream, directory.pages());
-    state->postings = directory.postings();
+    state->sound.first_keyframes.resize(videos + 1);
     indexes.emplace_back().state_ = std::move(state);
   }
   return indexes;
 }
 
+const Index::Lists& Index::lists() const {
+  return medium_ == Medium::kPicture ? state_->pictures : state_->sound;
+}
+
+Index Index::ofSound() const {
+  Index other = *this;
+  other.medium_ = Medium::kSound;
+  return other;
+}
+
 const std::string& Index::name() const { return state_->stream.name(); }
 const IndexSettings& Index::settings() const { return state_->settings; }
 uint32_t Index::videoCount() const { return state_->video_offsets.size(); }
-uint32_t Index::keyframeCount() const { return state_->first_keyframes.back(); }
-uint64_t Index::postingCount() const { return state_->postings; }
-uint32_t Index::firstKeyframe(uint32_t video) const { return state_->first_keyframes.at(video); }
+uint32_t Index::keyframeCount() const { return lists().first_keyframes.back(); }
+uint64_t Index::postingCount() const { return lists().postings; }
+uint32_t Index::firstKeyframe(uint32_t video) const { return lists().first_keyframes.at(video); }
 
 uint32_t Index::videoOf(uint32_t keyframe) const {
-  const std::vector<uint32_t>& firsts = state_->first_keyframes;
+  const std::vector<uint32_t>& firsts = lists().first_keyframes;
   return std::upper_bound(firsts.begin(), firsts.end(), keyframe) - firsts.begin() - 1;
 }
 
@@ -87,7 +121,8 @@ Index::Video Index::video(uint32_t number) const {
                timesFromSteps(message.thumbnail_steps()), std::vector<bool>(message.thumbnail_steps_size())},
               {message.chunk_offsets().begin(), message.chunk_offsets().end()}};
   const size_t thumbnails = video.entry.blank.size();
-  if (video.entry.keyframe_times.size() != firstKeyframe(number + 1) - firstKeyframe(number) ||
+  const std::vector<uint32_t>& firsts = state_->pictures.first_keyframes;
+  if (video.entry.keyframe_times.size() != firsts[number + 1] - firsts[number] ||
       video.entry.keyframe_times.size() > thumbnails ||
       video.chunk_offsets.size() != (thumbnails + kThumbnailsPerChunk - 1) / kThumbnailsPerChunk) {
     corrupt("a video's record");
@@ -96,7 +131,42 @@ Index::Video Index::video(uint32_t number) const {
     if (blank >= thumbnails) corrupt("a video's record");
     video.entry.blank[blank] = true;
   }
+  Sound heard = sound(number);
+  video.entry.sound = std::move(heard.outline);
+  video.peak_offsets = std::move(heard.chunk_offsets);
   return video;
+}
+
+Index::Sound Index::sound(uint32_t number) const {
+  if (state_->sound_offsets.empty() || state_->sound_offsets.at(number) == 0) return {};
+  const proto::IndexRecord record =
+      readPart(stream(), state_->sound_offsets[number], proto::IndexRecord::kSound);
+  const auto& offsets = record.sound().chunk_offsets();
+  std::optional<SoundOutline> outline = fromProto(record.sound().outline());
+  const std::vector<uint32_t>& firsts = state_->sound.first_keyframes;
+  if (!outline || outline->slices() != firsts[number + 1] - firsts[number] ||
+      outline->chunks() != static_cast<size_t>(offsets.size()))
+    corrupt("a record of sound");
+  return {std::move(*outline), {offsets.begin(), offsets.end()}};
+}
+
+std::string Index::peakChunk(uint64_t offset) const {
+  return std::move(*readPart(stream(), offset, proto::IndexRecord::kPeaks).mutable_peaks());
+}
+
+std::vector<SlicePeaks> Index::peaks(const Sound& sound, size_t chunk) const {
+  auto slices = decodePeaks(peakChunk(sound.chunk_offsets.at(chunk)));
+  if (!slices) corrupt("a chunk of peaks");
+  return std::move(*slices);
+}
+
+std::vector<uint32_t> Index::unheardVideos() const {
+  if (state_->unheard) return *state_->unheard;
+  std::vector<uint32_t> numbers;
+  for (uint32_t number = 0; number < videoCount(); ++number) {
+    if (video(number).entry.facts.audio_tracks > 0) numbers.push_back(number);
+  }
+  return numbers;
 }
 
 std::string Index::thumbnailChunk(uint64_t offset) const {
@@ -120,6 +190,7 @@ std::vector<CodedVideo> Index::readVideos(std::span<const uint32_t> numbers) con
     videos[slot].entry = std::move(stored.entry);
     for (const uint64_t offset : stored.chunk_offsets)
       videos[slot].thumbnail_chunks.append(thumbnailChunk(offset));
+    for (const uint64_t offset : stored.peak_offsets) videos[slot].sound.chunks.append(peakChunk(offset));
     for (uint32_t keyframe = firstKeyframe(numbers[slot]); keyframe < firstKeyframe(numbers[slot] + 1);
          ++keyframe) {
       list_of[keyframe] = lists.size();
@@ -144,15 +215,22 @@ std::vector<CodedVideo> Index::readVideos(std::span<const uint32_t> numbers) con
 
 void Index::check() const {
   for (uint32_t number = 0; number < videoCount(); ++number) {
-    for (const uint64_t offset : video(number).chunk_offsets) thumbnailChunk(offset);
+    const Video stored = video(number);
+    for (const uint64_t offset : stored.chunk_offsets) thumbnailChunk(offset);
+    for (const uint64_t offset : stored.peak_offsets) peakChunk(offset);
   }
+  checkPostings();
+  ofSound().checkPostings();
+}
+
+void Index::checkPostings() const {
   uint64_t postings = 0;
   const PostingRun run = allPostings(*this);
   for (auto batch = run(); !batch.empty(); batch = run()) postings += batch.size();
   if (postings != postingCount()) corrupt("the count of postings");
 }
 
-const WordTable& Index::pages() const { return state_->pages; }
+const WordTable& Index::pages() const { return lists().pages; }
 
 WordTable Index::page(size_t number) const {
   const uint64_t offset = pages().offsets.at(number);

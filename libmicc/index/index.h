@@ -39,12 +39,30 @@ class Index {
   struct Video {
     VideoEntry entry;
     std::vector<uint64_t> chunk_offsets;
+    std::vector<uint64_t> peak_offsets = {};
   };
   Video video(uint32_t number) const;
 
   std::string thumbnailChunk(uint64_t offset) const;
   // kThumbnailsPerChunk thumbnails, or what is left, starting with number chunk * kThumbnailsPerChunk.
   std::vector<Image> thumbnails(const Video& video, size_t chunk) const;
+
+  // The same file, with its sound in place of its pictures for all that concerns postings and their
+  // keyframes. Those are then slices.
+  Index ofSound() const;
+  Medium medium() const { return medium_; }
+
+  struct Sound {
+    SoundOutline outline;
+    std::vector<uint64_t> chunk_offsets;
+  };
+  // Quicker than video(), which has it too.
+  Sound sound(uint32_t number) const;
+  std::string peakChunk(uint64_t offset) const;
+  // The slices of one of its chunks.
+  std::vector<SlicePeaks> peaks(const Sound& sound, size_t chunk) const;
+  // The videos with sound tracks that have not been examined.
+  std::vector<uint32_t> unheardVideos() const;
 
   // The videos as they were added, but for the order of their postings. Takes one pass over all postings,
   // however many videos are asked for.
@@ -62,7 +80,12 @@ class Index {
 
  private:
   struct State;
+  struct Lists;
+  const Lists& lists() const;
+  void checkPostings() const;
+
   std::shared_ptr<const State> state_;
+  Medium medium_ = Medium::kPicture;
 };
 
 // Throws a FileError that names the index and the difference, unless it can be used with `wanted`.

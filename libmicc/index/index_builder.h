@@ -1,9 +1,7 @@
 // Building an index from videos, in bounded memory.
 #pragma once
 
-#include <vector>
-
-#include "libmicc/index/index_writer.h"
+#include "libmicc/index/held_sounds.h"
 
 namespace micc {
 
@@ -13,18 +11,21 @@ class IndexBuilder {
   IndexBuilder(Output& output, const IndexSettings& settings, size_t memory = size_t{512} << 20);
 
   // Videos are numbered from 0 in the order that they are added.
-  void add(const CodedVideo& video);
+  uint32_t add(const CodedVideo& video);
+  // For one that was added without its sound.
+  void addSound(uint32_t video, const Fingerprint& sound) {
+    sounds_.add(video, sound.outline, sound.records.chunks);
+  }
 
   // The caller then commits the output.
   void finish();
 
  private:
-  void spill();
-
   IndexWriter writer_;
-  size_t most_postings_;
-  std::vector<Posting> postings_;
-  std::vector<ScratchFile> spills_;
+  uint32_t videos_ = 0;
+  PostingSorter postings_;
+  HeldSounds sounds_;
+  PostingSorter sound_postings_;
 };
 
 }  // namespace micc

@@ -1,4 +1,4 @@
-// Making an index of features files: the map step of index generation.
+// Making an index of features and fingerprints files: the map step of index generation.
 #pragma once
 
 #include <string>
@@ -14,7 +14,7 @@ void indexFeatures(const std::vector<std::string>& paths, const Vocabulary& voca
                    const DeviceOptions& device, const CodingOptions& coding, size_t posting_memory,
                    Output& output);
 
-// Says on stderr that nothing can match this video, if that is so.
+// Says on stderr that no picture can match this video, if that is so.
 void reportUnusablePicture(const VideoEntry& entry);
 // What that would say of it; empty if nothing.
 std::string whyUnusable(const VideoEntry& entry);

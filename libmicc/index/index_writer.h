@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include <functional>
 #include "libmicc/index/index.h"
 #include "libmicc/io/file.h"
 
@@ -20,8 +21,12 @@ class IndexWriter {
   // The same for a video of another index.
   uint32_t copyVideo(const Index& index, uint32_t number, bool without_path);
 
+  // After all videos, and in their order. Returns the number of the video's first slice.
+  uint32_t addSound(uint32_t video, const SoundOutline& outline,
+                    const std::function<std::string(size_t)>& chunkAt);
+
   // Merges the postings of all the videos into the file, and ends it. The caller then commits the output.
-  void finish(const std::vector<PostingRun>& runs);
+  void finish(const std::vector<PostingRun>& runs, const std::vector<PostingRun>& sound_runs = {});
 
  private:
   class State;

@@ -18,11 +18,15 @@ struct IndexSettings {
   bool operator==(const IndexSettings&) const = default;
 };
 
+// An index has an inverted file for each.
+enum class Medium { kPicture, kSound };
+
 // A key is a keyframe's number and as much of the word as fits beside it. A small index thus needs no
 // table of every word, and a posting takes 14 bytes in an index of any size.
 constexpr int kKeyBits = 24;
 constexpr size_t kKeyBytes = 3;
-constexpr size_t kPlaceBytes = 3;
+constexpr size_t signatureBytes(Medium medium) { return medium == Medium::kPicture ? 8 : 0; }
+constexpr size_t placeBytes(Medium medium) { return medium == Medium::kPicture ? 3 : 1; }
 
 // 4,660 hours at one keyframe a second. A larger collection is searched as several indexes.
 constexpr uint32_t kMaxKeyframes = uint32_t{1} << kKeyBits;

@@ -4,14 +4,15 @@
 #include <optional>
 #include <vector>
 
-#include "libmicc/index/index.h"
+#include "libmicc/index/held_sounds.h"
 #include "libmicc/io/file.h"
 
 namespace micc {
 
 struct MergeSource {
   Index index;
-  std::vector<bool> dropped = {};  // for each video; empty keeps them all
+  std::vector<bool> dropped = {};      // for each video; empty keeps them all
+  const HeldSounds* sounds = nullptr;  // for videos that have none in the index
 };
 
 struct MergeChanges {

@@ -44,6 +44,8 @@ class Place {
   uint32_t bits_ = 0;
 };
 
+// That of a landmark of sound has no signature, a slice for its keyframe, and the frame in that for its
+// place.
 struct Posting {
   uint64_t signature = 0;
   uint32_t word = 0;

@@ -41,8 +41,8 @@ PostingSlice PostingSlice::ofWord(uint32_t wanted) const {
   const size_t begin = countBelow(wanted);
   PostingSlice slice = *this;
   slice.keys_ += begin * kKeyBytes;
-  slice.signatures_ += begin * sizeof(uint64_t);
-  slice.places_ += begin * kPlaceBytes;
+  slice.signatures_ += begin * signatureBytes(medium_);
+  slice.places_ += begin * placeBytes(medium_);
   slice.size_ = std::max(begin, countBelow(uint64_t{wanted} + 1)) - begin;
   return slice;
 }
@@ -53,6 +53,10 @@ void PostingSlice::readBlocks(const Index& index, Extent extent, std::string& bu
   using Block = proto::PostingBlock;
   constexpr uint32_t kVarint = 0;
   constexpr uint32_t kBytes = 2;
+  const Medium medium = index.medium();
+  const bool pictures = medium == Medium::kPicture;
+  const uint32_t block_field =
+      pictures ? proto::IndexRecord::kBlockFieldNumber : proto::IndexRecord::kSoundBlockFieldNumber;
   blocks.clear();
   for (std::string_view records = index.stream().readRecords(extent, buffer); !records.empty();) {
     const std::string_view payload = index.stream().takePayload(records);
@@ -69,17 +73,18 @@ void PostingSlice::readBlocks(const Index& index, Extent extent, std::string& bu
     };
     uint32_t length = 0;
     if (expect(proto::IndexRecord::kPageFieldNumber, kBytes, length)) continue;
-    if (!expect(proto::IndexRecord::kBlockFieldNumber, kBytes, length)) index.corrupt("a block of postings");
+    if (!expect(block_field, kBytes, length)) index.corrupt("a block of postings");
     PostingSlice& slice = blocks.emplace_back();
     expect(Block::kFirstWordFieldNumber, kVarint, slice.first_word_);  // absent if 0
     const std::string_view keys = array(Block::kKeysFieldNumber);
-    const std::string_view signatures = array(Block::kSignaturesFieldNumber);
+    const std::string_view signatures = pictures ? array(Block::kSignaturesFieldNumber) : keys.substr(0, 0);
     const std::string_view places = array(Block::kPlacesFieldNumber);
     slice.size_ = keys.size() / kKeyBytes;
-    if (slice.size_ == 0 || signatures.size() != slice.size_ * sizeof(uint64_t) ||
-        places.size() != slice.size_ * kPlaceBytes || index.keyframeCount() == 0) {
+    if (slice.size_ == 0 || signatures.size() != slice.size_ * signatureBytes(medium) ||
+        places.size() != slice.size_ * placeBytes(medium) || index.keyframeCount() == 0) {
       index.corrupt("a block of postings");
     }
+    slice.medium_ = medium;
     slice.keys_ = keys.data();
     slice.signatures_ = signatures.data();
     slice.places_ = places.data();
@@ -165,9 +170,11 @@ class PostingScanner {
     }
     const PostingSlice& block = blocks_[next_block_++];
     batch_.resize(block.size());
-    for (size_t at = 0; at < block.size(); ++at)
-      batch_[at] = {block.signature(at), block.word(at), first_keyframe_ + block.keyframe(at),
-                    block.place(at)};
+    const bool pictures = index_.medium() == Medium::kPicture;
+    for (size_t at = 0; at < block.size(); ++at) {
+      batch_[at] = {pictures ? block.signature(at) : 0, block.word(at), first_keyframe_ + block.keyframe(at),
+                    pictures ? block.place(at) : Place(block.frame(at) % kSliceFrames)};
+    }
     return batch_;
   }
 

@@ -17,7 +17,18 @@ class PostingSlice {
     // Even a file whose checksums were made to fit cannot lead outside the keyframes.
     return std::min(key(number) & ((uint32_t{1} << keyframe_bits_) - 1), last_keyframe_);
   }
-  Place place(size_t number) const { return Place(load24(places_ + number * kPlaceBytes)); }
+  // Only of sound: the frame, counted through the slices of the whole index.
+  uint32_t frame(size_t number) const {
+    return keyframe(number) * kSliceFrames + static_cast<uint8_t>(places_[number]) % kSliceFrames;
+  }
+  void appendFrames(std::vector<uint32_t>& frames) const {
+    const size_t before = frames.size();
+    frames.resize(before + size_);
+    const PostingSlice own = *this;  // which the frames cannot alias
+    for (size_t number = 0; number < own.size_; ++number) frames[before + number] = own.frame(number);
+  }
+  // These three only of pictures.
+  Place place(size_t number) const { return Place(load24(places_ + number * placeBytes(Medium::kPicture))); }
   const char* packedSignatures(size_t first) const { return signatures_ + first * sizeof(uint64_t); }
   uint64_t signature(size_t number) const {
     uint64_t value;
@@ -48,6 +59,7 @@ class PostingSlice {
   uint32_t first_word_ = 0;
   uint32_t last_keyframe_ = 0;
   int keyframe_bits_ = 0;
+  Medium medium_ = Medium::kPicture;
 };
 
 // Where the postings of one word are.

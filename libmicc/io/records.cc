@@ -69,13 +69,16 @@ void checkMagic(std::string_view start, const std::string& name) {
   throw FileError(name, kMagic.starts_with(start) ? kTruncated : "not a MICC file");
 }
 
+void checkKind(const proto::Header& header, proto::Kind wanted, const std::string& name) {
+  if (wanted == proto::KIND_UNKNOWN || header.kind() == wanted) return;
+  throw FileError(name, fmt::format("wrong kind of file: expected {}, found {}", kindName(wanted),
+                                    kindName(header.kind())));
+}
+
 proto::Header parseHeader(std::string_view frame, proto::Kind wanted, const std::string& name) {
   proto::Header header;
   parsePayload(checkedPayload(frame, kHeaderRole, name), header, name);
-  if (wanted != proto::KIND_UNKNOWN && header.kind() != wanted) {
-    throw FileError(name, fmt::format("wrong kind of file: expected {}, found {}", kindName(wanted),
-                                      kindName(header.kind())));
-  }
+  checkKind(header, wanted, name);
   if (header.version() != kFormatVersion) {
     throw FileError(name, fmt::format("format version {} needs a newer MICC; this one reads version {}",
                                       header.version(), kFormatVersion));
@@ -88,7 +91,7 @@ proto::Header parseHeader(std::string_view frame, proto::Kind wanted, const std:
 std::string_view kindName(proto::Kind kind) {
   // In the order of stream.proto.
   constexpr std::array kNames = {"unknown",   "keyframes", "features", "vocabulary", "sums",
-                                 "embedding", "index",     "cluster",  "export"};
+                                 "embedding", "index",     "cluster",  "export",     "fingerprints"};
   static_assert(kNames.size() == proto::Kind_ARRAYSIZE);
   return kNames[proto::Kind_IsValid(kind) ? kind : proto::KIND_UNKNOWN];
 }
@@ -221,6 +224,8 @@ std::string_view RecordReader::readFrame() {
   }
   return {frame_.data(), size};
 }
+
+void RecordReader::requireKind(proto::Kind kind) const { checkKind(header_, kind, name()); }
 
 void RecordReader::fail(std::string cause) const { throw FileError(name(), std::move(cause)); }
 

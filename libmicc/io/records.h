@@ -61,6 +61,9 @@ class RecordReader {
 
   const proto::Header& header() const { return header_; }
 
+  // For a reader that accepts any kind: fails as one of this kind would have.
+  void requireKind(proto::Kind kind) const;
+
   template <typename Settings>
   Settings settings() const {
     Settings parsed;

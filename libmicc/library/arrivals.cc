@@ -37,13 +37,15 @@ std::map<Birthmark, NameRow> readFailures(const Catalogue& catalogue) {
   return failures;
 }
 
-// Fills in file.before. A failure that the user names is always tried again.
+// Fills in file.before. A failure that the user names is always tried again, and so is sound once it is
+// wanted.
 bool isDescribed(Arrival& file, const Catalogue::NameFinder& findName) {
   bool described = true;
   for (const std::string& name : file.names) {
     std::optional<NameRow> row = findName(name);
-    described &= row && row->stamp == file.stamp && row->retry == Retry::kNever &&
-                 !(file.named && row->content == kNoContent);
+    described &=
+        row && row->stamp == file.stamp && row->retry == Retry::kNever &&
+        !(row->content == kNoContent && (file.named || (file.may_be_sound && row->cause == kOnlySound)));
     if (!file.before) file.before = std::move(row);
   }
   return described;
@@ -51,8 +53,8 @@ bool isDescribed(Arrival& file, const Catalogue::NameFinder& findName) {
 
 }  // namespace
 
-std::vector<Arrival> findArrivals(const std::vector<FoundFile>& files, const Catalogue& catalogue,
-                                  const PipeCopies& pipes, Recorder& recorder,
+std::vector<Arrival> findArrivals(const std::vector<FoundFile>& files, const Media& media,
+                                  const Catalogue& catalogue, const PipeCopies& pipes, Recorder& recorder,
                                   std::vector<std::string>* names) {
   const std::map<Birthmark, NameRow> failures = readFailures(catalogue);
   PathResolver resolver;
@@ -64,6 +66,7 @@ std::vector<Arrival> findArrivals(const std::vector<FoundFile>& files, const Cat
                  pipes.shown(found.path),
                  {found.device, found.inode, found.size, found.modified_ns, found.changed_ns},
                  found.named};
+    file.may_be_sound = (found.named || media.sound) && catalogue.settings().features.sound;
     file.piped_name = pipes.lastingName(found.path);
     if (file.piped_name && file.piped_name->starts_with('/')) file.piped_name = libraryPath(*file.piped_name);
     for (const std::string& other : found.other_names) file.names.push_back(resolver.resolve(other));

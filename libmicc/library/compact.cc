@@ -36,17 +36,21 @@ struct OpenSegment {
 
 OpenSegment weighSegment(LibraryWriter& writer, const SegmentRow& row) {
   const Index index = writer.folder().openSegment(row.id, row.videos, writer.settings());
-  OpenSegment segment{row, {index}, {row.bytes, index.keyframeCount()}};
+  const Index sound = index.ofSound();
+  OpenSegment segment{row, {index}, {row.bytes, std::max(index.keyframeCount(), sound.keyframeCount())}};
   if (writer.catalogue().countContents(row.id) == row.videos) return segment;
 
   const std::vector<ContentId> contents = writer.catalogue().contentsOf(row);
   double dropped = 0;
   for (uint32_t video = 0; video < contents.size(); ++video) {
     segment.source.dropped.push_back(contents[video] == kNoContent);
-    if (contents[video] == kNoContent)
-      dropped += 1 + index.firstKeyframe(video + 1) - index.firstKeyframe(video);
+    if (contents[video] != kNoContent) continue;
+    dropped += 1;
+    for (const Index* part : {&index, &sound})
+      dropped += part->firstKeyframe(video + 1) - part->firstKeyframe(video);
   }
-  segment.weight.dropped_share = dropped / (index.keyframeCount() + row.videos);
+  segment.weight.dropped_share =
+      dropped / static_cast<double>(row.videos + index.keyframeCount() + sound.keyframeCount());
   return segment;
 }
 
@@ -70,6 +74,12 @@ void mergeInto(LibraryWriter& writer, const std::vector<OpenSegment>& segments) 
 }
 
 }  // namespace
+
+void rewriteWithSounds(LibraryWriter& writer, const SegmentRow& row, const HeldSounds& sounds) {
+  OpenSegment segment = weighSegment(writer, row);
+  segment.source.sounds = &sounds;
+  mergeInto(writer, {segment});
+}
 
 std::vector<size_t> chooseMerge(std::span<const SegmentWeight> segments, MergeEffort effort) {
   if (isTooEarly(segments.size(), effort)) return {};

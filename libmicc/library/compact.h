@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "libmicc/index/held_sounds.h"
 #include "libmicc/library/writer.h"
 
 namespace micc {
@@ -18,9 +19,12 @@ enum class MergeEffort {
 // There must be no uncommitted change. Commits each merge.
 void mergeSegments(LibraryWriter& writer, MergeEffort effort);
 
+// Replaces one segment with one that has these sounds too, and commits.
+void rewriteWithSounds(LibraryWriter& writer, const SegmentRow& row, const HeldSounds& sounds);
+
 struct SegmentWeight {
   int64_t bytes = 0;
-  int64_t keyframes = 0;
+  int64_t keyframes = 0;     // or slices of sound, if it has more of those
   double dropped_share = 0;  // of its keyframes and videos, that belong to no file any more
 };
 

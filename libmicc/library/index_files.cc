@@ -13,17 +13,19 @@
 namespace micc {
 namespace {
 
+constexpr const char* kWithoutSound = "without sound";
+
 // Replies with the video's pieces, the file's stamp and its digest.
 void serveIndexing(Worker& worker) {
   Channel& channel = worker.channel();
   const Coder coder(channel);
   worker.serve([&](const WorkerJob& job) {
     const DigestReader file(job.files[0]);
-    const CodedVideo video = codeFile(job.files[0], coder, worker.heartbeat());
+    const CodedVideo video = codeFile(job.files[0], coder, worker.heartbeat(), job.details == kWithoutSound);
     // Second, so that a huge file that is no video is refused quickly.
     const Digest digest{file.sample(), file.hash(worker.heartbeat())};
     file.requireUnchanged();
-    writePieces(video.entry, video.thumbnail_chunks, video.postings, {},
+    writePieces(video.entry, video.thumbnail_chunks, video.postings, video.sound, {},
                 [&](const Message& piece) { channel.send(piece); });
     channel.sendValue(file.stamp());
     channel.sendValue(digest);
@@ -32,6 +34,10 @@ void serveIndexing(Worker& worker) {
 
 FileOutcome outcomeOf(const VideoEntry& entry) {
   if (!entry.facts.damage.empty()) return {Status::kPartial, Retry::kNever, entry.facts.damage};
+  if (!entry.sound.damage.empty()) return {Status::kPartial, Retry::kNever, entry.sound.damage};
+  if (entry.facts.isSoundAlone())
+    return entry.sound.isUsable() ? FileOutcome{Status::kIndexed}
+                                  : FileOutcome{Status::kNoPicture, Retry::kNever, kNoUsableSound};
   if (!entry.hasUsablePicture()) return {Status::kNoPicture, Retry::kNever, "no usable picture"};
   return {Status::kIndexed};
 }
@@ -147,7 +153,7 @@ void indexFiles(const IndexingJob& job, const std::function<void(const Batch&)>&
       video = CodedVideo();
       video.entry.path = driverName(job.paths[file]);
       const auto next = [&](Message& piece) { return reply.next(piece); };
-      if (!readPieces(next, video.entry, video.thumbnail_chunks, video.postings)) return;
+      if (!readPieces(next, video.entry, video.thumbnail_chunks, video.postings, video.sound)) return;
       outcome = outcomeOf(video.entry);
       outcome.stamp = reply.nextValue<FileStamp>();
       outcome.digest = reply.nextValue<Digest>();
@@ -158,7 +164,12 @@ void indexFiles(const IndexingJob& job, const std::function<void(const Batch&)>&
       progress.advance((done - std::exchange(shown, done)) / kMegabyte);
       batcher.handOverIfDue();
     };
-    const std::optional<JobFault> fault = pool.run({{job.paths[file]}}, read, meanwhile);
+    std::optional<JobFault> fault = pool.run({{job.paths[file]}}, read, meanwhile);
+    // It may have been the decoder of the sound. addMissingSound() will then find that out.
+    if (fault && fault->blame == JobFault::Blame::kDecoder && job.settings.features.sound &&
+        !pool.run({{job.paths[file]}, kWithoutSound}, read, meanwhile)) {
+      fault.reset();
+    }
     batcher.add(file, fault ? outcomeOf(*fault) : outcome, video);
     meanwhile(job.stamps[file].size);
   });

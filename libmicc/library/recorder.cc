@@ -39,8 +39,10 @@ void Recorder::recordBatch(const std::string& segment,
   const int64_t videos =
       std::ranges::count_if(outcomes, [](const auto& one) { return one.second.isStored(); });
   int64_t segment_id = 0;
+  Index index;
   if (videos > 0) {
-    openSegmentFile(segment, videos, writer_.settings()).check();
+    index = openSegmentFile(segment, videos, writer_.settings());
+    index.check();
     segment_id = writer_.addSegment(segment, videos);
   }
   uint32_t next_video = 0;
@@ -50,6 +52,10 @@ void Recorder::recordBatch(const std::string& segment,
       continue;
     }
     const uint32_t video = next_video++;
+    if (!file->may_be_sound && index.video(video).entry.facts.isSoundAlone()) {
+      recordFailure(*file, {Status::kNotVideo, Retry::kNever, kOnlySound});
+      continue;
+    }
     std::optional<ContentId> content = catalogue_.findContent(outcome.stamp.size, outcome.digest);
     if (!content) {
       content = catalogue_.addContent(

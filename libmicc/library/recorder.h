@@ -24,6 +24,7 @@ struct Arrival {
   std::optional<ContentHash> hash = {};
   // If it has come through a pipe, what it is recorded as. `names` then only lead to a scratch file.
   std::optional<std::string> piped_name = {};
+  bool may_be_sound = false;  // it is wanted even if it turns out to have no picture
 };
 
 class Recorder {

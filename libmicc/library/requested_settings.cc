@@ -40,6 +40,7 @@ void requireSettings(const LibraryWriter& library, const RequestedSettings& requ
   }
   FeatureSettings wanted = stored.features;
   requested.choose(wanted);
+  if (stored.features.sound && !wanted.sound) refuse("sound, not --no-sound");
   const std::vector<std::string> have = asOptions(stored.features);
   const std::vector<std::string> want = asOptions(wanted);
   for (size_t number = 0; number < have.size(); ++number) {

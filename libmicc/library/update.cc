@@ -8,6 +8,7 @@
 #include "libmicc/library/compact.h"
 #include "libmicc/library/fruitless_folders.h"
 #include "libmicc/library/known_archives.h"
+#include "libmicc/library/missing_sound.h"
 #include "libmicc/library/node_indexing.h"
 #include "libmicc/library/recognise.h"
 
@@ -94,8 +95,8 @@ Update updateLibrary(const std::string& folder, const std::vector<std::string>& 
     fruitless.note(walk);
     std::ranges::move(walk.problems, std::back_inserter(problems));
     std::vector<Arrival> files =
-        findArrivals(std::exchange(walk.files, {}), writer.catalogue(), options.pipes, recorder,
-                     options.list_names ? &update.names : nullptr);
+        findArrivals(std::exchange(walk.files, {}), options.walk.media, writer.catalogue(), options.pipes,
+                     recorder, options.list_names ? &update.names : nullptr);
     takeIn(std::move(files), writer, recorder, options, cluster.get());
   });
   fruitless.explain(options.walk, options.pipes);
@@ -103,6 +104,7 @@ Update updateLibrary(const std::string& folder, const std::vector<std::string>& 
   for (const FileError& problem : problems)
     recorder.recordProblem(options.pipes.shown(problem), named.contains(problem.path()));
   recorder.commit();
+  addMissingSound(writer, recorder, options.limits);
   mergeSegments(writer, MergeEffort::kAfterRun);
   if (cluster) cluster->summarise();
   update.some_unreadable = recorder.someUnreadable();

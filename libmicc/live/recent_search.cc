@@ -88,7 +88,7 @@ Filmstrip RecentSearch::filmstrip() const {
 
 std::vector<Match> RecentSearch::search(const SearchContext& context, const ReferenceFilter& wanted) {
   lookUp(context);
-  Verifier verifier(context, filmstrip(), wanted);
+  Verifier verifier(context, filmstrip(), Soundtrack(), wanted);
   verifier.verify(presentCandidates(context.options), kAllTime);
   std::vector<Match> matches = verifier.matches(kCopyScore);
   for (Match& match : matches) {

@@ -20,6 +20,8 @@ using Row = std::vector<Cell>;
 // With nodes, queries wait until they have this many postings, about seven minutes of video. Starting a job
 // then costs little beside it, and what comes back from a node is some hundred megabytes at most.
 constexpr size_t kPostingsPerJob = 500'000;
+// A slice of sound takes as much room as this many.
+constexpr size_t kPostingsPerSlice = sizeof(Relief) / sizeof(Posting);
 
 // A query on its way to the table, or the end of a name.
 struct QueryInHand {
@@ -28,7 +30,14 @@ struct QueryInHand {
   bool ends_name = false;
 };
 
-QueryInHand inHand(const QueryFile& input, DecodedQuery decoded, const PipeCopies& pipes) {
+QueryInHand inHand(const QueryFile& input, DecodedQuery decoded, const PipeCopies& pipes,
+                   const AnswerOptions& options) {
+  if (decoded.query && decoded.query->entry.facts.isSoundAlone() && !input.file.named &&
+      !options.walk.media.sound)
+    decoded = {};
+  if (decoded.query && !decoded.error && options.search.seeksSoundOf(decoded.query->entry) &&
+      !decoded.query->entry.sound.damage.empty())
+    decoded.error.emplace(input.file.path, decoded.query->entry.sound.damage);
   // A folder may hold all sorts of files, so only a named one is at fault for being no video.
   if (decoded.not_video && !input.file.named) decoded.error.reset();
   const std::optional<FileError>& error = input.problem ? input.problem : decoded.error;
@@ -74,10 +83,10 @@ class Answerer {
       uint64_t descriptors = 0;
       for (const QueryFile& input : inputs.files) descriptors += input.file.size / kVideoBytesPerFeature;
       descriptors /= std::clamp<int64_t>(files, 1, threadCount());
-      decoder_.emplace(
-          references_.vocabulary,
-          CoderSettings{references_.settings, options_.search.coding(), options_.device, descriptors},
-          options_.limits);
+      decoder_.emplace(references_.vocabulary,
+                       CoderSettings{references_.settings, options_.search.coding(), options_.device,
+                                     descriptors, options_.search.by != SearchBy::kSound},
+                       options_.limits);
     }
     if (more_to_come) decoder_->keepWorkers();
     if (cluster_) return decodeOnNodes(inputs);
@@ -93,7 +102,7 @@ class Answerer {
         [&](std::span<const QueryFile> item) {
           std::vector<QueryInHand> answered;
           for (const QueryFile& input : item)
-            answered.push_back(searched(inHand(input, decodeHere(input), inputs.pipes)));
+            answered.push_back(searched(inHand(input, decodeHere(input), inputs.pipes, options_)));
           return answered;
         },
         [&](const std::vector<QueryInHand>& answered) {
@@ -152,14 +161,16 @@ class Answerer {
                         options_.limits);
     for (size_t number = 0; number < sent.size(); ++number) {
       const QueryFile& input = inputs.files[number];
-      addToJob(inHand(input, sent[number] ? queries.next() : decodeHere(input), inputs.pipes));
+      addToJob(inHand(input, sent[number] ? queries.next() : decodeHere(input), inputs.pipes, options_));
     }
   }
 
   // What has no query and nothing to wait for goes straight to the table.
   void addToJob(QueryInHand one) {
     if (!one.query && job_.empty()) return deliver(one);
-    if (one.query) job_postings_ += one.query->postings.count() + one.query->entry.thumbnail_times.size();
+    if (one.query)
+      job_postings_ += one.query->postings.count() + one.query->entry.thumbnail_times.size() +
+                       kPostingsPerSlice * one.query->sound.reliefs.size();
     job_.push_back(std::move(one));
     if (job_postings_ >= kPostingsPerJob) answerJob();
   }
@@ -170,9 +181,12 @@ class Answerer {
     for (const QueryInHand& one : job_) {
       if (one.query) queries.push_back(&*one.query);
     }
-    const NodeLookups lookups(*cluster_, queries, searcher_.value().context(), references_.files);
+    // Sound is looked up here.
+    std::optional<NodeLookups> lookups;
+    if (std::ranges::any_of(queries, [](const Query* query) { return query->entry.hasUsablePicture(); }))
+      lookups.emplace(*cluster_, queries, searcher_.value().context(), references_.files);
     pipelineOver(
-        job_, [&](const QueryInHand& one) { return searched(one, &lookups); },
+        job_, [&](const QueryInHand& one) { return searched(one, lookups ? &*lookups : nullptr); },
         [&](const QueryInHand& one) { deliver(one); });
     job_.clear();
     job_postings_ = 0;
@@ -183,8 +197,9 @@ class Answerer {
     QueryInHand done{one.answer, {}, one.ends_name};
     if (!one.query) return done;
     done.answer.read = true;
-    done.answer.lack = whyUnusable(one.query->entry);
     addRows(*one.query, lookups ? lookups->sourceFor(*one.query) : nullptr, done.answer);
+    // Sound that seems mere noise may still be found.
+    if (!done.answer.has_copy) done.answer.lack = whyUnsearchable(one.query->entry, options_.search);
     return done;
   }
 
@@ -228,6 +243,8 @@ class Answerer {
 
 AnswerCounts answerQueries(std::vector<std::string> names, std::optional<FileListReader> list,
                            CurrentReferences& references, const AnswerOptions& options, Output& output) {
+  if (options.search.by == SearchBy::kSound && !references.get().settings.sound)
+    throw UsageError("--by sound: the library was made with --no-sound");
   requireOnePipeFor(options.pipe_name, names);
   for (const std::string& file : references.get().files) {
     if (options.nodes.hasNodes() && (file == "-" || !canBeInput(file)))

@@ -12,7 +12,7 @@ void serveReferences(Worker& worker) {
   const Coder coder(worker.channel());
   worker.serve([&](const WorkerJob& job) {
     const CodedVideo video = codeFile(job.files[0], coder, worker.heartbeat());
-    writePieces(video.entry, video.thumbnail_chunks, video.postings, {},
+    writePieces(video.entry, video.thumbnail_chunks, video.postings, video.sound, {},
                 [&](const Message& piece) { worker.channel().send(piece); });
   });
 }
@@ -24,7 +24,7 @@ Index indexOfFile(const std::string& path, const PipeCopies& pipes, const Vocabu
   const std::optional<JobFault> fault = pool.run({{path}}, [&](Channel& reply) {
     video = CodedVideo();
     readPieces([&](Message& piece) { return reply.next(piece); }, video.entry, video.thumbnail_chunks,
-               video.postings);
+               video.postings, video.sound);
   });
   if (fault) throw pipes.shown(fault->error);
   video.entry.path = path;

@@ -1,6 +1,10 @@
 #include "libmicc/query/decode.h"
 
+#include <tuple>
+
+#include "libmicc/index/index_features.h"
 #include "libmicc/query/query_frames.h"
+#include "libmicc/sound/fingerprinter.h"
 #include "libmicc/video/byte_source.h"
 #include "libmicc/video/file_kind.h"
 #include "libmicc/video/read_keyframes.h"
@@ -37,7 +41,8 @@ bool isStillImage(const std::string& path) {
   return startsLike({.video = false, .image = true}, head);
 }
 
-Query queryOfFile(const std::string& path, const Coder& coder, const Heartbeat& heartbeat) {
+Query picturesOfFile(const std::string& path, const Coder& coder, const Heartbeat& heartbeat,
+                     SoundListener* sound) {
   const FeatureSettings& settings = coder.settings.features;
   QueryBuilder builder(coder.quantiser, kThumbnailInterval, coder.settings.coding);
   const FeatureOptions features = queryFeatures(settings);
@@ -53,7 +58,17 @@ Query queryOfFile(const std::string& path, const Coder& coder, const Heartbeat& 
   };
   return builder.finish(
       path, readKeyframes(path, {queryKeyframes(settings).interval, still ? kStillEnlargement * area : area},
-                          describe, heartbeat, queryThinning(settings)));
+                          describe, heartbeat, queryThinning(settings), sound));
+}
+
+Query queryOfFile(const std::string& path, const Coder& coder, const Heartbeat& heartbeat) {
+  if (!coder.settings.features.sound) return picturesOfFile(path, coder, heartbeat, nullptr);
+  Fingerprinter fingerprinter(Fingerprinter::Use::kQuery);
+  SoundListener& sound = fingerprinter.listener();
+  Query query = coder.settings.pictures ? picturesOfFile(path, coder, heartbeat, &sound)
+                                        : Query{{path, readSound(path, sound, heartbeat), {}, {}, {}}};
+  std::tie(query.entry.sound, query.sound) = fingerprinter.finish(query.entry.facts).parts();
+  return query;
 }
 
 void serveQueries(Worker& worker) {
@@ -81,6 +96,12 @@ DecodedQuery QueryDecoder::decode(const std::string& path) {
   return std::move(decoded).value();
 }
 
+std::string whyUnsearchable(const VideoEntry& query, const SearchOptions& options) {
+  if (options.seeksSoundOf(query) && query.sound.isUsable()) return "";
+  if (!query.facts.isSoundAlone() && options.by != SearchBy::kSound) return whyUnusable(query);
+  return options.by == SearchBy::kPicture ? kOnlySound : kNoUsableSound;
+}
+
 void writeQuery(const DecodedQuery& decoded, const PieceSink& write) {
   proto::VideoPiece last;
   proto::VideoPiece::End& end = *last.mutable_end();
@@ -89,12 +110,12 @@ void writeQuery(const DecodedQuery& decoded, const PieceSink& write) {
   if (!decoded.query) return write(last);
   const Query& query = *decoded.query;
   end.set_words_per_feature(query.words_per_feature);
-  writePieces(query.entry, query.thumbnails, query.postings, end, write);
+  writePieces(query.entry, query.thumbnails, query.postings, query.sound, end, write);
 }
 
 std::optional<DecodedQuery> readQuery(const std::string& path, const PieceSource& read) {
   Query query;
-  const auto end = readPieces(read, query.entry, query.thumbnails, query.postings);
+  const auto end = readPieces(read, query.entry, query.thumbnails, query.postings, query.sound);
   if (!end) return std::nullopt;
   query.entry.path = path;
   query.words_per_feature = end->words_per_feature();

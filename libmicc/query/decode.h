@@ -25,6 +25,9 @@ class QueryDecoder : public WorkerPool {
   DecodedQuery decode(const std::string& path);
 };
 
+// Why nothing can match this query, in a search with these options; empty if something can.
+std::string whyUnsearchable(const VideoEntry& query, const SearchOptions& options);
+
 // These two pass a decoded query from one process to another. The reader supplies the path, since the writer
 // may know the file by another. It returns nullopt if the pieces stop short.
 void writeQuery(const DecodedQuery& decoded, const PieceSink& write);

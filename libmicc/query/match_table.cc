@@ -5,7 +5,7 @@ namespace micc {
 std::vector<std::string> matchColumns() {
   return {"query",           "reference",       "score",         "kind",  "query_start",
           "query_end",       "reference_start", "reference_end", "speed", "query_share",
-          "reference_share", "edits",           "label"};
+          "reference_share", "edits",           "label",         "by"};
 }
 
 std::vector<Cell> matchRow(const std::string& query, const std::string& reference, const Match& match,
@@ -22,7 +22,8 @@ std::vector<Cell> matchRow(const std::string& query, const std::string& referenc
           Decimal{match.query_share, 2},
           Decimal{match.reference_share, 2},
           editNames(stretch.edits),
-          label};
+          label,
+          std::string(basisName(stretch.by))};
 }
 
 }  // namespace micc

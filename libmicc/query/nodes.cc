@@ -12,12 +12,14 @@ proto::TaskSettings searchSettings(const SearchOptions& options) {
   proto::TaskSettings settings;
   settings.set_method(static_cast<int>(options.method));
   settings.set_last_stage(static_cast<int>(options.last_stage));
+  settings.set_by(static_cast<int>(options.by));
   return settings;
 }
 
 SearchOptions searchOptions(const proto::TaskSettings& settings) {
   return {.method = static_cast<Method>(settings.method()),
-          .last_stage = static_cast<Stage>(settings.last_stage())};
+          .last_stage = static_cast<Stage>(settings.last_stage()),
+          .by = static_cast<SearchBy>(settings.by())};
 }
 
 }  // namespace
@@ -53,10 +55,13 @@ void runQueryTask(const std::string& settings, const std::string& vocabulary,
                   const std::vector<std::string>& paths, Output& output) {
   const TaskSettings task = readTaskSettings(settings);
   const Vocabulary words = readVocabulary(vocabulary);
-  QueryDecoder decoder(
-      words,
-      {task.features, searchOptions(task.message).coding(), {static_cast<Device>(task.message.device())}},
-      task.limits);
+  QueryDecoder decoder(words,
+                       {task.features,
+                        searchOptions(task.message).coding(),
+                        {static_cast<Device>(task.message.device())},
+                        0,
+                        searchOptions(task.message).by != SearchBy::kSound},
+                       task.limits);
   RecordWriter writer(output, proto::KIND_CLUSTER, task.message);
   decoder.pipelineOver(
       paths, [&](const std::string& path) { return decoder.decode(path); },

@@ -46,7 +46,10 @@ References openLibraryReferences(const std::vector<std::string>& folders) {
       {},
       [libraries](VideoId video, const VideoEntry& query) { return libraries->paths(video, query.path); },
       [libraries](VideoId video, const std::string& path) { return libraries->label(video, path); }};
-  for (const Index& segment : references.indexes) references.files.push_back(segment.name());
+  for (const Index& segment : references.indexes) {
+    references.files.push_back(segment.name());
+    references.settings.sound |= segment.settings().features.sound;
+  }
   return references;
 }
 
@@ -63,7 +66,8 @@ References openIndexReferences(const std::vector<std::string>& named, Vocabulary
   uint64_t postings = 0;
   for (const Index& index : indexes) {
     requireCompatible(index, settings);
-    if ((postings += index.postingCount()) <= kPostingsCheckedWhole) index.check();
+    if ((postings += index.postingCount() + index.ofSound().postingCount()) <= kPostingsCheckedWhole)
+      index.check();
   }
   return {std::move(vocabulary), settings.features, indexes, paths,
           [indexes](VideoId id, const VideoEntry& query) {

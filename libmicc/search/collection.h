@@ -5,6 +5,7 @@
 
 #include "libmicc/index/index.h"
 #include "libmicc/search/filmstrip.h"
+#include "libmicc/search/soundtrack.h"
 
 namespace micc {
 
@@ -16,9 +17,10 @@ class Collection {
   uint64_t firstKeyframe(size_t index) const { return first_keyframes_[index]; }
   uint64_t keyframeCount() const { return first_keyframes_.back(); }
 
-  // These two read the video's record from its index.
+  // These three read the video's record from its index.
   VideoEntry entry(VideoId id) const { return indexes_[id.index].video(id.video).entry; }
   Filmstrip filmstrip(VideoId id) const;
+  Soundtrack soundtrack(VideoId id) const { return {indexes_[id.index], id.video}; }
   // Seconds between the video's keyframes, and at least 1.
   double interval(VideoId id) const {
     return std::max(1.0, indexes_[id.index].settings().features.keyframes.interval);

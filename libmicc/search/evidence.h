@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "libmicc/search/geometry.h"
+#include "libmicc/search/hearing.h"
 #include "libmicc/search/signs.h"
 
 namespace micc {
@@ -18,6 +19,7 @@ struct Evidence {
   bool scene_goes_on = false;  // either video shows the same scene just before or after the stretch
   Trace trace = {};            // what the signs were measured on
   bool exchanged = false;      // the reference has thumbnails more often, and so is the trace's "query"
+  std::optional<SoundSigns> sound = {};  // if both files have sound, and the pictures may be a copy
 };
 
 // Fits a transform to the seed's features, lays the two videos on each other, and follows them both ways for

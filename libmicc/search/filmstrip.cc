@@ -4,8 +4,25 @@
 #include <map>
 
 #include "libmicc/index/thumbnails.h"
+#include "libmicc/search/soundtrack.h"
 
 namespace micc {
+namespace {
+
+// The seconds that each thumbnail with a picture stands for.
+std::vector<Span> shownSpans(const VideoEntry& video) {
+  const std::vector<double>& times = video.thumbnail_times;
+  std::vector<Span> spans;
+  for (size_t number = 0; number < times.size(); ++number) {
+    if (video.blank[number]) continue;
+    spans.push_back(
+        {number == 0 ? 0 : (times[number - 1] + times[number]) / 2,
+         number + 1 == times.size() ? durationOf(video) : (times[number] + times[number + 1]) / 2});
+  }
+  return spans;
+}
+
+}  // namespace
 
 PictureSource picturesInChunks(std::function<std::vector<Image>(size_t)> chunkAt) {
   return [chunkAt = std::move(chunkAt),
@@ -56,19 +73,12 @@ double Filmstrip::aspect() const {
   return facts.width > 0 && facts.height > 0 ? static_cast<double>(facts.width) / facts.height : 1;
 }
 
-double shareCovered(const VideoEntry& video, std::vector<Span> spans) {
-  const std::vector<double>& times = video.thumbnail_times;
+double secondsCovered(std::span<const Span> content, std::vector<Span> spans) {
   std::sort(spans.begin(), spans.end(), [](const Span& a, const Span& b) { return a.start < b.start; });
-  double total = 0;
   double covered = 0;
   double reached = 0;
   auto span = spans.begin();
-  for (size_t number = 0; number < times.size(); ++number) {
-    if (video.blank[number]) continue;
-    const double start = number == 0 ? 0 : (times[number - 1] + times[number]) / 2;
-    const double end =
-        number + 1 == times.size() ? durationOf(video) : (times[number] + times[number + 1]) / 2;
-    total += end - start;
+  for (const auto& [start, end] : content) {
     reached = std::max(reached, start);
     for (; span != spans.end() && span->start < end; ++span) {
       const double until = std::min(span->end, end);
@@ -77,14 +87,21 @@ double shareCovered(const VideoEntry& video, std::vector<Span> spans) {
       if (span->end > end) break;
     }
   }
-  return total > 0 ? covered / total : 1;
+  return covered;
 }
 
-bool coverAll(const VideoEntry& video, std::vector<Span> spans) {
+double shareCovered(const VideoEntry& video, std::vector<Span> spans, Medium medium) {
+  const std::vector<Span> content = medium == Medium::kPicture ? shownSpans(video) : heardSpans(video.sound);
+  double total = 0;
+  for (const Span& part : content) total += part.length();
+  return total > 0 ? secondsCovered(content, std::move(spans)) / total : 1;
+}
+
+bool coverAll(const VideoEntry& video, std::vector<Span> spans, Medium medium) {
   constexpr double kNearlyAll = 0.9;
   constexpr double kSecondsMissed = 0.3;
   for (Span& span : spans) span = {span.start - kSecondsMissed, span.end + kSecondsMissed};
-  return shareCovered(video, std::move(spans)) >= kNearlyAll;
+  return shareCovered(video, std::move(spans), medium) >= kNearlyAll;
 }
 
 }  // namespace micc

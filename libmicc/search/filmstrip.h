@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "libmicc/index/coded_video.h"
+#include "libmicc/index/layout.h"
 #include "libmicc/search/match.h"
 
 namespace micc {
@@ -23,10 +24,12 @@ inline double durationOf(const VideoEntry& video) {
   return std::max(video.facts.duration, video.thumbnail_times.back());
 }
 
-// The share of a video's time with a picture that `spans` cover.
-double shareCovered(const VideoEntry& video, std::vector<Span> spans);
+// How much of `content`, which is in order and apart, `spans` cover.
+double secondsCovered(std::span<const Span> content, std::vector<Span> spans);
+// The share of a video's time with a picture, or with sound, that `spans` cover.
+double shareCovered(const VideoEntry& video, std::vector<Span> spans, Medium medium = Medium::kPicture);
 // Whether they cover all of it, give or take what sampling can miss.
-bool coverAll(const VideoEntry& video, std::vector<Span> spans);
+bool coverAll(const VideoEntry& video, std::vector<Span> spans, Medium medium = Medium::kPicture);
 
 class Filmstrip {
  public:

@@ -36,11 +36,16 @@ struct Edits {
   bool cropped = false;  // the query shows only part of the reference's picture
   bool inset = false;    // the reference's picture fills only part of the query's
   bool negative = false;
-  bool reversed = false;  // it plays backwards
+  bool reversed = false;     // it plays backwards
+  bool other_sound = false;  // both have sound, and it is not the same
 };
 
 // Such as "mirrored,cropped", or "none".
 std::string editNames(const Edits& edits);
+
+// What shows two parts to be the same.
+enum class Basis { kPicture, kSound, kBoth };
+std::string_view basisName(Basis basis);
 
 // A part of the query that follows a part of the reference at one speed and in one place on the screen.
 struct Stretch {
@@ -51,8 +56,10 @@ struct Stretch {
   Edits edits;
   // Row by row, the homography from the reference's picture to the query's, both as the unit square.
   std::array<double, 9> transform = {1, 0, 0, 0, 1, 0, 0, 0, 1};
-  // Share of the common picture that looks the same. Captions and logos lower it.
+  // Share of the common picture that looks the same. Captions and logos lower it. By sound alone, it is how
+  // high the peaks stand, as a share of what a clean copy has.
   double likeness = 0;
+  Basis by = Basis::kPicture;
 
   // The share of the query's picture that all of the reference's would fill.
   double area() const { return std::abs(Homography{transform}.areaScale({0.5, 0.5})); }
@@ -81,7 +88,7 @@ inline bool isCopy(MatchKind kind) { return kind < MatchKind::kSimilar; }
 struct Match {
   VideoId reference;
   MatchKind kind = MatchKind::kUnrelated;
-  // Shares of the time that has a picture which the stretches cover.
+  // Shares of the time that has a picture, or by sound alone a sound, which the stretches cover.
   double query_share = 0;
   double reference_share = 0;
   std::vector<Stretch> stretches;  // at least one; best first

@@ -20,6 +20,9 @@ struct Patience {
   double same_scene = 6;  // they are alike, but other footage
 };
 
+// What a query is searched by. The usual is its picture, or its sound if it has no usable picture.
+enum class SearchBy { kUsual, kPicture, kSound, kAny };
+
 struct SearchOptions {
   Method method = Method::kFull;
   Stage last_stage = Stage::kMotion;
@@ -30,6 +33,11 @@ struct SearchOptions {
   Patience patience = {};
   // Long enough for most clips to be searched whole, and for the margins to add under 3% to the look-ups.
   int window_seconds = 300;
+  SearchBy by = SearchBy::kUsual;
+
+  bool seeksSoundOf(const VideoEntry& query) const {
+    return by == SearchBy::kUsual ? !query.hasUsablePicture() : by != SearchBy::kPicture;
+  }
 
   bool runs(Stage stage) const { return method == Method::kFull && stage <= last_stage; }
   bool usesSignatures() const { return method != Method::kBaseline && method != Method::kWgc; }

@@ -19,6 +19,7 @@ struct Query {
   KeyframePostings postings{kQueryPostingsMemory};
   size_t words_per_feature = 1;  // each feature has this many consecutive postings, nearest word first
   Spool thumbnails{kQueryThumbnailsMemory};  // a record for each
+  SoundRecords sound = {};
 
   // Of the next of the entry's thumbnails.
   void addPicture(const Image& empty_if_blank);

@@ -53,6 +53,9 @@ bool supersedes(const Verdict& better, const Verdict& worse) {
   const bool same_reference = shareWithin(worse.stretch.reference, better.stretch.reference) > kMostly;
   const auto worth = [](const Stretch& s) { return s.score * std::sqrt(1 + s.query.length()); };
   if (same_query && same_reference) return worth(worse.stretch) <= worth(better.stretch);
+  // A chorus that is played again is less alike than the very one that was copied.
+  if (worse.stretch.by == Basis::kSound)
+    return same_query && worse.stretch.likeness < kAsGood * better.stretch.likeness;
   if ((!same_query && !same_reference) || !worse.scene_goes_on) return false;
   return worse.still ? !better.still || worth(worse.stretch) <= worth(better.stretch)
                      : worse.stretch.score < std::min(kClearRepeat, kAsGood * better.stretch.score);
@@ -130,14 +133,15 @@ Match matchOf(VideoId id, const Verdicts& verdicts, const VideoEntry& reference,
     in_query.push_back(stretch.query);
     in_reference.push_back(stretch.reference);
   }
-  match.query_share = shareCovered(query, in_query);
-  match.reference_share = shareCovered(reference, in_reference);
+  const Medium medium = match.stretches.front().by == Basis::kSound ? Medium::kSound : Medium::kPicture;
+  match.query_share = shareCovered(query, in_query, medium);
+  match.reference_share = shareCovered(reference, in_reference, medium);
   if (verdicts.copies.empty()) {
     match.kind = MatchKind::kSimilar;
-  } else if (coverAll(query, in_query)) {
-    match.kind = coverAll(reference, in_reference) ? MatchKind::kDuplicate : MatchKind::kExcerpt;
+  } else if (coverAll(query, in_query, medium)) {
+    match.kind = coverAll(reference, in_reference, medium) ? MatchKind::kDuplicate : MatchKind::kExcerpt;
   } else {
-    match.kind = coverAll(reference, in_reference) ? MatchKind::kContains : MatchKind::kOverlap;
+    match.kind = coverAll(reference, in_reference, medium) ? MatchKind::kContains : MatchKind::kOverlap;
   }
   return match;
 }

@@ -114,6 +114,29 @@ void fillRanking(std::vector<Match>& ranking, size_t length, const Collection& c
   }
 }
 
+// Leaves out what the matches by picture say already, and those of them that say less.
+void addMatchesBySound(std::vector<Match>& ranking, std::vector<Match> heard) {
+  // Sound often goes on a little beyond the pictures that could be compared.
+  constexpr double kShownShare = 0.8;
+  for (Match& match : heard) {
+    const auto seen = std::ranges::find(ranking, match.reference, &Match::reference);
+    if (seen != ranking.end() && !isCopy(match.kind)) continue;
+    if (seen != ranking.end() && !isCopy(seen->kind)) {
+      ranking.erase(seen);
+    } else if (seen != ranking.end()) {
+      std::vector<Span> shown;
+      for (const Stretch& stretch : seen->stretches) {
+        if (stretch.by == Basis::kBoth) shown.push_back(stretch.query);
+      }
+      std::erase_if(match.stretches, [&](const Stretch& stretch) {
+        return secondsCovered({&stretch.query, 1}, shown) >= kShownShare * stretch.query.length();
+      });
+    }
+    if (!match.stretches.empty()) ranking.push_back(std::move(match));
+  }
+  std::ranges::stable_sort(ranking, std::greater(), &Match::score);
+}
+
 }  // namespace
 
 Searcher::Searcher(std::vector<Index> indexes, const Quantiser& quantiser, const SearchOptions& options)
@@ -122,15 +145,26 @@ Searcher::Searcher(std::vector<Index> indexes, const Quantiser& quantiser, const
 }
 
 std::vector<Match> Searcher::search(const Query& query, const ReferenceFilter& wanted,
-                                    const NeighbourhoodSource& source, const TrialObserver& observer) const {
-  if (!query.entry.hasUsablePicture()) return {};
+                                    const NeighbourhoodSource& source, const TrialObserver& observer,
+                                    const HearingObserver& listener) const {
   const SearchOptions& options = context_.options;
-  Verifier verifier(context_, filmstripOf(query), wanted, observer);
-  for (const Span window : windowsOf(query.entry, options))
-    verifier.verify(findCandidates(context_, query, window, source), window);
   const bool similar = options.similar && options.runs(Stage::kPictures);
   const double least_of_kind = options.top > 0 ? 0 : similar ? kSimilarScore : kCopyScore;
-  std::vector<Match> ranking = verifier.matches(std::max(least_of_kind, options.least_score));
+  const double least_score = std::max(least_of_kind, options.least_score);
+  const Soundtrack sound(query.entry.sound, query.sound);
+  const bool by_picture = options.by != SearchBy::kSound && query.entry.hasUsablePicture();
+  const bool by_sound = options.seeksSoundOf(query.entry) && !sound.outline().passages.empty();
+  if (!by_picture && !by_sound) return {};
+  std::vector<Match> ranking;
+  if (by_picture) {
+    Verifier verifier(context_, filmstripOf(query), sound, wanted, observer);
+    for (const Span window : windowsOf(query.entry, options))
+      verifier.verify(findCandidates(context_, query, window, source), window);
+    ranking = verifier.matches(least_score);
+  }
+  if (by_sound)
+    addMatchesBySound(
+        ranking, searchSound(context_.collection, query.entry, sound, wanted, least_score, true, listener));
   if (options.top > 0) ranking.resize(std::min<size_t>(ranking.size(), options.top));
   if (options.least_score == 0) fillRanking(ranking, options.top, context_.collection, wanted);
   for (Match& match : ranking)
@@ -143,9 +177,9 @@ std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId id, const HitSo
                                                          const ReferenceFilter& wanted,
                                                          const TrialObserver& observer) const {
   // From this score on, a reference had enough features in common for its pictures to be compared.
-  const double least_score = judge({.support = kLeastSupport}).stretch.score;
+  const double least_score = judge(Evidence{.support = kLeastSupport}).stretch.score;
   const Filmstrip query = context_.collection.filmstrip(id);
-  Verifier forward(context_, query, wanted, observer);
+  Verifier forward(context_, query, context_.collection.soundtrack(id), wanted, observer);
   BackwardCandidates backward_candidates(id, context_.options);
   for (const Span window : windowsOf(query.entry(), context_.options)) {
     const std::vector<Candidate> candidates = findCandidates(context_, query.entry(), window, hits);
@@ -172,7 +206,8 @@ std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId id, const HitSo
     const Filmstrip reference = context_.collection.filmstrip(match.reference);
     const bool backward_first = takesPrecedence(reference.entry().facts, query.entry().facts);
     if (backward_first || leavesDoubt(match)) {
-      Verifier backward(context_, reference, [](VideoId) { return true; });
+      Verifier backward(context_, reference, context_.collection.soundtrack(match.reference),
+                        [](VideoId) { return true; });
       backward_candidates.verify(match.reference, context_.collection.interval(id), backward);
       for (Match& copy : backward.matches(kCopyScore)) both.backward = std::move(copy);
       both.backward_is_better = backward.bestScore(id) > match.score();

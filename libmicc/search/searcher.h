@@ -11,6 +11,7 @@
 #include <optional>
 #include <vector>
 
+#include "libmicc/search/sound_search.h"
 #include "libmicc/search/verifier.h"
 
 namespace micc {
@@ -23,9 +24,12 @@ class Searcher {
 
   const SearchContext& context() const { return context_; }
 
-  // Best first. With `source`, the indexes' postings are not read. `observer` sees each trial.
+  // Best first. With `source`, the indexes' postings are not read. `observer` sees each trial of pictures,
+  // and `listener` each of sound alone. By SearchBy::kAny a reference may have two matches, of which the one
+  // by sound has only what the pictures do not show.
   std::vector<Match> search(const Query& query, const ReferenceFilter& wanted,
-                            const NeighbourhoodSource& source = {}, const TrialObserver& observer = {}) const;
+                            const NeighbourhoodSource& source = {}, const TrialObserver& observer = {},
+                            const HearingObserver& listener = {}) const;
 
   // The copies, or near misses, between a stored video and one reference. Comparing pictures is not
   // symmetric, so either video may play the query. If the longer one's search leaves no doubt, only its match

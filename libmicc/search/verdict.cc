@@ -32,7 +32,43 @@ Verdict judgeFeatures(const Evidence& evidence, const SearchOptions& options) {
   return verdict;
 }
 
+// A still picture fits at any moment, so only the sound can say where and how long the copy is.
+void followSound(Stretch& stretch, const SoundSigns& signs) {
+  constexpr double kNearlyAllHeard = 0.8;
+  constexpr double kSameMoment = 0.1;
+  if (!signs.shared) return;
+  const Stretch& sound = *signs.shared;
+  const Span part = {std::max(stretch.query.start, sound.query.start),
+                     std::min(stretch.query.end, sound.query.end)};
+  const double error = std::abs(sound.referenceTime(part.start) - stretch.referenceTime(part.start));
+  if (error <= kSameMoment && signs.in_step >= kNearlyAllHeard * signs.heard) return;
+  stretch.query = part;
+  stretch.reference = {sound.referenceTime(part.start), sound.referenceTime(part.end)};
+  stretch.speed = sound.speed;
+  stretch.edits.reversed = false;
+}
+
 }  // namespace
+
+SoundRuling weighSound(const Evidence& evidence, const Weighing& pictures) {
+  using Says = SoundRuling::Says;
+  // Less of the same sound may go unnoticed, if it is noisy.
+  constexpr double kLeastHeardSeconds = 3;
+  // A dub keeps the music and the effects, which show between its words.
+  constexpr double kSameSoundShare = 0.5;
+  if (!evidence.sound || !evidence.signs) return {};
+  const SoundSigns& sound = *evidence.sound;
+  const bool still = evidence.signs->still;
+  const bool same = still ? sound.shared.has_value() : sound.in_step > kSameSoundShare * sound.heard;
+  if (!same && sound.heard < kLeastHeardSeconds) return {};
+  const double seen = pictures.same_footage;
+  if (same)
+    return {Says::kSame,
+            seen > kLeastDoubtfulLogOdds && seen < kMostDoubtfulLogOdds ? -kLeastDoubtfulLogOdds : 0};
+  // However alike two still pictures are, they do not show that it is the same lecture.
+  if (still) return {Says::kOther, -std::max(0.0, seen) - kMostDoubtfulLogOdds};
+  return {Says::kOther, seen < kMostDoubtfulLogOdds ? -kMostDoubtfulLogOdds : 0};
+}
 
 Weighing weigh(const Signs& signs) {
   const auto term = [&](size_t row, size_t column) {
@@ -54,7 +90,9 @@ Weighing weigh(const Signs& signs) {
 
 Verdict judge(const Evidence& evidence, const SearchOptions& options) {
   if (!evidence.signs) return judgeFeatures(evidence, options);
-  const Weighing weighing = weigh(*evidence.signs);
+  Weighing weighing = weigh(*evidence.signs);
+  const SoundRuling sound = weighSound(evidence, weighing);
+  weighing.same_footage += sound.log_odds;
   const double log_odds = options.runs(Stage::kMotion) ? std::min(weighing.same_scene, weighing.same_footage)
                                                        : weighing.same_scene;
   const double score = 1 / (1 + std::exp(-log_odds / kLogOddsPerScoreStep));
@@ -65,6 +103,32 @@ Verdict judge(const Evidence& evidence, const SearchOptions& options) {
   // Scores below that of a copy are shared out between similar and unrelated footage.
   verdict.stretch.score = log_odds >= 0 ? score : score / 2 + (weighing.same_scene >= 0 ? kSimilarScore : 0);
   verdict.stretch.likeness = (*evidence.signs)[Sign::kLikeness];
+  verdict.stretch.edits.other_sound = sound.says == SoundRuling::Says::kOther;
+  if (sound.says == SoundRuling::Says::kSame) verdict.stretch.by = Basis::kBoth;
+  if (sound.says == SoundRuling::Says::kSame && verdict.still)
+    followSound(verdict.stretch, evidence.sound.value());
+  return verdict;
+}
+
+double weigh(const Hearing& hearing) {
+  // In much noise held notes are most of what is left, so they keep some weight.
+  constexpr double kHeldDiscount = 0.7;
+  // Two pieces often share a chord or a bar, so what is shorter than six seconds has to be that much clearer.
+  constexpr double kLeastPeaks = 6 * kPeaksPerSlice;
+  // What the freedom of speed and pitch adds to chance.
+  constexpr double kFittedStrength = 0.5;
+  const double own = hearing.strength - kHeldDiscount * std::max(0.0, hearing.held);
+  return std::max(0.0, own * std::sqrt(std::min(1.0, hearing.peaks / kLeastPeaks)) -
+                           (hearing.fitted ? kFittedStrength : 0));
+}
+
+Verdict judge(const Hearing& hearing) {
+  // The height of the peaks in a clean copy of clear music.
+  constexpr double kCleanHeight = 5;
+  const double score = squash(weigh(hearing), kSameSoundWeight);
+  Verdict verdict{hearing.stretch};
+  verdict.stretch.score = score >= kCopyScore ? score : score * kSimilarScore / kCopyScore;
+  verdict.stretch.likeness = std::min(1.0, hearing.height / kCleanHeight);
   return verdict;
 }
 

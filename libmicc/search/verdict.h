@@ -22,6 +22,14 @@ struct Weighing {
 };
 Weighing weigh(const Signs& signs);
 
+// What sound makes of a stretch that the pictures have found.
+struct SoundRuling {
+  enum class Says { kNothing, kSame, kOther };
+  Says says = Says::kNothing;
+  double log_odds = 0;  // to add to Weighing::same_footage
+};
+SoundRuling weighSound(const Evidence& evidence, const Weighing& pictures);
+
 // A stored thumbnail is too small to show a picture that fills less of it than this.
 constexpr double kSmallInset = 0.25;
 // Whether either picture is so small in the other. `area` is Stretch::area().
@@ -36,6 +44,12 @@ struct Verdict {
 
 // A pure function: it reads nothing but its arguments, and of those not the trace.
 Verdict judge(const Evidence& evidence, const SearchOptions& options = {});
+// What speaks for the same sound, in standard deviations of chance. Against 500 hours of other music, chance
+// reaches kSameSoundWeight for well under one query in a hundred.
+double weigh(const Hearing& hearing);
+constexpr double kSameSoundWeight = 6.5;
+// Whether two files have the same sound. Nothing but a copy is worth a score of kSimilarScore.
+Verdict judge(const Hearing& hearing);
 // The attempt with the highest score, and of equals the first.
 const Evidence& bestOf(std::span<const Evidence> attempts, const SearchOptions& options);
 

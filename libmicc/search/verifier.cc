@@ -6,6 +6,7 @@
 #include <set>
 
 #include "libmicc/io/parallel.h"
+#include "libmicc/search/sound_search.h"
 
 namespace micc {
 namespace {
@@ -193,6 +194,11 @@ class Verifier::Round {
       for (size_t number = next++; number < trials.size(); number = next++) {
         auto& [candidate, seed, try_whole_picture, reference, attempts, verdict] = trials[number];
         attempts = gatherEvidence(candidate, seed, reference, query, try_whole_picture, options);
+        if (reference.entry().sound.isUsable() && query.entry().sound.isUsable()) {
+          addSoundSigns(attempts, Soundtrack(verifier_.sound_),
+                        verifier_.context_.collection.soundtrack(candidate.reference),
+                        candidate.pairs[seed.pairs.front()].query_time, options);
+        }
         verdict = judge(bestOf(attempts, options), options);
         extendByFramePairs(verdict, candidate, reference.duration(), query.duration());
       }

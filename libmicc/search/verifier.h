@@ -16,10 +16,12 @@ using TrialObserver = std::function<void(const Candidate&, const Seed&, std::spa
 
 class Verifier {
  public:
-  // The context, and what the filmstrip reads, must outlive it.
-  Verifier(const SearchContext& context, Filmstrip query, ReferenceFilter wanted, TrialObserver observer = {})
+  // The context, and what the filmstrip and the soundtrack read, must outlive it.
+  Verifier(const SearchContext& context, Filmstrip query, Soundtrack sound, ReferenceFilter wanted,
+           TrialObserver observer = {})
       : context_(context),
         query_(std::move(query)),
+        sound_(std::move(sound)),
         wanted_(std::move(wanted)),
         observer_(std::move(observer)) {}
 
@@ -48,6 +50,7 @@ class Verifier {
 
   const SearchContext& context_;
   Filmstrip query_;
+  Soundtrack sound_;
   ReferenceFilter wanted_;
   TrialObserver observer_;
   std::map<VideoId, Record> records_;

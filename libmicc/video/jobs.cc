@@ -79,11 +79,12 @@ JobResult runJob(DecodeJob job) {
 }
 
 JobPlanner::JobPlanner(const std::string& path, const KeyframeOptions& options, const Heartbeat& heartbeat,
-                       Thinning thinning)
+                       Thinning thinning, const StepWatcher& watcher)
     : path_(path),
       options_(options),
       heartbeat_(heartbeat),
-      playback_(withinMemory(path, [&] { return Playback(openSource(path), heartbeat, Wanted::kPicture); })),
+      playback_(withinMemory(
+          path, [&] { return Playback(openSource(path), heartbeat, Wanted::kPicture, watcher); })),
       groups_(playback_),
       sampler_(options.interval),
       thinning_(std::move(thinning)) {}
@@ -204,7 +205,7 @@ std::vector<Keyframe> JobCollector::take(JobResult result) {
   if (!result.facts) return frames;
 
   facts_ = std::move(*result.facts);
-  if (!last_time_) throw noPictureDecoded(path_);
+  if (!last_time_ && !facts_.isSoundAlone()) throw noPictureDecoded(path_);
   facts_.width = size_.width;
   facts_.height = size_.height;
   if (facts_.damage.empty() && first_damage_)

@@ -41,7 +41,7 @@ class JobPlanner {
  public:
   // Throws FileError.
   JobPlanner(const std::string& path, const KeyframeOptions& options, const Heartbeat& heartbeat,
-             Thinning thinning = {});
+             Thinning thinning = {}, const StepWatcher& watcher = {});
 
   // Not to be called after the job whose result is `last`. Throws no FileError.
   // `threads` is how many this video can expect to have to itself.

@@ -13,43 +13,47 @@ constexpr size_t kMostWaitingBytes = 16 << 20;
 }  // namespace
 
 PacketReader::PacketReader(std::shared_ptr<ByteSource> source, const Heartbeat& heartbeat, Wanted wanted)
-    : playback_(std::move(source), heartbeat, wanted), wanted_(wanted) {}
+    : playback_(std::move(source), heartbeat, wanted), timer_(wanted) {}
 
 std::optional<TimedPacket> PacketReader::next() {
-  while (ready_.empty()) {
-    if (!advance()) return std::nullopt;
+  for (;;) {
+    if (std::optional<TimedPacket> packet = timer_.next()) return packet;
+    std::optional<Step> step = playback_.step();
+    if (!step) return std::nullopt;
+    timer_.add(playback_, *step);
   }
+}
+
+std::optional<TimedPacket> PacketTimer::next() {
+  if (ready_.empty()) return std::nullopt;
   TimedPacket packet = std::move(ready_.front());
   ready_.pop_front();
   return packet;
 }
 
 // The clock knows a frame's time, and any join near it, only when its run has ended.
-bool PacketReader::advance() {
-  std::optional<Step> step = playback_.step();
-  if (!step) return false;
-  const Programme& programme = playback_.programme();
+void PacketTimer::add(const Playback& playback, Step& step) {
+  Programme& programme = playback.programme();
   bool sound = false;
-  if (step->packet) {
-    const int track = playback_.trackNumber(*step->packet);
-    TimedPacket packet{std::move(step->packet), programme.demuxer(), track, {}, step->picture};
+  if (step.packet) {
+    const int track = playback.trackNumber(*step.packet);
+    TimedPacket packet{std::move(step.packet), programme.demuxer(), track, {}, step.picture};
     sound = packet.stream().codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
     if (wanted_ == Wanted::kEverything || sound) {
       if (!packet.picture) waiting_bytes_ += packet.packet->size + kPacketOverheadBytes;
       waiting_.push_back(std::move(packet));
     }
   }
-  for (const Run& run : step->runs) timePictures(run);
+  for (const Run& run : step.runs) timePictures(run);
   const bool stalled = waiting_bytes_ > kMostWaitingBytes;
   if (stalled)
     std::stable_partition(waiting_.begin(), waiting_.end(),
                           [](const TimedPacket& each) { return !each.picture; });
   const bool sound_leads = sound && !programme.hasPicture() && !programme.mayGainPicture();
-  if (stalled || sound_leads || step->last || !step->runs.empty()) release();
-  return true;
+  if (stalled || sound_leads || step.last || !step.runs.empty()) release(programme);
 }
 
-void PacketReader::timePictures(const Run& run) {
+void PacketTimer::timePictures(const Run& run) {
   auto packet = waiting_.begin();
   for (size_t number = 0; number < run.frames.size(); ++number) {
     const CodedFrame& frame = run.frames[number];
@@ -64,11 +68,11 @@ void PacketReader::timePictures(const Run& run) {
 }
 
 // Up to the first picture that has no time yet.
-void PacketReader::release() {
+void PacketTimer::release(Programme& programme) {
   for (; !waiting_.empty() && (!waiting_.front().picture || waiting_.front().time); waiting_.pop_front()) {
     TimedPacket& packet = waiting_.front();
     if (!packet.picture) {
-      packet.time = playback_.programme().timeOf(*packet.packet);
+      packet.time = programme.timeOf(*packet.packet);
       waiting_bytes_ -= packet.packet->size + kPacketOverheadBytes;
     }
     ready_.push_back(std::move(packet));

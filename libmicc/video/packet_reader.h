@@ -22,6 +22,27 @@ struct TimedPacket {
   const AVStream& stream() const { return *demuxer->streams()[packet->stream_index]; }
 };
 
+// Holds the packets of a Playback's steps until their times are known.
+class PacketTimer {
+ public:
+  // `wanted` is kSound or kEverything.
+  explicit PacketTimer(Wanted wanted) : wanted_(wanted) {}
+
+  // Takes the packet of the step that `playback` has just made.
+  void add(const Playback& playback, Step& step);
+  // Nullopt until further steps have been added.
+  std::optional<TimedPacket> next();
+
+ private:
+  void timePictures(const Run& run);
+  void release(Programme& programme);
+
+  Wanted wanted_;
+  std::deque<TimedPacket> waiting_;  // for the run of pictures among them to end
+  size_t waiting_bytes_ = 0;
+  std::deque<TimedPacket> ready_;
+};
+
 // Throws FileError. The file need have no picture.
 class PacketReader {
  public:
@@ -41,15 +62,8 @@ class PacketReader {
   VideoFacts facts() const { return playback_.facts(); }
 
  private:
-  bool advance();
-  void timePictures(const Run& run);
-  void release();
-
   Playback playback_;
-  Wanted wanted_;
-  std::deque<TimedPacket> waiting_;  // for the run of pictures among them to end
-  size_t waiting_bytes_ = 0;
-  std::deque<TimedPacket> ready_;
+  PacketTimer timer_;
 };
 
 }  // namespace micc

@@ -35,19 +35,29 @@ FileError noPictureDecoded(const std::string& path) {
   return {path, "no picture can be decoded: it is damaged, cut short or encrypted"};
 }
 
-Playback::Playback(std::shared_ptr<ByteSource> source, Heartbeat heartbeat, Wanted wanted)
+Playback::Playback(std::shared_ptr<ByteSource> source, Heartbeat heartbeat, Wanted wanted,
+                   StepWatcher watcher)
     : source_(std::move(source)),
       heartbeat_(std::move(heartbeat)),
-      wanted_(wanted),
+      needs_content_(wanted == Wanted::kPicture || watcher),
+      wanted_(wanted == Wanted::kPicture && watcher ? Wanted::kSound : wanted),
+      watcher_(std::move(watcher)),
       programme_(std::make_unique<Programme>(source_, heartbeat_, wanted_, ProgrammePlan())) {
-  if (wanted_ != Wanted::kPicture || programme_->hasPicture() || programme_->mayGainPicture()) return;
-  if (const std::optional<FileError>& fault = programme_->fault()) throw FileError(*fault);
-  throwNoPicture(*programme_->demuxer());
+  if (!programme_->hasPicture() && !programme_->mayGainPicture()) requireContent();
+}
+
+// For a file that has no picture.
+void Playback::requireContent() const {
+  if (!needs_content_) return;
+  if (const std::optional<FileError>& fault = fault_ ? fault_ : programme_->fault()) throw FileError(*fault);
+  const Demuxer& demuxer = *programme_->demuxer();
+  if (!watcher_ || countTracks(demuxer, AVMEDIA_TYPE_AUDIO) == 0) throwNoPicture(demuxer);
 }
 
 std::optional<Step> Playback::step() {
   if (programme_ended_ && !startNext()) return std::nullopt;
   Step step = programme_->step();
+  if (watcher_) watcher_(*this, step);
   if (step.last) endProgramme();
   return step;
 }
@@ -86,9 +96,8 @@ bool Playback::startNext() {
     plan = {.begin = *std::exchange(next_piece_, std::nullopt)};
     earlier_tracks_ += piece_tracks_;
   } else {
-    if (had_picture_ || wanted_ != Wanted::kPicture) return false;
-    if (fault_) throw FileError(*fault_);
-    throwNoPicture(*programme_->demuxer());
+    if (!had_picture_) requireContent();
+    return false;
   }
   plan.start = programme_->end();
   try {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -9,10 +10,15 @@
 
 namespace micc {
 
-// Throws FileError. If only the picture is wanted, a file must have one.
+class Playback;
+// Sees each step before the reader does, and may take its packet.
+using StepWatcher = std::function<void(const Playback&, Step&)>;
+
+// Throws FileError. If only the picture is wanted, a file must have one. A watcher gets the packets of the
+// sound in any case, and a file that has only sound will then do.
 class Playback {
  public:
-  Playback(std::shared_ptr<ByteSource> source, Heartbeat heartbeat, Wanted wanted);
+  Playback(std::shared_ptr<ByteSource> source, Heartbeat heartbeat, Wanted wanted, StepWatcher watcher = {});
 
   // Reads one packet. Nullopt at the end of the file.
   std::optional<Step> step();
@@ -34,12 +40,15 @@ class Playback {
   VideoFacts facts() const;
 
  private:
+  void requireContent() const;
   bool startNext();
   void endProgramme();
 
   std::shared_ptr<ByteSource> source_;
   Heartbeat heartbeat_;
+  bool needs_content_;
   Wanted wanted_;
+  StepWatcher watcher_;
   std::unique_ptr<Programme> programme_;
   bool programme_ended_ = false;
   std::deque<int> further_;  // programmes of this piece that are still to be read

@@ -22,6 +22,13 @@ constexpr double kSeekMarginSeconds = 1;
 
 bool isSound(const AVStream& stream) { return stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO; }
 
+// Whether the next packet of a track lies beyond the end of the file. Reading it would end the picture too.
+bool isCutOffAfter(const AVPacket& packet, AVStream& stream, int64_t file_size) {
+  const AVIndexEntry* next =
+      avformat_index_get_entry_from_timestamp(&stream, av_sat_add64(packet.dts, 1), AVSEEK_FLAG_ANY);
+  return next && next->pos > file_size - next->size;
+}
+
 // A live stream is cut at each such frame, so that none waits for more than those that it is shown with.
 bool isShownAfter(const CodedFrame& frame, const std::vector<CodedFrame>& run) {
   return !frame.bidirectional || frame.packet->pts > run.front().packet->pts;
@@ -114,7 +121,10 @@ void Programme::noteSound(const AVPacket& packet, AVStream& stream) {
   const int64_t timestamp = packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts;
   if (timestamp == AV_NOPTS_VALUE) return;
   // Elsewhere the end of the sound tells whether a file is whole.
-  if (wanted_ == Wanted::kPicture && demuxer_->is("mov")) stream.discard = AVDISCARD_ALL;
+  if (demuxer_->is("mov") &&
+      (wanted_ == Wanted::kPicture ||
+       (wanted_ == Wanted::kSound && track_ && isCutOffAfter(packet, stream, demuxer_->size()))))
+    stream.discard = AVDISCARD_ALL;
   if (!sound_start_) first_sound_ = stream.index;
   if (stream.index == first_sound_) sound_seconds_ += packet.duration * av_q2d(stream.time_base);
   if (sound_start_) return;

@@ -5,6 +5,7 @@
 
 #include "libmicc/io/parallel.h"
 #include "libmicc/video/jobs.h"
+#include "libmicc/video/sound_decoder.h"
 
 namespace micc {
 namespace {
@@ -32,8 +33,8 @@ WorkedJob workOn(JobResult result, const KeyframeWork& work) {
 }  // namespace
 
 VideoFacts readKeyframes(const std::string& path, const KeyframeOptions& options, const KeyframeWork& work,
-                         const Heartbeat& heartbeat, const Thinning& thinning) {
-  JobPlanner planner(path, options, heartbeat, thinning);
+                         const Heartbeat& heartbeat, const Thinning& thinning, SoundListener* sound) {
+  JobPlanner planner(path, options, heartbeat, thinning, sound ? soundWatcher(*sound) : nullptr);
   JobCollector collector(path);
   bool planned_all = false;
   pipeline(

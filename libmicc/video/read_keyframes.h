@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "libmicc/video/sound_reader.h"
 #include "libmicc/video/video.h"
 
 namespace micc {
@@ -16,7 +17,9 @@ using KeyframeWork = std::function<KeyframeDelivery(Keyframe)>;
 
 // Delivers at least one keyframe, or throws a FileError, as it does if `path` is not a regular file that
 // holds a video or an image. A fault that may pass (an I/O error, a lack of memory) has its systemCode() set.
+// `sound` hears the file in the same pass. A file that has only sound then gives no keyframe, and no error.
 VideoFacts readKeyframes(const std::string& path, const KeyframeOptions& options, const KeyframeWork& work,
-                         const Heartbeat& heartbeat = {}, const Thinning& thinning = {});
+                         const Heartbeat& heartbeat = {}, const Thinning& thinning = {},
+                         SoundListener* sound = nullptr);
 
 }  // namespace micc

@@ -17,9 +17,15 @@ class Resampler {
   // last kEdgeSamples of the input serve only as context: what they give may be wrong or missing.
   std::vector<float> operator()(std::span<const float> samples);
 
+  // For one channel that comes in parts, in place of the call above. It appends what the samples so far
+  // settle, and for no samples the rest.
+  void feed(std::span<const float> samples, std::vector<float>& result);
+
   static constexpr int kEdgeSamples = 64;
 
  private:
+  void restart();
+
   int from_rate_;
   int to_rate_;
   std::unique_ptr<SwrContext, void (*)(SwrContext*)> context_;

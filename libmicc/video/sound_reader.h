@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -41,5 +42,14 @@ class SoundReader {
   class State;
   std::unique_ptr<State> state_;
 };
+
+// Is given each block that a SoundReader would give, by one thread at a time.
+struct SoundListener {
+  std::function<void(const SoundBlock&)> hear;
+  std::string damage = {};  // set at the end, if sound was lost
+};
+
+// Decodes the sound and no picture, so the facts lack the size. Throws FileError.
+VideoFacts readSound(const std::string& path, SoundListener& listener, const Heartbeat& heartbeat);
 
 }  // namespace micc

@@ -96,8 +96,7 @@ std::shared_ptr<const Track> describeTrack(const Demuxer& demuxer, AVStream& str
 }
 
 void throwNoPicture(const Demuxer& demuxer) {
-  if (countTracks(demuxer, AVMEDIA_TYPE_AUDIO) > 0)
-    throw NotVideoError(demuxer.path(), "not a video: it has only sound");
+  if (countTracks(demuxer, AVMEDIA_TYPE_AUDIO) > 0) throw NotVideoError(demuxer.path(), kOnlySound);
   if (countTracks(demuxer, AVMEDIA_TYPE_SUBTITLE) > 0)
     throw NotVideoError(demuxer.path(), "not a video: it has only subtitles");
   throw FileError(demuxer.path(), "it has no picture track: its header may be damaged or cut short");

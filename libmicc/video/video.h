@@ -22,6 +22,9 @@ class NotVideoError : public FileError {
   using FileError::FileError;
 };
 
+// The cause of that error for a sound file, where sound is not wanted.
+constexpr const char* kOnlySound = "not a video: it has only sound";
+
 // Called whenever reading or decoding makes progress, which may be on several threads at once.
 using Heartbeat = std::function<void()>;
 
@@ -64,6 +67,7 @@ struct VideoFacts {
   bool still = false;
   std::string damage;  // why the file could be read only in part; empty if it is whole
 
+  bool isSoundAlone() const { return codec.empty() && audio_tracks > 0; }
   bool operator==(const VideoFacts&) const = default;
 };
 

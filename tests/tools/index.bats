@@ -217,7 +217,7 @@ setup_file() { make_clips; }
   mkfifo v/fifo.mp4
   same_text "$(decoded_by v --exclude cache --exclude 'b.*' 2>&1)" a.mp4 playlist.mp4 song.mp4
   listed 'v/a.mp4 indexed' 'v/playlist.mp4 not-video' 'v/song.mp4 not-video'
-  fails_with 3 'v/song.mp4: ' micc-index v/song.mp4
+  fails_with 0 'v/song.mp4: no usable sound' micc-index v/song.mp4
   fails_with 3 '/dev/zero: not a regular file' micc-index /dev/zero
   quietly micc-index v/poster.jpg
   same_text "$(micc-library list v/poster.jpg | cut -f2)" status indexed

@@ -11,6 +11,15 @@ make_clip() {
     -pix_fmt yuv420p -preset ultrafast "${@:4}" "$3"
 }
 
+# Usage: tune SEED; a lavfi source of short notes in four voices, unlike any of another seed.
+tune() {
+  local voice sum=0
+  for voice in 1 2 3 4; do
+    sum+="+sin(PI*t*(3+$voice))*sin(2*PI*t*(300+2400*mod(sin(floor(t*(3+$voice))*12.9898+$1+$voice/7)*43758.5\\,1)))/5"
+  done
+  echo "aevalsrc=$sum:s=8000:d=12"
+}
+
 # Makes a.mp4 to d.mp4 in $CLIPS.
 make_clips() {
   mkdir "$CLIPS"

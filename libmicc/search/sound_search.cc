@@ -1,0 +1,157 @@
+#include "libmicc/search/sound_search.h"
+
+#include <algorithm>
+#include <map>
+
+#include "libmicc/io/parallel.h"
+#include "libmicc/search/sound_trace.h"
+
+namespace micc {
+namespace {
+
+// Seconds that sound may lie from its pictures, by a player's fault or by the error of their time map.
+constexpr double kSoundSlip = 1.5;
+
+Span spanOf(const Soundtrack& query, const SoundSlot& slot) {
+  const SoundPassage& passage = query.passage(slot.passage);
+  const auto timeOf = [&](int64_t slice) {
+    return passage.start + std::min(passage.duration, static_cast<double>(slice) * kSliceSeconds);
+  };
+  return {timeOf(slot.begin), timeOf(slot.end)};
+}
+
+Span commonPart(const Span& a, const Span& b) {
+  const double start = std::max(a.start, b.start);
+  return {start, std::max(start, std::min(a.end, b.end))};
+}
+
+// A seed's slot may hold the same sound on both sides of a gap, so it is tried until it gives no more.
+void trySeed(const Soundtrack& query, const SoundSlot& slot, const Soundtrack& reference,
+             const SoundSeed& seed, Verdicts& verdicts, const HearingObserver& observer) {
+  constexpr int kMostPieces = 3;
+  for (int piece = 0; piece < kMostPieces; ++piece) {
+    const std::optional<Hearing> hearing = traceSound(query, slot, reference, seed, verdicts.copies);
+    if (!hearing) return;
+    if (observer) observer(*hearing);
+    if (!verdicts.add(judge(*hearing))) return;
+  }
+}
+
+// The same sound in these parts of two files.
+std::vector<Stretch> sharedSound(const Soundtrack& query, Span query_part, const Soundtrack& reference,
+                                 Span reference_part) {
+  const LandmarkList landmarks(reference, reference_part);
+  Verdicts verdicts;
+  for (const SoundSlot& slot : slotsOf(query.outline())) {
+    const Span span = commonPart(spanOf(query, slot), query_part);
+    const auto coversSlot = [&](const Verdict& copy) {
+      return nearlyCovers(copy.stretch.query, span.start) && nearlyCovers(copy.stretch.query, span.end);
+    };
+    if (span.length() == 0 || std::ranges::any_of(verdicts.copies, coversSlot)) continue;
+    // The few landmarks of a clean copy cost little to try first.
+    for (const bool thorough : {false, true}) {
+      for (const SoundSeed& seed : landmarks.findSeeds(probesOf(query, slot, thorough)))
+        trySeed(query, slot, reference, seed, verdicts, {});
+      if (std::ranges::any_of(verdicts.copies, coversSlot)) break;
+    }
+  }
+  std::vector<Stretch> stretches;
+  stretches.reserve(verdicts.copies.size());
+  for (const Verdict& copy : verdicts.copies) stretches.push_back(copy.stretch);
+  return stretches;
+}
+
+// The parts of a stretch, on the query's clock, in which both files have sound.
+std::vector<Span> heardInBoth(const Stretch& stretch, const std::vector<Span>& query,
+                              const std::vector<Span>& reference) {
+  std::vector<Span> both;
+  const auto toQuery = [&](double time) {
+    return stretch.query.start + (time - stretch.referenceTime(stretch.query.start)) / stretch.speed;
+  };
+  for (const Span& other : reference) {
+    const auto [start, end] = std::minmax({toQuery(other.start), toQuery(other.end)});
+    const Span laid = commonPart({start, end}, stretch.query);
+    for (auto own = std::ranges::upper_bound(query, laid.start, {}, &Span::end);
+         own != query.end() && own->start < laid.end; ++own)
+      both.push_back(commonPart(*own, laid));
+  }
+  std::ranges::sort(both, {}, &Span::start);
+  return both;
+}
+
+SoundSigns soundSignsOf(const Stretch& pictures, const std::vector<Span>& heard,
+                        std::span<const Stretch> sounds, double moment) {
+  SoundSigns signs;
+  for (const Span& span : heard) signs.heard += span.length();
+  std::vector<Span> in_step;
+  std::pair<bool, double> best = {false, 0};
+  for (const Stretch& sound : sounds) {
+    const Span part = commonPart(sound.query, pictures.query);
+    if (part.length() == 0) continue;
+    const double middle = (part.start + part.end) / 2;
+    if (std::abs(sound.referenceTime(middle) - pictures.referenceTime(middle)) <= kSoundSlip)
+      in_step.push_back(part);
+    if (const std::pair merit(nearlyCovers(part, moment), part.length() * sound.likeness); merit > best) {
+      best = merit;
+      signs.shared = sound;
+    }
+  }
+  signs.in_step = secondsCovered(heard, in_step);
+  return signs;
+}
+
+}  // namespace
+
+std::vector<Match> searchSound(const Collection& collection, const VideoEntry& query, const Soundtrack& sound,
+                               const ReferenceFilter& wanted, double least_score, bool thorough,
+                               const HearingObserver& observer) {
+  std::map<VideoId, Verdicts> records;
+  const Soundtrack unread = sound;  // for the threads to copy
+  pipelineOver(
+      slotsOf(sound.outline()),
+      [&](const SoundSlot& slot) {
+        return std::pair(slot,
+                         findSoundSeeds(collection.indexes(), probesOf(Soundtrack(unread), slot, thorough)));
+      },
+      [&](std::pair<SoundSlot, std::vector<SoundSeed>> voted) {
+        auto& [slot, seeds] = voted;
+        std::ranges::stable_sort(seeds, {}, &SoundSeed::reference);
+        for (auto seed = seeds.begin(); seed != seeds.end();) {
+          const VideoId id = seed->reference;
+          const Soundtrack reference = collection.soundtrack(id);
+          Verdicts& verdicts = records[id];
+          for (; seed != seeds.end() && seed->reference == id; ++seed)
+            trySeed(sound, slot, reference, *seed, verdicts, observer);
+          if (verdicts.bestScore() < std::min(least_score, kCopyScore)) records.erase(id);
+        }
+      });
+  std::vector<Match> matches;
+  for (auto& [id, verdicts] : records) {
+    if (verdicts.bestScore() < least_score || !wanted(id)) continue;
+    verdicts.dropExplained(INFINITY);
+    matches.push_back(matchOf(id, verdicts, collection.entry(id), query));
+  }
+  std::ranges::stable_sort(matches, std::greater(), &Match::score);
+  return matches;
+}
+
+void addSoundSigns(std::span<Evidence> attempts, const Soundtrack& query, const Soundtrack& reference,
+                   double moment, const SearchOptions& options) {
+  if (!options.runs(Stage::kMotion)) return;
+  const Evidence& best = bestOf(attempts, options);
+  const Verdict seen = judge(best, options);
+  if (!best.signs || (seen.stretch.score < kCopyScore && !seen.doubtful)) return;
+  // A still picture does not say which moment it is.
+  const Span near = {best.stretch.reference.start - kSoundSlip, best.stretch.reference.end + kSoundSlip};
+  const std::vector<Stretch> sounds =
+      sharedSound(query, best.stretch.query, reference, seen.still ? Span{0, INFINITY} : near);
+  const std::vector<Span> in_query = heardSpans(query.outline());
+  const std::vector<Span> in_reference = heardSpans(reference.outline());
+  for (Evidence& attempt : attempts) {
+    if (attempt.signs)
+      attempt.sound =
+          soundSignsOf(attempt.stretch, heardInBoth(attempt.stretch, in_query, in_reference), sounds, moment);
+  }
+}
+
+}  // namespace micc

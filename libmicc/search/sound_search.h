@@ -1,0 +1,30 @@
+// Finding the same sound. The steps are those of a search by pictures:
+//
+//   sound_votes.h       postings -> SoundSeed   which references share landmarks with a slot, and at what
+//   offsets sound_trace.h       SoundSeed -> Hearing    what the peaks show about one offset verdict.h,
+//   rows.h   Hearing -> Verdict -> Match
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "libmicc/search/rows.h"
+#include "libmicc/search/soundtrack.h"
+
+namespace micc {
+
+// Is shown each seed that is followed.
+using HearingObserver = std::function<void(const Hearing&)>;
+
+// A match for each reference that scores at least `least_score`, best first. `thorough` is as for probesOf().
+std::vector<Match> searchSound(const Collection& collection, const VideoEntry& query, const Soundtrack& sound,
+                               const ReferenceFilter& wanted, double least_score, bool thorough,
+                               const HearingObserver& observer = {});
+
+// Adds what the sound says to those of a seed's attempts that compared pictures, unless the pictures alone
+// rule a copy out. `moment` is the seed's time in the query.
+void addSoundSigns(std::span<Evidence> attempts, const Soundtrack& query, const Soundtrack& reference,
+                   double moment, const SearchOptions& options);
+
+}  // namespace micc
