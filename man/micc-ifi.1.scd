@@ -32,9 +32,10 @@ It does not notice a video that it is given twice, or update an index.
 	descriptor. Default: the built-in one.
 
 *--keep-still*
-	Index every feature of every keyframe, as the paper does. By default a
+	Index every feature of every keyframe once, as the paper does. By default a
 	feature that does not move is indexed in its first three keyframes and
-	then once in 16 seconds.
+	then once in 16 seconds, and the strongest of every 32 features is also
+	indexed as it would look in a negative.
 
 *--memory* _N_
 	Megabytes to stay within, 2048 by default. Postings beyond an eighth of that

@@ -20,6 +20,7 @@ int main(int argc, char** argv) {
   command.takeOutput();
   command.takeJobs();
   return command.run(argc, argv, [&] {
+    if (coding.keep_still_features) coding.features_per_negative = 0;
     Output output(command.output());
     indexFeatures(command.inputsOrStdin(),
                   command.given("-c") ? readVocabulary(vocabulary) : builtInVocabulary(), device, coding,

@@ -1,5 +1,7 @@
 #include "libmicc/index/video_coder.h"
 
+#include <array>
+
 #include "libmicc/index/thumbnails.h"
 
 namespace micc {
@@ -27,17 +29,28 @@ size_t FrameCoder::add(const FrameFeatures& frame, bool blank) {
   if (kept.empty()) return 0;
 
   std::vector<Posting>& postings = waiting_postings_.emplace_back();
-  postings.reserve(kept.size() * options_.words_per_feature);
-  for (const size_t number : kept) {
+  const auto addFeature = [&](const Keypoint& point, const uint8_t* descriptor) {
     const Posting posting{.keyframe = static_cast<uint32_t>(entry.keyframe_times.size()),
-                          .place = Place(frame.features.keypoints[number], frame.width, frame.height)};
+                          .place = Place(point, frame.width, frame.height)};
     postings.insert(postings.end(), options_.words_per_feature, posting);
-    const uint8_t* descriptor = &frame.features.descriptors[number * kSiftDimension];
     waiting_.insert(waiting_.end(), descriptor, descriptor + kSiftDimension);
+  };
+  const size_t each = options_.features_per_negative;
+  const size_t negatives = each == 0 ? 0 : frame.features.keypoints.size() / each;
+  postings.reserve((kept.size() + negatives) * options_.words_per_feature);
+  for (const size_t number : kept) {
+    const Keypoint& point = frame.features.keypoints[number];
+    const uint8_t* descriptor = &frame.features.descriptors[number * kSiftDimension];
+    addFeature(point, descriptor);
+    if (number >= negatives) continue;
+    std::array<uint8_t, kSiftDimension> negated;
+    for (int index = 0; index < kSiftDimension; ++index) negated[index] = descriptor[negatedIndex(index)];
+    addFeature({point.x, point.y, -point.a11, -point.a12, -point.a21, -point.a22}, negated.data());
   }
   entry.keyframe_times.push_back(frame.time);
+  const size_t features = postings.size() / options_.words_per_feature;
   if (waiting_.size() >= kDescriptorsPerBatch * kSiftDimension) quantiseWaiting();
-  return kept.size();
+  return features;
 }
 
 void FrameCoder::quantiseWaiting() {

@@ -15,6 +15,9 @@ namespace micc {
 struct CodingOptions {
   size_t words_per_feature = 1;
   bool keep_still_features = false;  // see still_features.h
+  // The strongest of each so many features is also coded as it would be in a negative of the picture, or none
+  // if this is 0. A few are enough, since a negative loses none of them.
+  size_t features_per_negative = 32;
 };
 
 // The part that stored videos and queries share. Give it one video's frames in order. A frame may have a

@@ -49,7 +49,9 @@ struct SearchOptions {
   // How a query's features are to be coded.
   CodingOptions coding() const {
     constexpr size_t kWordsPerFeature = 4;
-    return {.words_per_feature = runs(Stage::kMultipleAssignment) ? kWordsPerFeature : 1};
+    constexpr size_t kFeaturesPerNegative = 8;
+    if (!runs(Stage::kMultipleAssignment)) return {.features_per_negative = 0};
+    return {.words_per_feature = kWordsPerFeature, .features_per_negative = kFeaturesPerNegative};
   }
 };
 

@@ -6,22 +6,6 @@
 #include "libmicc/index/thumbnails.h"
 
 namespace micc {
-namespace {
-
-// Appends the features that the strongest would be in a negative of the picture. A few are enough, since a
-// negative loses none of them.
-void addNegatives(Features& features) {
-  constexpr size_t kFeaturesPerNegative = 8;
-  const size_t count = features.keypoints.size() / kFeaturesPerNegative;
-  for (size_t number = 0; number < count; ++number) {
-    const Keypoint point = features.keypoints[number];
-    features.keypoints.push_back({point.x, point.y, -point.a11, -point.a12, -point.a21, -point.a22});
-    for (int index = 0; index < kSiftDimension; ++index)
-      features.descriptors.push_back(features.descriptors[number * kSiftDimension + negatedIndex(index)]);
-  }
-}
-
-}  // namespace
 
 void Query::addPicture(const Image& empty_if_blank) {
   const std::array size = {empty_if_blank.width, empty_if_blank.height};
@@ -39,7 +23,6 @@ void QueryBuilder::fillUntil(double time) {
 
 void QueryBuilder::add(FrameFeatures frame) {
   const bool blank = isBlank(frame.thumbnail);
-  if (query_.words_per_feature > 1) addNegatives(frame.features);
   frames_.add(frame, blank);
   if (blank) frame.thumbnail = {};
   fillUntil(frame.glimpses.empty() ? frame.time : frame.glimpses.front().time);
