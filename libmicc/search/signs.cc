@@ -22,12 +22,17 @@ const std::array<SignName, kSignCount> kSignNames = {{
     {"two_sided", "both have something of their own in the middle"},
     {"unexplained", "no caption or logo on one of them explains a difference"},
     {"overlay", "a caption or logo explains what differs"},
+    {"rough", "even the blocks that are most alike differ"},
+    {"lasting_misfit", "far from any caption, some blocks always differ much more than the rest"},
+    {"moving_misfit", "what moves differs much more than what is still"},
+    {"change_misfit", "where both change, the changes differ by more than coding and timing explain"},
     {"lost_detail", "the video with fewer thumbnails has detail of its own"},
     {"added_detail", "the video with more thumbnails has detail of its own"},
     {"length", "the stretch is long"},
     {"whole", "the stretch is all of one video, or runs from cut to cut"},
     {"one_frame", "one of them has only one frame to compare"},
     {"reversed", "one had to be played backwards"},
+    {"retimed", "one had to be played at another speed"},
     {"moved", "the picture had to be moved or scaled"},
     {"skewed", "the picture had to be turned or sheared"},
     {"other_view", "each shows something beyond the edge of the other"},
@@ -50,6 +55,15 @@ float balance(float one, float other) { return 1 - ramp(std::abs(std::log2(one /
 float relativeError(const BlockSums& look, float error, float faint) {
   return error / (std::max(look.aa, look.bb) + 4 * faint);
 }
+
+// The relative error that rounding leaves between two identical pictures.
+constexpr float kLeastError = 0.004F;
+
+// What coding and resampling leave of the relative error, going by the better of these blocks.
+float errorFloor(std::vector<float>& errors) { return (errors.empty() ? 0.1F : quantileOf(errors, 0.3)) + kLeastError; }
+
+// By how many doublings an error exceeds what is allowed.
+float doublingsBeyond(float error, float allowed) { return std::max(0.0F, std::log2(error / allowed)); }
 
 // One block of the grid, over all the samples.
 struct BlockHistory {
@@ -109,8 +123,10 @@ void measureLastingDifferences(std::span<const BlockHistory> blocks, Signs& sign
     if (block.weight > 0.5F) errors.push_back(block.error);
   }
   const float coding_error = (errors.empty() ? 0.1F : quantileOf(errors, 0.4)) + 0.015F;
+  const float floor = errorFloor(errors);
 
   std::array<double, 2> unexplained = {};  // if the first video has the overlays, and if the second has
+  std::array<double, 2> misfit = {};       // the same, against the floor, so that in a clean pair a letter counts
   double two_sided = 0;
   double overlay = 0;
   double above_noise = 0;
@@ -121,14 +137,18 @@ void measureLastingDifferences(std::span<const BlockHistory> blocks, Signs& sign
     overlay += one_sided;
     two_sided += differs * (1 - one_sided);
     above_noise += block.central * ramp(block.error / coding_error, 3, 9);
-    if (differs == 0) continue;
+    const float excess = doublingsBeyond(block.error, 3 * floor) * block.weight * std::lerp(0.3F, 1.0F, block.central);
+    if (differs == 0 && excess == 0) continue;
     // The blocks along an overlay's edge show some of each video.
     std::array<float, 2> nearby = {};
     for (size_t other = 0; other < blocks.size(); ++other) {
       if (!blocks[other].place.touches(block.place)) continue;
       nearby = {std::max(nearby[0], covered[other][0]), std::max(nearby[1], covered[other][1])};
     }
-    for (size_t side = 0; side < 2; ++side) unexplained[side] += differs * (1 - nearby[side]);
+    for (size_t side = 0; side < 2; ++side) {
+unexplained[side] += differs * (1 - nearby[side]);
+misfit[side] += excess * (1 - nearby[side]);
+}
   }
   // One block is already much.
   constexpr double kTellingBlocks = 0.7;
@@ -136,6 +156,8 @@ void measureLastingDifferences(std::span<const BlockHistory> blocks, Signs& sign
   signs[Sign::kUnexplained] = squash(std::ranges::min(unexplained), kTellingBlocks);
   signs[Sign::kTwoSided] = std::log1p(two_sided);
   signs[Sign::kOverlay] = std::log1p(overlay);
+  signs[Sign::kRough] = std::log(floor / kLeastError);
+  signs[Sign::kLastingMisfit] = std::log1p(std::ranges::min(misfit));
 }
 
 // How each pair of frames looks, and whether what moves around that instant is in the same place in both.
@@ -219,6 +241,36 @@ void measureSteps(std::span<const Sample* const> samples, std::span<const BlockH
   signs.still = clear_steps < 0.5;
 }
 
+// In a copy, what moves is as alike as what is still, but for a part of the change from one frame to the next.
+// Something that only takes much the same way again is not.
+void measureMovingMisfit(std::span<const Sample* const> samples, std::span<const BlockHistory> histories, Signs& signs) {
+  double moving = 1;
+  double changing = 1;
+  std::vector<float> errors;
+  for (const Sample* sample : samples) {
+    const float faint = sample->appearance.faint;
+    errors.clear();
+    for (const BlockPair& block : sample->appearance.blocks) {
+      if (detailWeight(block.look, faint) > 0.5F) errors.push_back(relativeError(block.look, block.look.error(), faint));
+    }
+    if (errors.empty()) continue;
+    const float floor = errorFloor(errors);
+    for (size_t number = 0; number < histories.size(); ++number) {
+      const auto& [look, change, frame_change, nearby_change] = sample->appearance.blocks[number];
+      const float usual = floor / relativeError(look, 1, faint);
+      const float noise = changeNoise(look.aa) * sample->motion.noise;
+      const float moves = histories[number].seen * changeWeight(nearby_change, noise);
+      const float both_change = histories[number].seen * changeWeight(std::min(change.aa, change.bb), noise);
+      moving += moves;
+      changing += both_change;
+      signs[Sign::kMovingMisfit] += moves * doublingsBeyond(look.error(), 2 * usual + frame_change / 4);
+      signs[Sign::kChangeMisfit] += both_change * doublingsBeyond(change.error(), 4 * usual + frame_change);
+    }
+  }
+  signs[Sign::kMovingMisfit] /= moving;
+  signs[Sign::kChangeMisfit] /= changing;
+}
+
 // With enough freedom, any two moments of a scene can be made to fit.
 void measureFreedom(const Trace& trace, const Stretch& stretch, Signs& signs) {
   const Homography transform{stretch.transform};
@@ -228,6 +280,7 @@ void measureFreedom(const Trace& trace, const Stretch& stretch, Signs& signs) {
                       std::sqrt(std::abs(xx * yy - xy * yx));
   const double inside = std::max(shareInside({}, transform), shareInside({}, transform.inverse()));
   signs[Sign::kReversed] = trace.line.slope < 0;
+  signs[Sign::kRetimed] = ramp(std::abs(std::log(std::abs(trace.line.slope))), 0.02, 0.08);
   signs[Sign::kMoved] = ramp(transform.distanceTo(Homography::mirroring(xx * yy < xy * yx)), 0.003, 0.02);
   signs[Sign::kSkewed] = ramp(skew, 0.004, 0.04);
   signs[Sign::kOtherView] = ramp(1 - inside, 0, 0.15);
@@ -257,6 +310,7 @@ Signs measureSigns(const Trace& trace, const Circumstances& circumstances) {
   measureLastingDifferences(histories, signs);
   measureFrames(samples, histories, signs);
   measureSteps(samples, histories, signs);
+  measureMovingMisfit(samples, histories, signs);
   measureFreedom(trace, circumstances.stretch, signs);
 
   const std::vector<const Sample*> inside = alikeAmong(trace.stretch());

@@ -11,7 +11,7 @@ constexpr double kSimilarScore = 0.25;
 // The judge asks two questions, and a copy needs yes to both. Each answer is a sum of signs times weights,
 // and stands for the logarithm of the odds of yes. There are several ways to show the same footage, since a
 // clean still and a battered chase have little in common, and their odds add up.
-constexpr size_t kWays = 3;
+constexpr size_t kWays = 4;
 
 struct Weighing {
   double same_scene = 0;

@@ -26,7 +26,7 @@ FOR = "support likeness area shared_change shared_blocks same_instant overlay le
 OF_SCENE = "support likeness area shared_change shared_blocks one_frame other_view stabilised"
 # Penalties on the squares of the weights, and of their differences from way to way.
 SHRINKAGE = 1.0
-TYING = 3.0
+TYING = 1.5
 
 
 @dataclass(frozen=True)
@@ -178,7 +178,8 @@ def fit(attempts: Attempts, labels: list[Label], used: list[str], start: Floats)
 def read_header(names: list[str]) -> Floats:
     """A new sign starts at 0."""
     rows = {name: row for row, name in re.findall(r"\{(.*)\},  // (.*)", HEADER.read_text())}
-    return np.array([rows.get(name, "0, 0, 0, 0").split(",") for name in [*names, "the start"]], float)
+    zeros = re.sub(r"[^,]+", "0", rows["the start"])
+    return np.array([rows.get(name, zeros).split(",") for name in [*names, "the start"]], float)
 
 
 def write_header(names: list[str], table: Floats) -> None:

@@ -94,11 +94,11 @@ class SetWriter:
         return graphs
 
     def render(self, source: Sequence[object], graphs: dict[str, str]) -> None:
-        """Decodes the source once for all the files."""
+        """Decodes the source once for all the files. A # in a graph makes its labels differ from the others'."""
         graph = f"split={len(graphs)}" + "".join(f"[in{n}]" for n in range(len(graphs)))
         outputs: list[object] = []
         for number, (name, edit) in enumerate(graphs.items()):
-            graph += f";[in{number}]{edit},{EVEN}[out{number}]"
+            graph += f";[in{number}]{edit.replace('#', str(number))},{EVEN}[out{number}]"
             quality = ("-q:v", 5) if name.endswith(".jpg") else (*CODEC, "-crf", self.rng.randint(23, 31))
             outputs += ["-map", f"[out{number}]", *quality, self.folder / name]
         run(*FFMPEG, *source, "-filter_complex_threads", 1, "-filter_complex", graph, *outputs)
@@ -176,6 +176,28 @@ def make_templates(clips: Sequence[Path], folder: Path) -> None:
     writer.finish()
 
 
+def make_cameras(clips: Sequence[Path], folder: Path) -> None:
+    """Fixed cameras, in front of which something small takes much the same way again and again."""
+    writer = SetWriter(folder)
+    rng = writer.rng
+    for clip in clips[::3]:
+        size, seconds = rng.choice([24, 36, 56]), rng.choice([2.5, 4])
+        turn, phase = rng.uniform(0.3, 1.2), rng.uniform(0, 6)
+        pieces = []
+        for number in range(4):
+            angle = f"t*{turn * rng.uniform(0.85, 1.15):.2f}+{phase + rng.uniform(0, 0.25):.2f}"
+            window = f"crop=ih/3:ih/2:iw*{rng.uniform(0.1, 0.6):.2f}:ih*{rng.uniform(0.1, 0.5):.2f}"
+            graph = (
+                "scale=320:180,setsar=1,split[a#][b#];"
+                "[a#]trim=end_frame=1,loop=99:1,setpts=N/25/TB,fps=25[g#];"
+                f"[b#]trim={number * 0.6:.1f},setpts=PTS-STARTPTS,{window},vflip,scale={size}:-2[o#];"
+                f"[g#][o#]overlay=x='140+100*sin({angle})':y='60+40*cos({angle})',trim=0:{seconds}"
+            )
+            pieces.append(Piece(f"{clip.stem}-{number}", graph, seconds))
+        writer.add_pieces(["-threads", 1, "-i", clip], pieces)
+    writer.finish()
+
+
 def make_scenes(clips: Sequence[Path], folder: Path) -> None:
     """Every clip is a query as it is, and some are edited too."""
     writer = SetWriter(folder)
@@ -200,6 +222,7 @@ def sets(half: int) -> list[Path]:
     makers: dict[str, Callable[[Path], None]] = {
         "moments": partial(make_moments, footage),
         "templates": partial(make_templates, footage),
+        "cameras": partial(make_cameras, footage),
         "wilder": partial(make_edits, footage, ["--seed", 3 + half, "--per-family", 16, "--wild"]),
         "first": partial(make_edits, footage, ["--seed", 1 + half, "--per-family", 8]),
         "wild": partial(make_edits, footage, ["--seed", 1 + half, "--per-family", 16, "--wild"]),
