@@ -31,8 +31,14 @@ class CloserLook {
 
  private:
   struct Look;
+  struct Question {
+    size_t pair;
+    VideoId video;  // the one to decode
+  };
 
   std::optional<VideoId> videoToDecode(const FoundPair& pair) const;
+  // Returns those that the other file of the pair may yet settle, since the judge is not symmetric.
+  std::vector<Question> ask(std::span<const Question> questions, std::vector<FoundPair>& pairs);
   std::optional<std::vector<Match>> searchFile(const Look& look);
 
   const Library& library_;

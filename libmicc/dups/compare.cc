@@ -17,8 +17,8 @@ namespace {
 
 // The rest of the memory is for the searches, the decoders and the catalogue.
 constexpr int64_t kJoinShareOfMemory = 2;
-// Videos whose doubts are settled together, and which a kill can therefore lose.
-constexpr size_t kVideosPerRound = 256;
+// Videos of this many keyframes have their doubts settled together, and a kill can lose the work on them.
+constexpr size_t kKeyframesPerRound = 8192;
 // A group of up to one more than this has all its pairs compared.
 constexpr int kRepresentatives = 8;
 
@@ -53,8 +53,10 @@ void searchLibrary(const Library& library, std::span<const JoinQuery> queries, c
       searcher.context(), queries, [&](VideoId video) { return library.content(video).has_value(); },
       limits.memory / kJoinShareOfMemory);
   Progress progress("comparisons", static_cast<double>(queries.size()));
-  for (size_t first = 0; first < queries.size(); first += kVideosPerRound) {
-    const auto round = std::views::iota(first, std::min(first + kVideosPerRound, queries.size()));
+  for (size_t first = 0, end = 0; first < queries.size(); first = end) {
+    for (size_t keyframes = 0; end < queries.size() && keyframes < kKeyframesPerRound; ++end)
+      keyframes += 1 + searcher.context().collection.keyframeCount(queries[end].video);
+    const auto round = std::views::iota(first, end);
     std::vector<FoundPair> pairs;
     pipelineOver(
         round,

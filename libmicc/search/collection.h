@@ -16,6 +16,9 @@ class Collection {
   const std::vector<Index>& indexes() const { return indexes_; }
   uint64_t firstKeyframe(size_t index) const { return first_keyframes_[index]; }
   uint64_t keyframeCount() const { return first_keyframes_.back(); }
+  uint32_t keyframeCount(VideoId id) const {
+    return indexes_[id.index].firstKeyframe(id.video + 1) - indexes_[id.index].firstKeyframe(id.video);
+  }
 
   // These three read the video's record from its index.
   VideoEntry entry(VideoId id) const { return indexes_[id.index].video(id.video).entry; }

@@ -240,6 +240,7 @@ std::vector<Evidence> gatherEvidence(const Candidate& candidate, const Seed& see
   }
   const Geometry fitted = fitGeometry(candidate, seed, query.aspect(), reference.aspect());
   attempts[0].support = fitted.support;
+  attempts[0].middle_support = fitted.middle_support;
   attempts[0].stretch.transform = fitted.transform.m;
   if (!options.runs(Stage::kPictures)) return attempts;
 

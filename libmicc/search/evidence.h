@@ -19,6 +19,7 @@ struct Evidence {
   bool scene_goes_on = false;  // either video shows the same scene just before or after the stretch
   Trace trace = {};            // what the signs were measured on
   bool exchanged = false;      // the reference has thumbnails more often, and so is the trace's "query"
+  double middle_support = 0;   // see Geometry; only in the attempt of the features alone
   std::optional<SoundSigns> sound = {};  // if both files have sound, and the pictures may be a copy
 };
 

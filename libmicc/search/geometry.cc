@@ -141,10 +141,15 @@ Geometry fitGeometry(const Candidate& candidate, const Seed& seed, double query_
 
   std::vector<double> agreement(seed.pairs.size());
   for (const Tie* tie : best.inliers) agreement[tie->pair] += tie->weight;
+  std::erase_if(best.inliers, [](const Tie* tie) {
+    const auto isNearEdge = [](int cell) { return std::min(cell, kGridSide - 1 - cell) < kGridSide / 5 + 1; };
+    return isNearEdge(tie->cell / kGridSide) || isNearEdge(tie->cell % kGridSide);
+  });
+  const double factor = candidate.words_per_feature == 1 ? kSingleWordSupportFactor : 1;
   return {Homography::mirroring(candidate.mirrored) * centring(query_aspect).inverse() * best.map *
               centring(reference_aspect),
-          best.support * (candidate.words_per_feature == 1 ? kSingleWordSupportFactor : 1),
-          seed.pairs[std::ranges::max_element(agreement) - agreement.begin()]};
+          best.support * factor, seed.pairs[std::ranges::max_element(agreement) - agreement.begin()],
+          supportOf(best.inliers) * factor};
 }
 
 Geometry wholePictureGeometry(const Candidate& candidate, const Seed& seed, const Geometry& fitted) {

@@ -14,7 +14,8 @@ struct Geometry {
   Homography transform;  // from the reference's picture to the query's, both as the unit square
   // Grows with the number of different places whose features agree, so a logo counts once, not once a frame.
   double support = 0;
-  uint32_t anchor = 0;  // the number of the frame pair with the most agreement
+  uint32_t anchor = 0;        // the number of the frame pair with the most agreement
+  double middle_support = 0;  // away from the edges of the reference, where logos and banners are
 };
 
 // The aspects are widths over heights.

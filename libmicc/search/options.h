@@ -11,9 +11,9 @@ enum class Method { kFull, kBaseline, kHe, kWgc, kHeWgc };
 // The stages of Method::kFull in order, so that what each adds can be measured.
 enum class Stage { kBurstiness, kMultipleAssignment, kMirror, kGeometry, kPictures, kMotion };
 
-// How many seeds of one slot of the query may prove to be nothing before the weaker ones are left untried, if
-// all fail in the same way. Votes nearly always put a copy among the first three, even in a crowd of videos
-// of one scene, so such a crowd need not cost more than a few of them do.
+// How many seeds of one time and part of the query may prove to be nothing before the weaker ones are left
+// untried, if all fail in the same way. Votes nearly always put a copy among the first three, even in a crowd
+// of videos of one scene, so such a crowd need not cost more than a few of them do.
 struct Patience {
   double features = 12;   // too few of them agree
   double pictures = 6;    // they are not alike, which takes far longer to find out

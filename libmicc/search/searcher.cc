@@ -191,18 +191,17 @@ std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId id, const HitSo
 
   std::vector<BothWays> found;
   const std::vector<Match> matches = forward.matches(0);
-  // A template or a background that it shares with others accounts for features whose pictures do not agree.
-  const bool in_crowd = std::ranges::count(matches, MatchKind::kSimilar, &Match::kind) > 0;
+  const auto similar = std::ranges::count(matches, MatchKind::kSimilar, &Match::kind);
   for (const Match& match : matches) {
     if (!isCopy(match.kind) && !match.doubtful) continue;
-    if (in_crowd && match.kind == MatchKind::kUnrelated && !isSmallInset(match.stretches.front().area()))
-      continue;
-    BothWays both{match.reference,
-                  isCopy(match.kind) ? std::optional(match) : std::nullopt,
-                  {},
-                  match.doubtful,
-                  false,
-                  match.stretches.front().area()};
+    const double area = match.stretches.front().area();
+    const bool in_crowd = similar > (match.kind == MatchKind::kSimilar);
+    // A template or a background that it shares with others accounts for all but the nearest misses.
+    constexpr double kNearestMiss = 0.44;
+    if (in_crowd && match.score() < kNearestMiss && !isSmallInset(area)) continue;
+    BothWays& both =
+        found.emplace_back(BothWays{match.reference, {}, {}, match.doubtful, false, area, in_crowd});
+    if (isCopy(match.kind)) both.forward = match;
     const Filmstrip reference = context_.collection.filmstrip(match.reference);
     const bool backward_first = takesPrecedence(reference.entry().facts, query.entry().facts);
     if (backward_first || leavesDoubt(match)) {
@@ -214,7 +213,6 @@ std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId id, const HitSo
       if (both.backward && !both.backward->doubtful) both.doubtful = false;
       if (backward_first && both.backward && !leavesDoubt(*both.backward)) both.forward.reset();
     }
-    found.push_back(std::move(both));
   }
   return found;
 }

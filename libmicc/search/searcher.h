@@ -40,7 +40,8 @@ class Searcher {
     std::optional<Match> backward;  // with the reference as the query
     bool doubtful = false;          // neither direction settles whether they are copies
     bool backward_is_better = false;
-    double area = 1;  // Stretch::area() of the best forward stretch, copy or not
+    double area = 1;        // Stretch::area() of the best forward stretch, copy or not
+    bool in_crowd = false;  // the stored video shows the scene of yet another, but not its footage
   };
   // `hits` are those of the video `id`, from a SelfJoin. `observer` sees the trials with it as the query.
   std::vector<BothWays> searchBothWays(VideoId id, const HitSource& hits, const ReferenceFilter& wanted,

@@ -224,11 +224,8 @@ SelfJoin::SelfJoin(const SearchContext& context, std::span<const JoinQuery> quer
                    const ReferenceFilter& live, size_t memory)
     : hits_(memory / 8) {
   const Collection& collection = context.collection;
-  for (const auto& [video, partners] : queries) {
-    const Index& index = collection.indexes()[video.index];
-    first_keyframes_.push_back(first_keyframes_.back() + index.firstKeyframe(video.video + 1) -
-                               index.firstKeyframe(video.video));
-  }
+  for (const JoinQuery& query : queries)
+    first_keyframes_.push_back(first_keyframes_.back() + collection.keyframeCount(query.video));
   const JoinPlan plan(collection, queries, live);
   HitSorter sorter(first_keyframes_, memory / 4);
   joinQueries(context, plan, queries, memory / 2, [&](std::span<const JoinedHit> hits) { sorter.add(hits); });

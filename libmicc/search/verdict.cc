@@ -17,8 +17,10 @@ constexpr double kMostDoubtfulLogOdds = 5;
 
 // Support from which features alone make a copy, where pictures are not compared.
 constexpr double kCopySupport = 20;
-// A small inset has few features stored, so this is already more than chance.
-constexpr double kSmallInsetSupport = 8;
+// Support that is more than chance or a logo gives: for a small inset, which has few features stored, and in
+// the middle of any other picture.
+constexpr double kTellingInsetSupport = 8;
+constexpr double kTellingMiddleSupport = 12;
 
 Verdict judgeFeatures(const Evidence& evidence, const SearchOptions& options) {
   Verdict verdict{.stretch = evidence.stretch};
@@ -28,7 +30,8 @@ Verdict judgeFeatures(const Evidence& evidence, const SearchOptions& options) {
                               ? kSimilarScore * squash(evidence.support, kCopySupport)
                               : squash(evidence.support, kCopySupport);
   const double area = evidence.stretch.area();
-  verdict.doubtful = evidence.support >= (isSmallInset(area) ? kSmallInsetSupport : kCopySupport);
+  verdict.doubtful = isSmallInset(area) ? evidence.support >= kTellingInsetSupport
+                                        : evidence.middle_support >= kTellingMiddleSupport;
   return verdict;
 }
 

@@ -1,11 +1,13 @@
 #include "libmicc/search/verifier.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <list>
 #include <set>
 
 #include "libmicc/io/parallel.h"
+#include "libmicc/io/quantile.h"
 #include "libmicc/search/sound_search.h"
 
 namespace micc {
@@ -24,6 +26,34 @@ constexpr double kWastedPasses = 3;
 constexpr double kWastedSeconds = 120;
 // Until a slot's failures count this much, its seeds are also tried as whole pictures.
 constexpr double kWholePictureTries = 1;
+
+// A time of the query, and a part of its picture. Failures in one say nothing of what the others show.
+using Arena = std::pair<int, int>;
+
+// A seed whose many features keep to a small part of the picture, such as a logo or one tile of a wall, is in
+// the ninth of it where they are. Others are in the whole.
+Arena arenaOf(const Candidate& candidate, const Seed& seed) {
+  constexpr size_t kManyFeatures = 16;
+  // Half of the features of a tile of nine lie within a sixth of the picture.
+  constexpr float kSmallSpread = 0.22F;
+  constexpr int kWhole = -1;
+  std::array<std::vector<float>, 2> axes;
+  for (const uint32_t pair : seed.pairs) {
+    for (const Correspondence& one : candidate.pairs[pair].correspondences) {
+      axes[0].push_back(candidate.mirrored ? 1 - one.query.x() : one.query.x());
+      axes[1].push_back(one.query.y());
+    }
+  }
+  int ninth = 0;
+  for (std::vector<float>& values : axes) {
+    if (values.size() < kManyFeatures) return {seed.slot, kWhole};
+    const float low = quantileOf(values, 0.25);
+    const float high = quantileOf(values, 0.75);
+    if (high - low > kSmallSpread) return {seed.slot, kWhole};
+    ninth = 3 * ninth + static_cast<int>(3 * (low + high) / 2);
+  }
+  return {seed.slot, ninth};
+}
 
 double costOf(double patience) { return kFailuresPerSlot / patience; }
 
@@ -70,14 +100,15 @@ class Verifier::Round {
  public:
   Round(Verifier& verifier, std::span<const Candidate> candidates) : verifier_(verifier) {
     for (const Candidate& candidate : candidates) {
-      for (const Seed& seed : candidate.seeds) queue_.emplace_back(&candidate, &seed);
+      for (const Seed& seed : candidate.seeds)
+        queue_.push_back({&candidate, &seed, arenaOf(candidate, seed)});
       // A copy that was found from an earlier window may end in this one.
       if (verifier.bestScore(candidate.reference) < kCopyScore) continue;
       const double duration = filmstripOf(candidate.reference).duration();
       for (Verdict& copy : recordOf(candidate.reference).verdicts.copies)
         extendByFramePairs(copy, candidate, duration, verifier.query_.duration());
     }
-    queue_.sort([](const auto& a, const auto& b) { return a.second->score > b.second->score; });
+    queue_.sort([](const auto& a, const auto& b) { return a.seed->score > b.seed->score; });
   }
 
   void run() {
@@ -89,9 +120,15 @@ class Verifier::Round {
   }
 
  private:
+  struct Waiting {
+    const Candidate* candidate;
+    const Seed* seed;
+    Arena arena;
+  };
   struct Trial {
     const Candidate& candidate;
     Seed seed;
+    Arena arena;
     bool try_whole_picture;
     const Filmstrip& reference;
     std::vector<Evidence> attempts = {};
@@ -123,9 +160,9 @@ class Verifier::Round {
     size_t deferred = 0;
     for (auto next = queue_.begin();
          next != queue_.end() && trials.size() < kMostTrials && deferred < kMostDeferred;) {
-      const Candidate& candidate = *next->first;
-      const Seed& seed = *next->second;
-      const double failures = slot_failures_[seed.slot];
+      const Candidate& candidate = *next->candidate;
+      const Seed& seed = *next->seed;
+      const double failures = failures_[next->arena] + scene_failures_[seed.slot];
       if (failures >= most_failures || hasFailedEnough(candidate.reference, seed) ||
           hasCopiesEnough(candidate, seed)) {
         next = queue_.erase(next);
@@ -144,10 +181,11 @@ class Verifier::Round {
       }
       const Record& record = recordOf(candidate.reference);
       if (isRefuted(candidate, seed, record.refuted)) {
-        slot_failures_[seed.slot] += costOf(options.patience.same_scene);
+        scene_failures_[seed.slot] += costOf(options.patience.same_scene);
       } else if (auto rest =
                      record.wanted ? unexplained(candidate, seed, record.verdicts.copies) : std::nullopt) {
-        trials.push_back({candidate, std::move(*rest), try_whole_picture, filmstripOf(candidate.reference)});
+        trials.push_back(
+            {candidate, std::move(*rest), next->arena, try_whole_picture, filmstripOf(candidate.reference)});
         busy_references.insert(candidate.reference);
         ++open;
       }
@@ -192,7 +230,7 @@ class Verifier::Round {
     parallelFor(threads, 1, [&](size_t thread, size_t) {
       const Filmstrip& query = queries_[thread];
       for (size_t number = next++; number < trials.size(); number = next++) {
-        auto& [candidate, seed, try_whole_picture, reference, attempts, verdict] = trials[number];
+        auto& [candidate, seed, arena, try_whole_picture, reference, attempts, verdict] = trials[number];
         attempts = gatherEvidence(candidate, seed, reference, query, try_whole_picture, options);
         if (reference.entry().sound.isUsable() && query.entry().sound.isUsable()) {
           addSoundSigns(attempts, Soundtrack(verifier_.sound_),
@@ -220,17 +258,18 @@ class Verifier::Round {
     ++reference_failures_[{trial.candidate.reference, trial.seed.slot}];
     const SearchOptions& options = verifier_.context_.options;
     const auto& [features, pictures, same_scene] = options.patience;
-    double& failures = slot_failures_[trial.seed.slot];
     if (stretch.score < kSimilarScore) {
-      failures += costOf(trial.attempts.size() > 1 ? pictures : features);
+      failures_[trial.arena] += costOf(trial.attempts.size() > 1 ? pictures : features);
     } else {
-      failures += options.similar || options.top > 0 ? kWantedSimilarFailure : costOf(same_scene);
+      scene_failures_[trial.seed.slot] +=
+          options.similar || options.top > 0 ? kWantedSimilarFailure : costOf(same_scene);
     }
   }
 
   Verifier& verifier_;
-  std::list<std::pair<const Candidate*, const Seed*>> queue_;  // the strongest first
-  std::map<int, double> slot_failures_;
+  std::list<Waiting> queue_;  // the strongest first
+  std::map<Arena, double> failures_;
+  std::map<int, double> scene_failures_;  // of each slot: these concern the whole picture
   std::map<std::pair<VideoId, int>, int> reference_failures_;  // in each slot
   std::map<VideoId, Filmstrip> references_;                    // those tried lately
   std::vector<Filmstrip> queries_;

@@ -98,9 +98,9 @@ TEST(Judge, TrustsFeaturesAloneOnlyWherePicturesAreLeftOut) {
   EXPECT_DOUBLE_EQ(judge({.cosine = 0.02}, {.method = Method::kHe}).stretch.score, kCopyScore);
 }
 
-TEST(Judge, DoubtsManyFeaturesWithoutPicturesOrAFewOnAnInsetTooSmallToSee) {
-  EXPECT_TRUE(judge({.support = 40}).doubtful);
-  Evidence evidence{.support = 10};
+TEST(Judge, DoubtsFeaturesWithoutPicturesUnlessTheyMayBeALogo) {
+  EXPECT_TRUE(judge({.support = 40, .middle_support = 15}).doubtful);
+  Evidence evidence{.support = 40};
   EXPECT_FALSE(judge(evidence).doubtful);
   evidence.stretch.transform = Homography::scaling(0.3, 0.3).m;
   EXPECT_TRUE(judge(evidence).doubtful);
