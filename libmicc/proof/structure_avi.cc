@@ -14,7 +14,7 @@ ContainerPart splitChunk(ByteCursor& bytes) {
   if (id == "RIFF" || id == "LIST") id = body.take(4).text();
   const auto isDigit = [](char each) { return each >= '0' && each <= '9'; };
   for (const int at : {0, 2}) {
-    if (isDigit(id[at]) && isDigit(id[at + 1])) id.replace(at, 2, "##");
+    if (isDigit(id[at]) && isDigit(id[at + 1])) id[at] = id[at + 1] = '#';
   }
   if (id == std::string(4, '\0')) throw MalformedBytes();
   return {id, body, cut};
