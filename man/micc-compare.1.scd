@@ -10,14 +10,14 @@ micc-compare - say whether two videos share footage, and why
 
 # DESCRIPTION
 
-Compares two videos or still images, and prints the rows that *micc-query*(1)
+Compares two videos, still images or sound files, and prints the rows that *micc-query*(1)
 would print for _QUERY_ if _REFERENCE_ were alone in a library. It needs no
 library and stores nothing. If the two share no footage, it prints only the
 header. Either file may be a FIFO or a member of an archive, and one may be *-* for
 stdin.
 
 Name the file that may have been edited first, since the query is seen in more
-detail than the reference. Sound is not compared. The tool does not say which file
+detail than the reference. The tool does not say which file
 is better, or whether one may be deleted; *micc-dups*(1) does.
 
 # THE EXPLANATION
@@ -49,6 +49,14 @@ of each stage that the comparison reached. Its columns are *stage*, *finding*,
 	The natural logarithms of the odds that the two show the same scene, and the
 	same footage. A copy needs 0 or more for both.
 
+*sound*
+	How much of that stretch has sound in both files, and how much of that is the
+	same. Its *weight* is added to the odds of the same footage.
+
+*peaks*, *landmarks*, *hearing*
+	The stages of a search by sound alone: how much sound each file has, how many
+	offsets were followed, and what was measured at the best of them.
+
 *verdict*
 	The *score*, and last *decided_by*, which names the stage that decided and
 	gives the reason in its note.
@@ -60,8 +68,11 @@ of each stage that the comparison reached. Its columns are *stage*, *finding*,
 
 *--format* *table*|*tsv*|*csv*|*jsonl*|*html*
 	*html* writes one page with up to eight pairs of aligned frames, on which
-	the parts that differ are marked, and with the explanation. The page loads
-	nothing else. See *micc*(7) for the other formats.
+	the parts that differ are marked, a picture of each file's sound, and the
+	explanation. The page loads nothing else. See *micc*(7) for the other formats.
+
+*--by* *picture*|*sound*|*any*
+	What must be the same, as in *micc-query*(1).
 
 *--similar*, *--min-score* _X_
 	As in *micc-query*(1). They choose rows, and do not affect the explanation.

@@ -49,6 +49,13 @@ messenger's recompression is redundant. An edit is kept, and so is a file with
 its own EXIF tags, gain map or motion video. Two shots of a burst are not a
 group, and neither are a photo and its captioned copy.
 
+With *--media sound*, sound files are grouped and proved too, but never with a
+video. A recode is redundant, and so is a WAV file beside its FLAC file. A file
+with its own tags, cover picture or lyrics is kept.
+
+Sound alone never makes two videos duplicates. It settles pairs that the pictures
+leave in doubt, and a dub has *other-sound* in *edits*.
+
 # WHAT CANNOT BE PROVED
 
 A mark or a sound that is no stronger than the coding noise around it is not
@@ -173,6 +180,10 @@ An aligned table has the first six.
 
 *label*
 	The file's label, from *micc-library*(1).
+
+*by*
+	*picture*, *sound* or *both*, as in *micc-query*(1). It is empty for a head and
+	for the same bytes.
 
 # EXIT STATUS
 

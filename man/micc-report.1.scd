@@ -20,6 +20,10 @@ difference, starting where they match or where MICC saw them differ. If the
 browser cannot play them, or they are not at the same paths, it shows frames that
 are stored in the page.
 
+A match by sound shows a picture of eight seconds of each file's sound in place of
+the frames. Where the pictures match, the page says whether the sound is the same,
+and a click shows such pictures too.
+
 The page is one file that needs JavaScript, and no server or network. It holds
 full paths and frames of the videos, so mind whom you send it to.
 

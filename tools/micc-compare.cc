@@ -1,5 +1,6 @@
 #include "libmicc/query/explanation.h"
 #include "libmicc/report/comparison_page.h"
+#include "tools/by_option.h"
 #include "tools/command.h"
 #include "tools/input_options.h"
 
@@ -12,11 +13,12 @@ int main(int argc, char** argv) {
   std::string reference;
   SearchOptions options;
   bool explain = false;
-  command.text("QUERY", query, "", "A video or image; - is stdin");
+  command.text("QUERY", query, "", "A video, image or sound file; - is stdin");
   command.text("REFERENCE", reference, "", "The one that it may be a copy of");
   command.require("QUERY");
   command.require("REFERENCE");
   command.flag("--explain", explain, "Print what each stage found and what decided, in place of the rows");
+  takeByOption(command, options);
   command.flag("--similar", options.similar, "Also list the same scene or template at another moment");
   command.number("--min-score", options.least_score, 0, 1, "Leave out rows with a lower score");
   std::string name;

@@ -32,7 +32,7 @@ constexpr std::string_view kFilmFolderFiles = "movie.nfo|movie.xml|poster.*|fana
 constexpr std::string_view kListFiles =
     "*sum|*sums|*sum.txt|*sums.txt|*checksum*|md5*.txt|sha[0-9]*.txt|*hash.txt|*hashes.txt|*.md5|*.sha|"
     "*.sha[0-9]*|*.b3|*.xxh*|*.hash|*.sfv|*.mhl|"
-    "*.m3u|*.m3u8|*.mpd|*.pls|*.xspf|*.wpl|*.asx|*.ffconcat|"
+    "*.m3u|*.m3u8|*.mpd|*.pls|*.xspf|*.wpl|*.asx|*.ffconcat|*.cue|*.ffp|"
     "*.edl|*.fcpxml|*.kdenlive|*.mlt|*.osp|*.otio|*.xges|*.llc";
 // What may follow a video's name in that of its sidecar.
 constexpr std::string_view kSuffixStarts = ".-_ ([";
@@ -159,6 +159,7 @@ std::vector<Belonging> SidecarFinder::find(const std::string& name) {
   const std::string folded = foldName(name);
   const std::string stem(stemOf(folded));
   const bool is_still = kindOfName(name) == NameKind::kStill;
+  const bool is_sound = isNamedLike({.video = false, .sound = true}, name);
   std::vector<Belonging> found;
   std::set<const ListedName*> taken;
   const auto take = [&](const FolderListing& folder, const ListedName& entry, const std::string& role) {
@@ -177,6 +178,9 @@ std::vector<Belonging> SidecarFinder::find(const std::string& name) {
         // The two halves of a Live Photo are each other's companions.
         if (isVideoName(entry.folded) && !(is_still && stemOf(entry.folded) == stem)) continue;
         if (is_still && kindOfName(entry.name) == NameKind::kStill && !entry.name.starts_with("._")) continue;
+        if (is_sound && isNamedLike({.video = false, .sound = true}, entry.name) &&
+            !entry.name.starts_with("._"))
+          continue;
         const size_t length = entry.folded.starts_with(folded) ? folded.size() : stem.size();
         if (belongsToLongerName(entry.folded, length)) continue;
         if (separator == '.' || !isFolder(folder.pathOf(entry.name)))

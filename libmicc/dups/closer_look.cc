@@ -31,7 +31,9 @@ CloserLook::CloserLook(const Library& library, const Searcher& searcher, const W
 std::optional<VideoId> CloserLook::videoToDecode(const FoundPair& pair) const {
   const Searcher::BothWays& found = pair.found;
   const Collection& collection = searcher_.context().collection;
-  const double own = collection.entry(pair.query).facts.duration;
+  const VideoFacts facts = collection.entry(pair.query).facts;
+  if (facts.isSoundAlone()) return std::nullopt;
+  const double own = facts.duration;
   const double other = collection.entry(found.reference).facts.duration;
   const auto isWhole = [](const std::optional<Match>& match) {
     return match && match->kind == MatchKind::kDuplicate;

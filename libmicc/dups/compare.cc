@@ -39,6 +39,19 @@ std::vector<PairingRow> rowsOf(const Library& library, std::span<const FoundPair
   return rows;
 }
 
+// Only among sound files: a video is no duplicate of its music.
+std::vector<Searcher::BothWays> searchSoundFile(const Library& library, const Collection& collection,
+                                                const JoinQuery& query, const ReferenceFilter& wanted) {
+  const auto isRival = [&](VideoId other) {
+    return (query.partners.empty() || std::ranges::binary_search(query.partners, other)) &&
+           library.content(other) && wanted(other) && collection.entry(other).facts.isSoundAlone();
+  };
+  std::vector<Searcher::BothWays> found;
+  for (const Match& match : searchStoredSound(collection, query.video, isRival, kRepresentatives))
+    found.push_back({match.reference, match, {}});
+  return found;
+}
+
 // Stores what the searches for `queries` find. `noteDone` is called for each, before the commit that has its
 // rows.
 void searchLibrary(const Library& library, std::span<const JoinQuery> queries, const PairFilter& wanted,
@@ -62,8 +75,11 @@ void searchLibrary(const Library& library, std::span<const JoinQuery> queries, c
         round,
         [&](size_t number) {
           const VideoId own = queries[number].video;
-          return std::pair(own,
-                           searcher.searchBothWays(own, join.hitsOf(number), std::bind_front(wanted, own)));
+          const ReferenceFilter open = std::bind_front(wanted, own);
+          return std::pair(
+              own, searcher.context().collection.entry(own).facts.isSoundAlone()
+                       ? searchSoundFile(library, searcher.context().collection, queries[number], open)
+                       : searcher.searchBothWays(own, join.hitsOf(number), open));
         },
         [&](std::pair<VideoId, std::vector<Searcher::BothWays>> all) {
           for (Searcher::BothWays& found : all.second) pairs.push_back({all.first, std::move(found)});

@@ -8,6 +8,7 @@
 #include "libmicc/dups/grouping.h"
 #include "libmicc/dups/originals.h"
 #include "libmicc/dups/proof_keeper.h"
+#include "libmicc/dups/shared_music.h"
 #include "libmicc/library/selection.h"
 #include "libmicc/search/version.h"
 
@@ -114,6 +115,7 @@ Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& opt
   std::vector<Content> contents = findContents(library, catalogue, names, matches, options.keep);
   for (bool fresh = true;;) {
     Pairings pairings = matches.pairings;
+    setSharedMusicApart(contents, pairings, prover);
     completeOverlaps(contents, pairings, prover);
     MissingPairs missing(matches.all, matches.tried);
     std::vector<DuplicateGroup> groups =

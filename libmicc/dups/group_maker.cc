@@ -130,7 +130,12 @@ SharedStretch provedStretch(const FilePair& pair, const Comparison& comparison) 
   const auto inKept = [&](double time) {
     return std::clamp(time + comparison.offset, 0.0, pair.kept.content.facts.duration);
   };
-  return {{0, length}, {inKept(0), inKept(length)}, pair.pairing->longest().score};
+  const SharedStretch& found = pair.pairing->longest();
+  return {.own = {0, length},
+          .other = {inKept(0), inKept(length)},
+          .score = found.score,
+          .edits = {.other_sound = found.edits.other_sound},
+          .by = found.by};
 }
 
 }  // namespace micc

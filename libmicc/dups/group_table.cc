@@ -62,7 +62,8 @@ std::vector<Cell> fullRow(int64_t group, const GroupMember& member) {
           int64_t{member.facts.height},
           member.keep ? "no" : "yes",
           hashText(member.hash),
-          member.label};
+          member.label,
+          std::string(stretches.empty() || member.identical ? "" : basisName(longest.by))};
 }
 
 }  // namespace
@@ -73,7 +74,7 @@ void writeGroupTable(const std::vector<NumberedGroup>& groups, TableFormat forma
   if (!brief) {
     columns.insert(columns.end(), {"reference", "score", "start", "end", "reference_start", "reference_end",
                                    "more_stretches", "edits", "status", "bytes", "duration", "width",
-                                   "height", "redundant", "hash", "label"});
+                                   "height", "redundant", "hash", "label", "by"});
   }
   TableWriter table(output, format, columns);
   for (const auto& [number, members] : groups) {

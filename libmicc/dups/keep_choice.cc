@@ -77,6 +77,7 @@ constexpr auto kHeaderTests = std::to_array<KeepTest>({
 
 // Most edits count against both, as does not matching at all. That favours the way that most copies are.
 bool looksEdited(const VideoFacts& own, const VideoFacts& other, const SharedStretch& stretch) {
+  if (own.isSoundAlone()) return changesSpeed(stretch);
   const Edits& edits = stretch.edits;
   const double other_area = stretch.other_width * stretch.other_height;
   const bool has_bars = !edits.inset && kPixelsTolerance * other_area < 1;

@@ -18,7 +18,7 @@ Pairing pairingOf(const Match& match) {
   for (const Stretch& stretch : match.stretches) {
     const auto [xx, xy, yx, yy] = Homography{stretch.transform}.jacobian({0.5, 0.5});
     pairing.stretches.push_back({stretch.query, stretch.reference, stretch.score, stretch.likeness,
-                                 stretch.edits, std::hypot(xx, xy), std::hypot(yx, yy)});
+                                 stretch.edits, std::hypot(xx, xy), std::hypot(yx, yy), stretch.by});
   }
   std::ranges::stable_sort(pairing.stretches, std::greater(), bothLengths);
   return pairing;
@@ -52,7 +52,9 @@ bool findsMore(const Pairing& first, const Pairing& second) {
 bool changesSpeed(const SharedStretch& stretch) {
   constexpr double kSlackSeconds = 0.6;
   constexpr double kSlackShare = 0.02;
-  return std::abs(stretch.own.length() - stretch.other.length()) >
+  // Sound gives times that are this many times as exact.
+  const double exactness = stretch.by == Basis::kSound ? 4 : 1;
+  return exactness * std::abs(stretch.own.length() - stretch.other.length()) >
          kSlackSeconds + kSlackShare * bothLengths(stretch) / 2;
 }
 

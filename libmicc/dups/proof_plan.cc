@@ -34,6 +34,9 @@ int64_t memoryFor(const LibraryFile& file, const VideoFacts& facts, int threads)
 double firstOffset(const ProofQuestion& question) {
   constexpr double kNearSeconds = 0.3;
   const double found = question.stretch.offset();
+  // Sound places a copy to a few milliseconds.
+  constexpr double kSameInstant = 0.01;
+  if (question.own_facts.isSoundAlone()) return std::abs(found) <= kSameInstant ? 0 : found;
   const bool as_long = std::abs(question.own_facts.duration - question.kept_facts.duration) < kNearSeconds;
   return std::abs(found) <= (as_long ? kOffsetSlack : kNearSeconds) ? 0 : found;
 }
@@ -42,6 +45,7 @@ double firstOffset(const ProofQuestion& question) {
 Framing framingOf(const ProofQuestion& question) {
   // Less comes from rounding the sides to even numbers.
   constexpr double kLeastReshaping = 0.02;
+  if (question.own_facts.isSoundAlone()) return {};
   const auto shape = [](const VideoFacts& facts) { return static_cast<double>(facts.width) / facts.height; };
   const double wider = shape(question.kept_facts) / shape(question.own_facts);
   if (std::abs(wider - 1) < kLeastReshaping) return {};
@@ -94,6 +98,7 @@ ProofPlan planProofs(const std::vector<ProofQuestion>& questions, int64_t memory
       proto::ProofJob& job = plan.jobs.emplace_back();
       job.set_kept(question.kept.path);
       job.set_photos(question.kept_facts.still);
+      job.set_sound_files(question.kept_facts.isSoundAlone());
       if (question.depth == ProofDepth::kSample) job.set_sample_time(sampleTime(question));
       plan.questions.emplace_back();
       used = memoryFor(question.kept, question.kept_facts, most_threads);

@@ -45,6 +45,7 @@ std::string_view pictureObstacle(const FilePair& pair) {
   constexpr double kSameShape = 0.98;
   const VideoFacts& own = pair.own.content.facts;
   const VideoFacts& kept = pair.kept.content.facts;
+  if (own.isSoundAlone()) return {};
   if (own.still != kept.still) return own.still ? "it is a still image" : "the other is a still image";
   const double wider = (1.0 * own.width / own.height) / (1.0 * kept.width / kept.height);
   const bool reshaped = std::min(wider, 1 / wider) < kSameShape;
@@ -98,7 +99,7 @@ std::optional<Comparison> quickComparison(const FilePair& pair, const Prover& pr
   const VideoFacts& kept = pair.kept.content.facts;
   const bool alike = own.codec == kept.codec && own.width == kept.width && own.height == kept.height &&
                      std::abs(own.bit_rate - kept.bit_rate) <= kSameBitRate * kept.bit_rate;
-  return prover(pair, alike || own.still ? ProofDepth::kWhole : ProofDepth::kSample);
+  return prover(pair, alike || own.still || own.isSoundAlone() ? ProofDepth::kWhole : ProofDepth::kSample);
 }
 
 Ruling ruleOn(const FilePair& pair, bool excerpts, const Prover& prover) {
@@ -121,6 +122,7 @@ Ruling ruleOn(const FilePair& pair, bool excerpts, const Prover& prover) {
 bool isSqueezed(const VideoFacts& own, const VideoFacts& other, const SharedStretch& stretch) {
   // Encoders round sides to multiples of 16.
   constexpr double kShapeTolerance = 1.06;
+  if (own.isSoundAlone()) return false;
   const double shape = (stretch.other_width * own.width) / (stretch.other_height * own.height);
   const double change = shape * other.height / other.width;
   return !stretch.edits.rotated && std::max(change, 1 / change) > kShapeTolerance;

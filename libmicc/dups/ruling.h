@@ -33,7 +33,7 @@ using Prover = std::function<std::optional<Comparison>(const FilePair&, ProofDep
 bool canBeCompared(const FilePair& pair);
 
 // As the prover's sample. Files that seem to have the same packets are compared whole, which needs no
-// decoding, and so are photos.
+// decoding, and so are photos and sound files.
 std::optional<Comparison> quickComparison(const FilePair& pair, const Prover& prover);
 
 struct Ruling {

@@ -99,6 +99,8 @@ class Catalogue {
   void setTried(ContentPair pair, int version);
   // Each replaces what any version found for the same query and reference.
   void addPairings(int version, const std::vector<PairingRow>& found);
+  // So that it is compared again.
+  void dropPairings(ContentId content);
   // Of ignored pairs too. In order of query, then of reference.
   std::vector<PairingRow> pairings(int version) const;
 

@@ -50,33 +50,44 @@ void Catalogue::addPairings(int version, const std::vector<PairingRow>& found) {
   for (const auto& [query, reference, pairing] : found) {
     database_->run("DELETE FROM stretches WHERE query = ? AND reference = ?", query, reference);
     int number = 0;
-    for (const auto& [own, other, score, likeness, edits, width, height] : pairing.stretches) {
+    for (const auto& [own, other, score, likeness, edits, width, height, by] : pairing.stretches) {
       database_->run(
           "INSERT INTO stretches (version, query, reference, number, kind, query_start, query_end,"
           " reference_start, reference_end, score, likeness, mirrored, rotated, cropped, inset,"
-          " negative, reversed, reference_width, reference_height)"
-          " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          " negative, reversed, reference_width, reference_height, other_sound, basis)"
+          " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
           version, query, reference, number++, pairing.kind, own.start, own.end, other.start, other.end,
           score, likeness, edits.mirrored, edits.rotated, edits.cropped, edits.inset, edits.negative,
-          edits.reversed, width, height);
+          edits.reversed, width, height, edits.other_sound, by);
     }
   }
+}
+
+void Catalogue::dropPairings(ContentId content) {
+  // Its copies may have been paired with it in place of each other.
+  database_->run(
+      "DELETE FROM compared WHERE content IN (SELECT ?1 UNION SELECT reference FROM stretches WHERE query = "
+      "?1"
+      " UNION SELECT query FROM stretches WHERE reference = ?1)",
+      content);
+  database_->run("DELETE FROM stretches WHERE query = ?1 OR reference = ?1", content);
+  database_->run("DELETE FROM tried WHERE query = ?1 OR reference = ?1", content);
 }
 
 std::vector<PairingRow> Catalogue::pairings(int version) const {
   Database::Rows rows = database_->query(
       "SELECT query, reference, number, kind, query_start, query_end, reference_start, reference_end, score,"
-      " likeness, mirrored, rotated, cropped, inset, negative, reversed, reference_width, reference_height"
-      " FROM stretches WHERE version = ? ORDER BY query, reference, number",
+      " likeness, mirrored, rotated, cropped, inset, negative, reversed, reference_width, reference_height,"
+      " other_sound, basis FROM stretches WHERE version = ? ORDER BY query, reference, number",
       version);
   std::vector<PairingRow> pairings;
   PairingRow row;
   int number = 0;
   SharedStretch stretch;
-  auto& [own, other, score, likeness, edits, width, height] = stretch;
+  auto& [own, other, score, likeness, edits, width, height, by] = stretch;
   while (rows.next(row.query, row.reference, number, row.pairing.kind, own.start, own.end, other.start,
                    other.end, score, likeness, edits.mirrored, edits.rotated, edits.cropped, edits.inset,
-                   edits.negative, edits.reversed, width, height)) {
+                   edits.negative, edits.reversed, width, height, edits.other_sound, by)) {
     if (number == 0 || pairings.empty()) pairings.push_back(row);
     pairings.back().pairing.stretches.push_back(stretch);
   }

@@ -71,6 +71,7 @@ struct SharedStretch {
   // The size of the other's picture, as shares of its own.
   double other_width = 1;
   double other_height = 1;
+  Basis by = Basis::kPicture;
 
   // From its own time to the other's, in the middle.
   double offset() const { return (other.start + other.end - own.start - own.end) / 2; }

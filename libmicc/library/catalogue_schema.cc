@@ -97,6 +97,9 @@ END;
 )";
 
 constexpr const char* kToVersion3 = R"(
+ALTER TABLE stretches ADD COLUMN other_sound INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE stretches ADD COLUMN basis INTEGER NOT NULL DEFAULT 0 CHECK (basis BETWEEN 0 AND 2);
+
 CREATE TABLE tried (
   query INTEGER, reference INTEGER, version INTEGER NOT NULL, PRIMARY KEY (query, reference)) WITHOUT ROWID;
 CREATE INDEX tried_by_reference ON tried (reference);

@@ -74,6 +74,7 @@ class SoundAdder {
           tried_.insert(heard.video->content);
           if (!settle(heard, room - sounds.slices())) return;
           sounds.add(heard.video->video, heard.file.sound.outline, heard.file.sound.records.chunks);
+          if (heard.file.sound.outline.isUsable()) writer_.catalogue().dropPairings(heard.video->content);
           added = true;
         });
     if (added) rewriteWithSounds(writer_, segment, sounds);

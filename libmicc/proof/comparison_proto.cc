@@ -14,6 +14,7 @@ proto::Comparison toProto(const Comparison& comparison) {
   message.set_offset(comparison.offset);
   message.mutable_own()->Assign(comparison.own.begin(), comparison.own.end());
   message.mutable_kept()->Assign(comparison.kept.begin(), comparison.kept.end());
+  message.set_unlike_sound(comparison.unlike_sound);
   return message;
 }
 
@@ -23,7 +24,8 @@ Comparison fromProto(const proto::Comparison& message) {
           message.lead(),
           message.offset(),
           {message.own().begin(), message.own().end()},
-          {message.kept().begin(), message.kept().end()}};
+          {message.kept().begin(), message.kept().end()},
+          message.unlike_sound()};
 }
 
 }  // namespace micc

@@ -227,6 +227,7 @@ Inventory takeInventory(const ProofInput& file) {
                                  : walk.payload > delivered_bytes ? kUnusedData
                                                                   : "";
   if (!doubt.empty()) items.addHash(doubt, whole.hash(1));
+  inventory.packet_bytes = delivered_bytes;
   inventory.look = content.look;
   inventory.framing = walk.framing;
   return inventory;

@@ -33,6 +33,7 @@ struct Inventory {
   std::vector<TrackMarks> sounds;
   PictureLook look;
   uint64_t framing = 0;  // see StructureWalk
+  uint64_t packet_bytes = 0;
 };
 
 // Demuxes the file, and walks its structure. Throws FileError.

@@ -1,6 +1,7 @@
 #include "libmicc/proof/packet_sifter.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <utility>
 
@@ -28,6 +29,22 @@ unsigned setNumber(std::string_view unit, size_t at) {
 }
 
 bool isFiller(std::string_view payload) { return payload.find_first_not_of('\xff') + 1 >= payload.size(); }
+
+// A frame of FLAC ends with its CRC, so that of the whole frame is 0.
+bool isFlacFrame(std::string_view packet) {
+  static constexpr auto kTable = [] {
+    std::array<uint16_t, 256> table{};
+    for (unsigned byte = 0; byte < table.size(); ++byte) {
+      unsigned rest = byte << 8;
+      for (int bit = 0; bit < 8; ++bit) rest = rest << 1 ^ (rest & 0x8000 ? 0x8005 : 0);
+      table[byte] = static_cast<uint16_t>(rest);
+    }
+    return table;
+  }();
+  uint16_t rest = 0;
+  for (const uint8_t byte : packet) rest = static_cast<uint16_t>(rest << 8 ^ kTable[rest >> 8 ^ byte]);
+  return rest == 0;
+}
 
 uint64_t leb128(ByteCursor& bytes) {
   uint64_t value = 0;
@@ -108,6 +125,7 @@ uint64_t PacketSifter::sift(std::string_view packet, double time) {
       siftAac(packet);
     } else {
       addCoded(packet);
+      if (codec_ == "flac" && !isFlacFrame(packet)) addExtra(packet);
       if (codec_ == "mjpeg") siftJpeg(packet, items_);
       if (codec_ == "png") siftPng(packet, items_);
       if (codec_ == "dts") extended_ |= packet.find("\x64\x58\x20\x25") != std::string_view::npos;

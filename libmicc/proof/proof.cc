@@ -23,10 +23,19 @@ void judgeQuality(Comparison& comparison) {
 
 class Proof {
  public:
-  Proof(const ProofInput& kept, const std::vector<PictureCopy>& copies, int threads)
-      : kept_(kept), copies_(copies), kept_inventory_(takeInventory(kept)), comparisons_(copies.size()) {
+  Proof(const ProofInput& kept, const std::vector<PictureCopy>& copies, const proto::ProofJob& job)
+      : kept_(kept),
+        copies_(copies),
+        sound_files_(job.sound_files()),
+        kept_inventory_(takeInventory(kept)),
+        comparisons_(copies.size()) {
     for (const PictureCopy& copy : copies) inventories_.push_back(takeInventory(copy.file));
-    checkPictures(threads);
+    if (sound_files_) {
+      for (size_t i = 0; i < copies.size(); ++i)
+        comparisons_[i] = {.frames = FrameMatch::kEqual, .offset = copies[i].file.offset};
+    } else {
+      checkPictures(job.threads());
+    }
     checkSound();
     for (Comparison& comparison : comparisons_) judgeQuality(comparison);
     for (size_t i = 0; i < copies.size(); ++i) checkBytes(i);
@@ -78,6 +87,9 @@ class Proof {
       const Inventory& inventory = inventories_[waiting[i] - comparisons_.data()];
       addPhrases(comparison.own, labelsBeyond(inventory, kept_inventory_, findings[i].counterparts));
       if (comparison.lead == 0) comparison.lead = findings[i].lead;
+      comparison.unlike_sound = findings[i].unlike;
+      if (sound_files_ && findings[i].differs && !findings[i].own.empty())
+        comparison.frames = FrameMatch::kDifferent;
     }
   }
 
@@ -92,10 +104,16 @@ class Proof {
     add(comparison.kept, account(kept_inventory_, inventories_[i], -comparison.offset));
     if (comparison.lead == 0 && signal_is_held)
       comparison.lead = comparison.kept.empty() - comparison.own.empty();
+    // Of the very same samples, a FLAC file is more worth keeping than a WAV file.
+    constexpr double kClearlySmaller = 0.9;
+    if (sound_files_ && comparison.lead == 0 && comparison.losesNothing() && comparison.kept.empty() &&
+        inventories_[i].packet_bytes < kClearlySmaller * kept_inventory_.packet_bytes)
+      comparison.lead = 1;
   }
 
   const ProofInput& kept_;
   const std::vector<PictureCopy>& copies_;
+  bool sound_files_;
   Inventory kept_inventory_;
   std::vector<Inventory> inventories_;
   std::vector<Comparison> comparisons_;
@@ -122,7 +140,7 @@ proto::ProofAnswer runProof(const proto::ProofJob& job,
     for (const Quality& quality : sampleQuality(kept, copies, job.sample_time(), job.threads()))
       *answer.add_comparisons() = toProto(Comparison{.picture = quality, .lead = quality.lead});
   } else {
-    const Proof proof(kept, copies, job.threads());
+    const Proof proof(kept, copies, job);
     for (const Comparison& comparison : proof.comparisons()) *answer.add_comparisons() = toProto(comparison);
   }
   return answer;

@@ -16,18 +16,19 @@ class ProofJob;
 }  // namespace proto
 
 // Raise it with any change that could alter a comparison: libraries then make theirs again.
-constexpr int kProofVersion = 7;
+constexpr int kProofVersion = 8;
 
 // One copy beside the kept file. A sample has only `picture` and `lead`.
 struct Comparison {
-  FrameMatch frames = FrameMatch::kDifferent;
+  FrameMatch frames = FrameMatch::kDifferent;  // of sound files, whether the sound was found
   Quality picture = {};
   // 1 if the copy is the better file, -1 if the kept one is: by its picture, else by its sound, else by
   // holding more.
   int lead = 0;
   double offset = 0;  // from the copy's time to the kept file's; exact if its frames were found
   Surplus own = {};
-  Surplus kept = {};  // as far as the same pass shows it
+  Surplus kept = {};          // as far as the same pass shows it
+  bool unlike_sound = false;  // see SoundFinding::unlike
 
   bool foundAllFrames() const { return frames >= FrameMatch::kFound; }
   bool losesNothing() const { return foundAllFrames() && own.empty(); }

@@ -202,7 +202,8 @@ SoundFinding TrackPair::finish() {
   if (residue_) residue_->finish();
   const SoundEvidence evidence = residue_ ? residue_->evidence() : SoundEvidence();
   const std::string other = "other sound at " + clockTime(evidence.other_sound.value_or(own_->start()));
-  if (evidence.unlike) return {{other}, {other}};
+  if (evidence.unlike) return {.own = {other}, .kept = {other}, .differs = true, .unlike = true};
+  finding.differs = evidence.other_sound.has_value();
   if (shifted_) finding.own.emplace_back("its sound shifted against the picture");
   if (!residue_) return finding;
 

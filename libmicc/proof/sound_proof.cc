@@ -141,7 +141,9 @@ class CopySound {
     bool worse = false;
     bool firm = false;
     for (const SoundFinding* finding : matching.chosen()) {
+      whole.differs |= !finding || finding->differs;
       if (!finding) continue;
+      whole.unlike |= finding->unlike;
       addPhrases(whole.own, finding->own);
       addPhrases(whole.kept, finding->kept);
       std::ranges::copy(finding->counterparts, std::back_inserter(whole.counterparts));

@@ -26,6 +26,8 @@ struct SoundFinding {
   bool recoded = false;
   // The numbers of each of its tracks and of the kept track that it was found in.
   std::vector<std::pair<int, int>> counterparts = {};
+  bool differs = false;  // some of it is other sound, and not only better or worse
+  bool unlike = false;   // for some seconds, much of it is
 };
 
 // Decodes each file once, all in step, in memory that does not grow with their length. A copy's offset is

@@ -65,7 +65,12 @@ bool walkStructure(std::string_view format, StructureWalk& walk) {
       {"asf", walkAsf},
       {"flv", walkFlv},
       {"ogg", walkOgg},
-      {"gif", walkGif}};
+      {"gif", walkGif},
+      {"mp3", walkMp3},
+      {"aac", walkAdts},
+      {"flac", walkFlac},
+      {"wav", walkWav},
+      {"aiff", walkAiff}};
   for (const auto& [name, walker] : kWalkers) {
     if (name != format) continue;
     try {

@@ -51,6 +51,11 @@ void walkAsf(StructureWalk& walk);
 void walkFlv(StructureWalk& walk);
 void walkOgg(StructureWalk& walk);
 void walkGif(StructureWalk& walk);
+void walkMp3(StructureWalk& walk);
+void walkAdts(StructureWalk& walk);
+void walkFlac(StructureWalk& walk);
+void walkWav(StructureWalk& walk);
+void walkAiff(StructureWalk& walk);
 
 // By libavformat's name for the format. False if it has no walker.
 bool walkStructure(std::string_view format, StructureWalk& walk);
@@ -62,6 +67,8 @@ struct ContainerPart {
   bool cut = false;  // it claims more bytes than there are
 };
 
+// A chunk of AVI or WAV. A list is known by its type, and the chunks of all tracks by "##" and theirs.
+ContainerPart splitRiffChunk(ByteCursor& bytes);
 // A box of MP4 or HEIF.
 ContainerPart splitBox(ByteCursor& bytes);
 

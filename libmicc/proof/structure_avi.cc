@@ -4,8 +4,15 @@
 namespace micc {
 namespace {
 
-// A list is known by its type, and the chunks of all tracks by "##" and theirs.
-ContainerPart splitChunk(ByteCursor& bytes) {
+void readAviIndex(ByteCursor& body) {
+  const uint64_t entry = 4 * body.littleEndian(2);
+  const uint64_t entries = body.skip(2).littleEndian(4);
+  body.skip(16 + entry * entries);
+}
+
+}  // namespace
+
+ContainerPart splitRiffChunk(ByteCursor& bytes) {
   std::string id = bytes.take(4).text();
   const uint64_t size = bytes.littleEndian(4);
   const bool cut = size > bytes.size();
@@ -20,16 +27,8 @@ ContainerPart splitChunk(ByteCursor& bytes) {
   return {id, body, cut};
 }
 
-void readAviIndex(ByteCursor& body) {
-  const uint64_t entry = 4 * body.littleEndian(2);
-  const uint64_t entries = body.skip(2).littleEndian(4);
-  body.skip(16 + entry * entries);
-}
-
-}  // namespace
-
 void walkAvi(StructureWalk& walk) {
-  PartTree tree(walk, splitChunk);
+  PartTree tree(walk, splitRiffChunk);
   const PartReader parts = tree.parts();
   uint64_t chunks = 0;
   bool is_sound = false;

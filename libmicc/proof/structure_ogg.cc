@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "libmicc/proof/sound_tags.h"
 #include "libmicc/proof/structure.h"
 
 namespace micc {
@@ -19,18 +20,6 @@ constexpr size_t kMostOggStreams = 64;
 // Comments can hold a cover picture. All streams share this.
 constexpr size_t kMostOggHeaderBytes = 16 << 20;
 
-void readOggComments(ByteCursor packet, Items& items) {
-  items.addTag("encoder", packet.take(packet.littleEndian(4)).text());
-  for (uint64_t count = packet.littleEndian(4); count > 0; --count) {
-    const std::string line = packet.take(packet.littleEndian(4)).text();
-    const size_t equals = line.find('=');
-    constexpr const char* kChapter[] = {"CHAPTER[0-9][0-9]*"};  // which the demuxer reports
-    if (!matchesAny(line, kChapter)) items.addTag(line.substr(0, equals), line.substr(equals + 1));
-  }
-  if (packet.startsWith("\1")) packet.skip(1);  // Vorbis ends on a set bit
-  items.addUnlessBlank(packet);
-}
-
 struct OggStream {
   bool in_headers = true;
   bool is_flac = false;
@@ -42,9 +31,9 @@ void endOggHeader(OggStream& stream, StructureWalk& walk) {
   const auto begins = [&](std::string_view signature) { return packet.starts_with(signature); };
   stream.is_flac |= begins("\177FLAC");
   if (const auto* comments = std::ranges::find_if(kOggComments, begins); comments != std::end(kOggComments)) {
-    readOggComments(ByteCursor(packet).skip(comments->size()), walk.items);
+    readVorbisComments(ByteCursor(packet).skip(comments->size()), walk.items);
   } else if (stream.is_flac && (begins("\x04") || begins("\x84"))) {
-    readOggComments(ByteCursor(packet).skip(4), walk.items);
+    readVorbisComments(ByteCursor(packet).skip(4), walk.items);
   } else if (std::ranges::any_of(kOggSkeleton, begins)) {
     if (packet.size() > kMostSkeletonBytes) walk.items.add(kExtraData, packet);
   } else if (std::ranges::none_of(kOggSettings, begins)) {

@@ -49,10 +49,22 @@ FileComparison compareFiles(const std::string& query, const std::string& referen
   const Index index = indexOfFile(reference, pipes, vocabulary, settings, limits);
 
   FileComparison comparison{decoded.query->entry, index.video(0).entry, {query, reference}};
+  const bool can_be_heard = comparison.query.facts.isSoundAlone() || !comparison.query.sound.passages.empty();
+  comparison.by_sound =
+      options.by == SearchBy::kSound || (options.seeksSoundOf(comparison.query) && can_be_heard);
+  comparison.by_picture =
+      options.by != SearchBy::kSound && (comparison.query.hasUsablePicture() || !comparison.by_sound);
   for (VideoEntry* entry : {&comparison.query, &comparison.reference}) {
     entry->path = pipes.shown(entry->path);
     if (!entry->facts.damage.empty()) comparison.damage.emplace_back(entry->path, entry->facts.damage);
-    reportUnusablePicture(*entry);
+    if (!entry->sound.damage.empty() && entry->sound.damage != entry->facts.damage)
+      comparison.damage.emplace_back(entry->path, entry->sound.damage);
+    if (comparison.by_sound && entry->sound.isUsable()) continue;
+    if (comparison.by_picture || (options.by != SearchBy::kSound && !entry->facts.isSoundAlone())) {
+      reportUnusablePicture(*entry);
+    } else {
+      report(entry->path + ": " + kNoUsableSound);
+    }
   }
   const auto scoreOf = [&](const Evidence& evidence) { return judge(evidence, options).stretch.score; };
   const auto observe = [&](const Candidate&, const Seed&, std::span<const Evidence> attempts) {
@@ -61,10 +73,13 @@ FileComparison compareFiles(const std::string& query, const std::string& referen
     if (!comparison.best || scoreOf(best) > scoreOf(*comparison.best)) comparison.best = best;
   };
   const Quantiser quantiser(vocabulary, settings.device, 0);
-  for (Match& match : Searcher({index}, quantiser, options)
-                          .search(
-                              *decoded.query, [](VideoId) { return true; }, {}, observe))
-    comparison.match = std::move(match);
+  const auto listen = [&](const Hearing& hearing) {
+    ++comparison.hearings;
+    if (!comparison.heard || weigh(hearing) > weigh(*comparison.heard)) comparison.heard = hearing;
+  };
+  comparison.matches = Searcher({index}, quantiser, options)
+                           .search(
+                               *decoded.query, [](VideoId) { return true; }, {}, observe, listen);
   return comparison;
 }
 

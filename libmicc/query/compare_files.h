@@ -18,9 +18,13 @@ struct FileComparison {
   VideoEntry reference;
   std::array<std::string, 2> files;    // where the two can be read; the entries have their names
   std::vector<FileError> damage = {};  // of a file that could be read only in part
-  std::optional<Match> match = {};     // if the options ask for one of its kind and score
+  std::vector<Match> matches = {};     // those that the options ask for: one by pictures, one by sound
   int seeds = 0;                       // that were tried
   std::optional<Evidence> best = {};   // of all their attempts
+  bool by_picture = false;             // the pictures were to be compared
+  bool by_sound = false;               // the sound was, under any pictures
+  int hearings = 0;                    // offsets of the sound that were followed
+  std::optional<Hearing> heard = {};   // the best of them
 };
 
 // Gives what a search for `query` would find in a library of `reference` alone. A file that cannot be read at

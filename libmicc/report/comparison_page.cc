@@ -5,6 +5,7 @@
 #include "libmicc/io/text.h"
 #include "libmicc/query/explanation.h"
 #include "libmicc/report/illustrate.h"
+#include "libmicc/search/verdict.h"
 #include "libmicc/video/web_encodings.h"
 
 namespace micc {
@@ -80,10 +81,11 @@ std::string marksOn(const Trace& trace, const Sample& sample, const Homography& 
 struct ShownPair {
   std::array<double, 2> times;  // of the query and the reference
   std::array<std::string, 2> marks = {};
+  bool sound = false;
 };
 
 // Evenly spread over the trace. Without one, the middles of the two files.
-std::vector<ShownPair> pairsToShow(const FileComparison& comparison) {
+std::vector<ShownPair> framesToShow(const FileComparison& comparison) {
   if (!comparison.best || !comparison.best->signs)
     return {{{comparison.query.facts.duration / 2, comparison.reference.facts.duration / 2}}};
   const Trace& trace = comparison.best->trace;
@@ -102,12 +104,31 @@ std::vector<ShownPair> pairsToShow(const FileComparison& comparison) {
   return pairs;
 }
 
+// The frames, and then the sound of a stretch in which it was compared.
+std::vector<ShownPair> pairsToShow(const FileComparison& comparison) {
+  std::vector<ShownPair> pairs;
+  if (comparison.by_picture) pairs = framesToShow(comparison);
+  const auto addSound = [&](const Stretch& stretch) {
+    const double middle = (stretch.query.start + stretch.query.end) / 2;
+    pairs.push_back({.times = {middle, stretch.referenceTime(middle)}, .sound = true});
+  };
+  if (comparison.heard) {
+    addSound(comparison.heard->stretch);
+  } else if (comparison.best && comparison.best->sound) {
+    addSound(judge(*comparison.best).stretch);
+  } else if (comparison.by_sound) {
+    pairs.push_back({.times = {comparison.query.facts.duration / 2, comparison.reference.facts.duration / 2},
+                     .sound = true});
+  }
+  return pairs;
+}
+
 std::string figureOf(const SheetPicture& picture, std::string_view marks) {
   if (picture.jpeg.empty()) return "<figure>No picture</figure>";
   return fmt::format(R"(<figure><div><img alt="" src="data:image/jpeg;base64,{}">)"
                      R"(<svg viewBox="0 0 1 1" preserveAspectRatio="none">{}</svg></div>)"
-                     "<figcaption>{:.2f} s</figcaption></figure>",
-                     base64(picture.jpeg), marks, picture.time);
+                     "<figcaption>{}{:.2f} s</figcaption></figure>",
+                     base64(picture.jpeg), marks, picture.sound ? "The sound around " : "", picture.time);
 }
 
 }  // namespace
@@ -116,16 +137,22 @@ void writeComparisonPage(const FileComparison& comparison, const WorkLimits& lim
   const std::vector<ShownPair> pairs = pairsToShow(comparison);
   Sheet sheet{false, {{comparison.files[0]}, {comparison.files[1]}}, {{}}, {}};
   std::vector<SheetRow>& rows = sheet.cards[0].rows;
-  for (const auto& [times, marks] : pairs)
-    rows.push_back({.file = 1, .beside = 0, .stretches = {{{times[0], times[0]}, {times[1], times[1]}}}});
+  for (const auto& [times, marks, sound] : pairs)
+    rows.push_back({.file = 1,
+                    .beside = 0,
+                    .stretches = {{{times[0], times[0]}, {times[1], times[1]}}},
+                    .by = sound ? "sound" : ""});
   illustrateSheet(sheet, nullptr, {rows.size(), 0}, limits);
 
   const std::vector<Finding> findings = explain(comparison);
   output.write(kComparisonStart);
   output.write(fmt::format(
-      "<h1>{}</h1>\n<p>Red marks what differs. The blue line is the edge of the other picture.</p>\n"
+      "<h1>{}</h1>\n<p>{}{}</p>\n"
       R"(<div class="pair"><b>{}</b><b>{}</b></div>)",
-      htmlText(findings.back().note), htmlText(comparison.query.path), htmlText(comparison.reference.path)));
+      htmlText(findings.back().note),
+      comparison.by_picture ? "Red marks what differs. The blue line is the edge of the other picture. " : "",
+      pairs.back().sound ? "A picture of sound shows eight seconds, with high notes at the top." : "",
+      htmlText(comparison.query.path), htmlText(comparison.reference.path)));
   for (size_t number = 0; number < rows.size(); ++number) {
     output.write(fmt::format("\n<div class=\"pair\">{}{}</div>",
                              figureOf(sheet.pictures[rows[number].moments[0].beside], pairs[number].marks[0]),

@@ -107,6 +107,7 @@ function sidesOf(row) {
 function drawFrames(row, moment) {
   return sidesOf(row).map((side, i) => {
     const time = sheet.files[row.files[i]].still ? "" : ` ${clock(sheet.pictures[moment[i]].time)}`;
+    if (sheet.pictures[moment[i]].sound) return drawFigure(imageOf(moment[i], `Sound of ${side}`), `sound of ${side}${time}`);
     return drawFigure(imageOf(moment[i], `Frame of ${side}`), side + time);
   });
 }
@@ -146,6 +147,7 @@ function describeMatch(row) {
   return dotted(
     sheet.groups && row.relation,
     listed.join(", "),
+    { sound: "by its sound", both: "same sound" }[row.by],
     row.edits !== "none" && row.edits.replaceAll(",", ", "),
     row.score !== null && `score ${row.score.toFixed(2)}`,
   );

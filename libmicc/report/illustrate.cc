@@ -12,6 +12,7 @@
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
 #include "libmicc/library/selection.h"
+#include "libmicc/sound/relief_picture.h"
 #include "libmicc/video/jpeg.h"
 #include "libmicc/video/video_proto.h"
 #include "libmicc/video/worker_pool.h"
@@ -29,6 +30,7 @@ struct PictureRequest {
   size_t file;
   double time;
   bool large;
+  bool sound;
 
   auto operator<=>(const PictureRequest&) const = default;  // NOLINT(modernize-use-nullptr)
 };
@@ -48,6 +50,12 @@ void serveFrames(Worker& worker) {
   worker.serve([&](const WorkerJob& job) {
     proto::ShownFrame shown;
     shown.ParseFromString(job.details);
+    if (shown.sound()) {
+      std::optional<Image> picture = reliefPicture(job.files[0], shown.time(), worker.heartbeat());
+      if (!picture) throw FileError(job.files[0], fmt::format("no sound at {:.2f} s", shown.time()));
+      shown.set_jpeg(encodeJpeg(colourPicture(std::move(*picture))));
+      return worker.channel().send(shown);
+    }
     FrameReader reader(job.files[0], {.heartbeat = worker.heartbeat()});
     reader.skipTo(shown.time() - kFrameSlackSeconds);
     const std::optional<Frame> frame = reader.next();
@@ -78,12 +86,14 @@ class Illustrator {
     };
     const auto inOwn = [&](double share) { return reversed ? 1 - share : share; };
     // At a share of the stretch as the other file has it.
-    const auto add = [&](double share) {
+    const bool by_sound = row.by == "sound" || sheet_.files[row.file].facts.isSoundAlone();
+    const auto add = [&](double share, bool sound = false) {
+      sound |= by_sound;
       const size_t beside =
-          request({row.beside, std::lerp(shown.beside.start, shown.beside.end, share), large});
+          request({row.beside, std::lerp(shown.beside.start, shown.beside.end, share), large, sound});
       const double time = std::lerp(shown.own.start, shown.own.end, inOwn(share));
       row.moments.push_back(
-          {beside, row.relation == "identical" ? beside : request({row.file, time, large})});
+          {beside, row.relation == "identical" ? beside : request({row.file, time, large, sound})});
     };
     // The reason gives whole seconds. A difference at the very start mostly lasts throughout.
     constexpr double kIntoTheSecond = 0.4;
@@ -95,6 +105,7 @@ class Illustrator {
     }
     if (!several) return;
     for (const double share : {0.1, 0.35, 0.65, 0.9}) add(share);
+    if (row.by == "both" || row.edits.find("other-sound") != std::string::npos) add(0.5, true);
   }
 
   bool gaveUpNone() const { return given_up_.empty(); }
@@ -172,6 +183,10 @@ class Illustrator {
   }
 
   Made make(const PictureRequest& request) {
+    if (request.sound) {
+      Made made = request.large ? decode(request) : Made{{request.time, ""}};
+      return {{request.time, std::move(made.picture.jpeg), true}, {}, std::move(made.fault)};
+    }
     Made made = request.large || !ids_[request.file] ? decode(request) : Made{{request.time, ""}};
     if (made.picture.jpeg.empty()) made.picture = thumbnail(request).value_or(made.picture);
     return made;
@@ -182,6 +197,7 @@ class Illustrator {
     proto::ShownFrame shown;
     shown.set_area(request.large ? kLargePictureArea : kSmallPictureArea);
     shown.set_time(request.time);
+    shown.set_sound(request.sound);
     const std::optional<JobFault> fault =
         pool_.run({{sheet_.files[request.file].path}, shown.SerializeAsString()},
                   [&](Channel& reply) { reply.next(shown); });

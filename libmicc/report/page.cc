@@ -60,11 +60,12 @@ std::string toJson(const SheetRow& row) {
   for (const auto& [beside, own] : row.moments) moments.push_back(fmt::format("[{},{}]", beside, own));
   const auto orNull = [](std::optional<double> value) { return value ? fmt::to_string(*value) : "null"; };
   return fmt::format(
-      R"({{"files":[{},{}],"moments":[{}],"redundant":{},"choice":"{}","reason":{},"relation":{},"edits":{},)"
+      R"({{"files":[{},{}],"moments":[{}],"redundant":{},"choice":"{}","reason":{},"relation":{},"edits":{},"by":{},)"
       R"("score":{},"differs":{},"freed":{},"stretches":[{}]}})",
       row.beside, row.file, fmt::join(moments, ","), row.redundant,
       kChoices.at(static_cast<size_t>(row.choice)), pageText(row.reason), pageText(row.relation),
-      pageText(row.edits), orNull(row.score), orNull(row.differs_at), row.freed, fmt::join(stretches, ","));
+      pageText(row.edits), pageText(row.by), orNull(row.score), orNull(row.differs_at), row.freed,
+      fmt::join(stretches, ","));
 }
 
 // The same on any page that has the same files, with the same bytes and advice, in one group.
@@ -92,7 +93,8 @@ std::string toJson(const SheetFolder& folder) {
 }
 
 std::string toJson(const SheetPicture& picture) {
-  return fmt::format(R"({{"time":{:.2f},"shown":{}}})", picture.time, !picture.jpeg.empty());
+  return fmt::format(R"({{"time":{:.2f},"shown":{},"sound":{}}})", picture.time, !picture.jpeg.empty(),
+                     picture.sound);
 }
 
 template <typename Item, typename... Context>

@@ -61,6 +61,12 @@ std::optional<double> timeInReason(const std::string& reason) {
   return (parts[1].matched ? 3600 * std::stoi(parts[1]) : 0) + 60 * std::stoi(parts[2]) + std::stoi(parts[3]);
 }
 
+std::string editsOf(const TableRecord& record) {
+  std::string edits = record.word("edits");
+  std::ranges::replace(edits, '_', '-');
+  return edits;
+}
+
 class SheetBuilder {
  public:
   void addMatch(const TableRecord& record) {
@@ -75,7 +81,8 @@ class SheetBuilder {
     record.required("score");
     if (record.number("score") > row.score) {
       row.score = record.number("score");
-      row.edits = record.word("edits");
+      row.edits = editsOf(record);
+      row.by = record.word("by");
     }
     addStretch(record, "query_", "reference_", row);
   }
@@ -90,9 +97,10 @@ class SheetBuilder {
                  .choice = member.choice,
                  .reason = std::string(record.text("reason")),
                  .relation = record.word("relation"),
-                 .edits = record.word("edits"),
+                 .edits = editsOf(record),
                  .score = record.number("score"),
-                 .freed = wholeNumber(record, "freed", kMostBytes)};
+                 .freed = wholeNumber(record, "freed", kMostBytes),
+                 .by = record.word("by")};
     addStretch(record, "reference_", "", row);
     addMoreStretches(record, row);
     row.differs_at = timeInReason(row.reason);

@@ -46,6 +46,7 @@ struct SheetRow {
   std::vector<SheetStretch> stretches = {};
   std::optional<double> differs_at = {};  // the second of its own time that the reason names
   std::vector<SheetMoment> moments = {};  // the first is the one on the card
+  std::string by = {};
 };
 
 // A group under its first kept file, or a query with its references.
@@ -57,7 +58,8 @@ struct SheetCard {
 
 struct SheetPicture {
   double time = 0;
-  std::string jpeg;  // empty if none could be had
+  std::string jpeg;    // empty if none could be had
+  bool sound = false;  // it shows the sound around that time
 };
 
 struct SheetFolder {

@@ -6,7 +6,7 @@ const DIFFERENCE_WIDTH = 640;
 
 const hasEdit = (row, edit) => row.edits.includes(edit);
 // The table says that such a copy is placed otherwise, but not where.
-const canOverlay = (row) => !["cropped", "inset", "rotated"].some((edit) => hasEdit(row, edit));
+const canOverlay = (row) => row.by !== "sound" && !["cropped", "inset", "rotated"].some((edit) => hasEdit(row, edit));
 const sizeOf = (source) => [source.videoWidth ?? source.naturalWidth, source.videoHeight ?? source.naturalHeight];
 
 // A page may not read the pixels of a local file, but it may blend them.
@@ -38,8 +38,9 @@ function drawDifference(row, sources) {
   return { figure: drawFigure(canvas, "where they differ"), paint };
 }
 
-function drawStoredFrames(row) {
-  const inOrder = row.moments.toSorted((a, b) => sheet.pictures[a[1]].time - sheet.pictures[b[1]].time);
+function drawStoredFrames(row, onlySound = false) {
+  const moments = row.moments.filter(([beside]) => !onlySound || sheet.pictures[beside].sound);
+  const inOrder = moments.toSorted((a, b) => sheet.pictures[a[1]].time - sheet.pictures[b[1]].time);
   return inOrder.map((moment) => {
     const figures = drawFrames(row, moment);
     const { figure } = drawDifference(row, figures.map((one) => one.querySelector("img")));
@@ -146,10 +147,13 @@ async function openViewer(row) {
   const sources = await Promise.all(files.map((file) => openSource(file, closing.signal)));
   if (closing.signal.aborted) return;
   const playable = !sources.includes(null);
-  if (playable) stage.replaceChildren(...drawPlayer(row, sources, closing.signal));
+  if (playable) stage.replaceChildren(...drawPlayer(row, sources, closing.signal), ...drawStoredFrames(row, true));
   note.textContent = [
     !playable && "This browser cannot open both files, so these are frames stored in the page.",
-    canOverlay(row) ? "The difference is black where the two agree." : "One shows only a part of the other's picture, or is turned.",
+    row.by === "sound" && "They match by their sound.",
+    canOverlay(row) && "The difference is black where the two agree.",
+    row.by !== "sound" && !canOverlay(row) && "One shows only a part of the other's picture, or is turned.",
+    stage.querySelector('img[alt^="Sound"]') && "A picture of sound shows eight seconds, with high notes at the top.",
     playable && canOverlay(row) && sources[1].play && "It is exact when they are paused.",
   ].filter(Boolean).join(" ");
 }

@@ -26,6 +26,8 @@ struct SoundSigns {
   double in_step = 0;  // those in which it is the same sound, at the same moment as the pictures
   // The same sound within the stretch, at whatever moment of the reference.
   std::optional<Stretch> shared = {};
+  // How many of the searched files have that sound. It is counted only where the pictures leave doubt.
+  int holders = 0;
 };
 
 }  // namespace micc

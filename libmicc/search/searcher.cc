@@ -163,8 +163,8 @@ std::vector<Match> Searcher::search(const Query& query, const ReferenceFilter& w
     ranking = verifier.matches(least_score);
   }
   if (by_sound)
-    addMatchesBySound(
-        ranking, searchSound(context_.collection, query.entry, sound, wanted, least_score, true, listener));
+    addMatchesBySound(ranking,
+                      searchSound(context_.collection, query.entry, sound, wanted, least_score, listener));
   if (options.top > 0) ranking.resize(std::min<size_t>(ranking.size(), options.top));
   if (options.least_score == 0) fillRanking(ranking, options.top, context_.collection, wanted);
   for (Match& match : ranking)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "libmicc/io/parallel.h"
 #include "libmicc/search/sound_trace.h"
@@ -100,19 +101,29 @@ SoundSigns soundSignsOf(const Stretch& pictures, const std::vector<Span>& heard,
   return signs;
 }
 
-}  // namespace
+// The files that have the sound in the middle of this part of a stored one, by their votes alone.
+int countHolders(const Collection& collection, const Soundtrack& stored, Span part) {
+  constexpr int kSureVotes = 16;
+  std::set<VideoId> holders;
+  for (const SoundSlot& slot : slotsOf(stored.outline())) {
+    if (!spanOf(stored, slot).holds((part.start + part.end) / 2)) continue;
+    for (const SoundSeed& seed :
+         findSoundSeeds(collection.indexes(), sparseProbesOf(stored, slot, false), kSureVotes))
+      holders.insert(seed.reference);
+  }
+  return static_cast<int>(holders.size());
+}
 
-std::vector<Match> searchSound(const Collection& collection, const VideoEntry& query, const Soundtrack& sound,
-                               const ReferenceFilter& wanted, double least_score, bool thorough,
-                               const HearingObserver& observer) {
+// `seedsOf` is called on several threads, each with a soundtrack of its own.
+std::vector<Match> followSeeds(
+    const Collection& collection, const VideoEntry& query, const Soundtrack& sound,
+    const std::function<std::vector<SoundSeed>(const Soundtrack&, const SoundSlot&)>& seedsOf,
+    double least_score, const HearingObserver& observer) {
   std::map<VideoId, Verdicts> records;
   const Soundtrack unread = sound;  // for the threads to copy
   pipelineOver(
       slotsOf(sound.outline()),
-      [&](const SoundSlot& slot) {
-        return std::pair(slot,
-                         findSoundSeeds(collection.indexes(), probesOf(Soundtrack(unread), slot, thorough)));
-      },
+      [&](const SoundSlot& slot) { return std::pair(slot, seedsOf(Soundtrack(unread), slot)); },
       [&](std::pair<SoundSlot, std::vector<SoundSeed>> voted) {
         auto& [slot, seeds] = voted;
         std::ranges::stable_sort(seeds, {}, &SoundSeed::reference);
@@ -127,7 +138,7 @@ std::vector<Match> searchSound(const Collection& collection, const VideoEntry& q
       });
   std::vector<Match> matches;
   for (auto& [id, verdicts] : records) {
-    if (verdicts.bestScore() < least_score || !wanted(id)) continue;
+    if (verdicts.bestScore() < least_score) continue;
     verdicts.dropExplained(INFINITY);
     matches.push_back(matchOf(id, verdicts, collection.entry(id), query));
   }
@@ -135,22 +146,62 @@ std::vector<Match> searchSound(const Collection& collection, const VideoEntry& q
   return matches;
 }
 
-void addSoundSigns(std::span<Evidence> attempts, const Soundtrack& query, const Soundtrack& reference,
-                   double moment, const SearchOptions& options) {
+}  // namespace
+
+std::vector<Match> searchSound(const Collection& collection, const VideoEntry& query, const Soundtrack& sound,
+                               const ReferenceFilter& wanted, double least_score,
+                               const HearingObserver& observer) {
+  const auto seedsOf = [&](const Soundtrack& own, const SoundSlot& slot) {
+    return findSoundSeeds(collection.indexes(), probesOf(own, slot, true));
+  };
+  std::vector<Match> matches = followSeeds(collection, query, sound, seedsOf, least_score, observer);
+  std::erase_if(matches, [&](const Match& match) { return !wanted(match.reference); });
+  return matches;
+}
+
+std::vector<Match> searchStoredSound(const Collection& collection, VideoId id, const ReferenceFilter& wanted,
+                                     size_t most_copies) {
+  // A clean copy gets ten times as many.
+  constexpr int kLeastVotes = 6;
+  // One slot is enough to find a copy at another speed, since its line is followed. This is four minutes.
+  constexpr int64_t kSlicesPerSpeedSearch = 240;
+  const auto seedsOf = [&](const Soundtrack& own, const SoundSlot& slot) {
+    const int64_t middle = std::min(std::ssize(own.passage(slot.passage).heard), kSlicesPerSpeedSearch) / 2;
+    const bool any_speed =
+        (slot.end - 1 - middle + kSlicesPerSpeedSearch) % kSlicesPerSpeedSearch < slot.end - slot.begin;
+    std::vector<SoundSeed> seeds = findSoundSeeds(collection.indexes(), sparseProbesOf(own, slot, any_speed),
+                                                  any_speed ? kLeastSoundVotes : kLeastVotes);
+    std::set<VideoId> taken;
+    std::erase_if(seeds, [&](const SoundSeed& seed) {
+      if (taken.size() < most_copies && seed.reference != id && wanted(seed.reference))
+        taken.insert(seed.reference);
+      return !taken.contains(seed.reference);
+    });
+    return seeds;
+  };
+  return followSeeds(collection, collection.entry(id), collection.soundtrack(id), seedsOf, kCopyScore, {});
+}
+
+void addSoundSigns(std::span<Evidence> attempts, const Soundtrack& query, const Collection& collection,
+                   VideoId id, double moment, const SearchOptions& options) {
   if (!options.runs(Stage::kMotion)) return;
   const Evidence& best = bestOf(attempts, options);
   const Verdict seen = judge(best, options);
   if (!best.signs || (seen.stretch.score < kCopyScore && !seen.doubtful)) return;
+  const Soundtrack reference = collection.soundtrack(id);
   // A still picture does not say which moment it is.
   const Span near = {best.stretch.reference.start - kSoundSlip, best.stretch.reference.end + kSoundSlip};
   const std::vector<Stretch> sounds =
       sharedSound(query, best.stretch.query, reference, seen.still ? Span{0, INFINITY} : near);
   const std::vector<Span> in_query = heardSpans(query.outline());
   const std::vector<Span> in_reference = heardSpans(reference.outline());
+  const int holders =
+      seen.doubtful && !sounds.empty() ? countHolders(collection, reference, sounds[0].reference) : 0;
   for (Evidence& attempt : attempts) {
-    if (attempt.signs)
-      attempt.sound =
-          soundSignsOf(attempt.stretch, heardInBoth(attempt.stretch, in_query, in_reference), sounds, moment);
+    if (!attempt.signs) continue;
+    attempt.sound =
+        soundSignsOf(attempt.stretch, heardInBoth(attempt.stretch, in_query, in_reference), sounds, moment);
+    attempt.sound->holders = holders;
   }
 }
 

@@ -17,14 +17,19 @@ namespace micc {
 // Is shown each seed that is followed.
 using HearingObserver = std::function<void(const Hearing&)>;
 
-// A match for each reference that scores at least `least_score`, best first. `thorough` is as for probesOf().
+// A match for each reference that scores at least `least_score`, best first.
 std::vector<Match> searchSound(const Collection& collection, const VideoEntry& query, const Soundtrack& sound,
-                               const ReferenceFilter& wanted, double least_score, bool thorough,
+                               const ReferenceFilter& wanted, double least_score,
                                const HearingObserver& observer = {});
+
+// The clean copies of a stored file, from its peaks alone. Where a moment of it has more than `most_copies`,
+// those that share the most landmarks are given.
+std::vector<Match> searchStoredSound(const Collection& collection, VideoId id, const ReferenceFilter& wanted,
+                                     size_t most_copies);
 
 // Adds what the sound says to those of a seed's attempts that compared pictures, unless the pictures alone
 // rule a copy out. `moment` is the seed's time in the query.
-void addSoundSigns(std::span<Evidence> attempts, const Soundtrack& query, const Soundtrack& reference,
-                   double moment, const SearchOptions& options);
+void addSoundSigns(std::span<Evidence> attempts, const Soundtrack& query, const Collection& collection,
+                   VideoId id, double moment, const SearchOptions& options);
 
 }  // namespace micc

@@ -173,16 +173,14 @@ class BallotBox {
     }
   }
 
-  void count(uint32_t index, std::vector<VotedBin>& tallies) const {
-    // Fewer are common by chance, even between two files.
-    constexpr int kLeastVotes = 4;
+  void count(uint32_t index, int least_votes, std::vector<VotedBin>& tallies) const {
     std::vector<uint16_t> counts(size_t{1} << kBucketBits);
     for (size_t guess = 0; guess < buckets_.size(); ++guess) {
       for (uint32_t bucket = 0; const std::vector<uint16_t>& votes : buckets_[guess]) {
         for (const uint16_t bin : votes) ++counts[bin];
         for (const uint16_t bin : votes) {
           const uint16_t sum = std::exchange(counts[bin], 0);
-          if (sum >= kLeastVotes)
+          if (sum >= least_votes)
             tallies.push_back({index, bucket << kBucketBits | bin, static_cast<uint16_t>(guess), sum});
         }
         ++bucket;
@@ -264,7 +262,23 @@ std::vector<SoundProbe> probesOf(const Soundtrack& query, const SoundSlot& slot,
   return probes;
 }
 
-std::vector<SoundSeed> findSoundSeeds(std::span<const Index> indexes, std::span<const SoundProbe> probes) {
+std::vector<SoundProbe> sparseProbesOf(const Soundtrack& query, const SoundSlot& slot, bool any_speed) {
+  constexpr int64_t kLandmarksPerSlot = 384;
+  std::vector<SoundProbe> probes;
+  for (int64_t slice = slot.begin; slice < slot.end; ++slice) {
+    for (const Landmark& landmark :
+         landmarksOf(query.peaks(slot.passage, slice), query.peaks(slot.passage, slice + 1),
+                     kLandmarksPerSlot / (slot.end - slot.begin)))
+      probes.push_back(
+          {landmark.word(), static_cast<uint16_t>((slice - slot.begin) * kSliceFrames + landmark.frame)});
+  }
+  if (any_speed) addGuessedProbes(query, slot, probes);
+  radixSort(probes, Landmark::kWordBits, [](const SoundProbe& probe) { return probe.word; });
+  return probes;
+}
+
+std::vector<SoundSeed> findSoundSeeds(std::span<const Index> indexes, std::span<const SoundProbe> probes,
+                                      int least_votes) {
   std::vector<uint32_t> words;
   for (const SoundProbe& probe : probes) {
     if (words.empty() || words.back() != probe.word) words.push_back(probe.word);
@@ -288,7 +302,7 @@ std::vector<SoundSeed> findSoundSeeds(std::span<const Index> indexes, std::span<
       for (const PostingSlice& part : list) part.appendFrames(frames);
       for (; probe != probes.end() && probe->word == words[word]; ++probe) box.vote(*probe, frames);
     }
-    box.count(number, tallies);
+    box.count(number, least_votes, tallies);
   }
   return seedsOf(std::move(tallies), [&](SoundSeed& seed) {
     const Index index = indexes[seed.reference.index].ofSound();
@@ -328,7 +342,7 @@ std::vector<SoundSeed> LandmarkList::findSeeds(std::span<const SoundProbe> probe
     from = first;
   }
   std::vector<VotedBin> tallies;
-  box.count(0, tallies);
+  box.count(0, kLeastSoundVotes, tallies);
   return seedsOf(std::move(tallies), [](SoundSeed&) {});
 }
 

@@ -37,8 +37,15 @@ struct SoundProbe {
 // In order of word. `thorough` takes many weak landmarks too, which a recording with much noise needs.
 std::vector<SoundProbe> probesOf(const Soundtrack& query, const SoundSlot& slot, bool thorough);
 
+// Far fewer, for a stored file that is sought among clean copies. Without `any_speed`, a sixteenth of that.
+std::vector<SoundProbe> sparseProbesOf(const Soundtrack& query, const SoundSlot& slot, bool any_speed);
+
+// Fewer are common by chance, even between two files.
+constexpr int kLeastSoundVotes = 4;
+
 // Most votes first. They do not depend on how the videos are shared out among the indexes.
-std::vector<SoundSeed> findSoundSeeds(std::span<const Index> indexes, std::span<const SoundProbe> probes);
+std::vector<SoundSeed> findSoundSeeds(std::span<const Index> indexes, std::span<const SoundProbe> probes,
+                                      int least_votes = kLeastSoundVotes);
 
 // The landmarks of part of one reference, for comparing two files without reading a library's lists.
 class LandmarkList {

@@ -65,6 +65,9 @@ SoundRuling weighSound(const Evidence& evidence, const Weighing& pictures) {
   const bool same = still ? sound.shared.has_value() : sound.in_step > kSameSoundShare * sound.heard;
   if (!same && sound.heard < kLeastHeardSeconds) return {};
   const double seen = pictures.same_footage;
+  // The videos of one series or template often share their music too.
+  constexpr int kMostHolders = 3;
+  if (same && sound.holders > kMostHolders) return {Says::kSame, 0};
   if (same)
     return {Says::kSame,
             seen > kLeastDoubtfulLogOdds && seen < kMostDoubtfulLogOdds ? -kLeastDoubtfulLogOdds : 0};

@@ -233,9 +233,8 @@ class Verifier::Round {
         auto& [candidate, seed, arena, try_whole_picture, reference, attempts, verdict] = trials[number];
         attempts = gatherEvidence(candidate, seed, reference, query, try_whole_picture, options);
         if (reference.entry().sound.isUsable() && query.entry().sound.isUsable()) {
-          addSoundSigns(attempts, Soundtrack(verifier_.sound_),
-                        verifier_.context_.collection.soundtrack(candidate.reference),
-                        candidate.pairs[seed.pairs.front()].query_time, options);
+          addSoundSigns(attempts, Soundtrack(verifier_.sound_), verifier_.context_.collection,
+                        candidate.reference, candidate.pairs[seed.pairs.front()].query_time, options);
         }
         verdict = judge(bestOf(attempts, options), options);
         extendByFramePairs(verdict, candidate, reference.duration(), query.duration());

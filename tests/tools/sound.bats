@@ -38,8 +38,41 @@ rows() {
   same_text "$(rows '.reference, .by, .edits' "$CLIPS/recode.mp4")" 'a.mp4 both none' 'dub.mp4 picture other-sound' 'mute-a.mp4 picture none'
   same_text "$(rows '.reference, .by' --by sound "$CLIPS/recode.mp4")" 'a.mp4 sound' 'b.mp4 sound'
   same_text "$(rows '.reference, .by' --by any "$CLIPS/recode.mp4")" 'a.mp4 both' 'b.mp4 sound' 'dub.mp4 picture' 'mute-a.mp4 picture'
-  run -0 micc-dups
-  [[ $output == */dub.mp4* && $output != */b.mp4* ]]
+  micc-dups --prefer "$CLIPS" --format jsonl >groups
+  same_text "$(jq -r '[(.path | sub(".*/"; "")), .keep] | join(" ")' groups | sort)" 'a.mp4 yes' 'dub.mp4 yes' 'mute-a.mp4 no'
+  same_text "$(jq -r 'select(.keep == "yes" and .relation != "head") | .edits' groups)" other-sound
+}
+
+@test "micc-compare says what the sound showed, and when it decided" {
+  found() { micc-compare --explain "${@:2}" | awk -F'\t' -v wanted="^($1)$" '$2 ~ wanted { print $3 }'; }
+  same_text "$(found 'says|decided_by' "$CLIPS"/{recode,a}.mp4)" same judge
+  same_text "$(found 'says|decided_by' "$CLIPS"/lecture-{1,2}.mp4)" other sound
+  same_text "$(found 'speed|decided_by' "$CLIPS"/{cut.mp3,a.mp4})" 1.000 hearing
+  same_text "$(found decided_by "$CLIPS"/{cut.mp3,two.wav})" landmarks
+  same_text "$(found decided_by --by any "$CLIPS"/{a,b}.mp4)" hearing
+  fails_with 0 'mute-a.mp4: no usable sound' micc-compare --by sound "$CLIPS"/{a,mute-a}.mp4
+  quietly micc-compare --format html -o why.html "$CLIPS"/{cut.mp3,a.mp4}
+  same_text "$(grep -o 'The sound around [0-9]' why.html)" 'The sound around '{2,5}
+}
+
+@test "a report draws the sound of a match by sound, and of a dub" {
+  micc-index "$CLIPS"/dub.mp4 "$CLIPS"/one.wav
+  micc-query "$CLIPS"/{cut.mp3,recode.mp4} >matches.tsv
+  quietly micc-report matches.tsv -o page.html
+  same_text "$(grep -ac '"shown":true,"sound":true' page.html)" 12
+  "$ROOT/scripts/open-page" page.html --dump-dom | sed '/id="sheet"/,$d' >dom
+  grep -q 'by its sound' dom
+  grep -q 'other-sound' dom
+  grep -q 'sound of reference 0:05.0' dom
+}
+
+@test "exports and merged libraries keep their sound" {
+  micc-index -l first "$CLIPS/a.mp4"
+  micc-index -l second "$CLIPS/one.wav"
+  micc-library -l first export -o first.micc
+  quietly micc-library merge first.micc second
+  same_text "$(rows '.kind, .by' "$CLIPS/cut.mp3")" 'excerpt sound' 'excerpt sound'
+  quietly micc-library check
 }
 
 @test "sound tells two lectures on one slide apart, and places a cut" {

@@ -40,7 +40,7 @@ std::vector<Match> matchesBySound(const std::vector<Samples>& parts,
   const CodedVideo query = heardFile({blockOf({samples}, 0, rate)}, use);
   return searchSound(
       tuneCollection(), query.entry, {query.entry.sound, query.sound}, [](VideoId) { return true; },
-      kCopyScore, true);
+      kCopyScore);
 }
 
 void expectTimes(const Stretch& stretch, Span query, Span reference) {
