@@ -74,6 +74,12 @@ details.
 *-l*, *--library* _FOLDER_
 	The library, as in *micc-index*(1).
 
+*--quick*
+	Index new videos as *micc-index --quick* does, and then in full only those
+	that look like another. Those are compared and proved as always, but a copy
+	that shares less than a minute may be missed. The next run without *--quick*
+	fills in the rest of the library.
+
 *--prefer* _DIR_
 	Among complete, undamaged copies, keep the one in _DIR_. A file there is
 	never redundant to one elsewhere, and a better copy elsewhere stays too.

@@ -43,6 +43,13 @@ fails its own file and no other. Videos are only ever read.
 *--archives*, *--name* _TEXT_
 	See *micc*(7).
 
+*--quick*
+	Look at only one frame in about 20 seconds of each new video, and read little
+	else of the file. Sound is left out. The next run without *--quick* indexes
+	in full all such videos that are present, whatever the _PATH_. Until then
+	*micc-query*(1) finds mostly long copies of them, with rough times. On a
+	terminal, a run that will take over ten minutes suggests this option.
+
 *--exclude* _PATTERN_
 	Pass over the files and folders whose name or path matches this shell
 	pattern. May be repeated. Files that are in the library already stay there.

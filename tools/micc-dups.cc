@@ -73,7 +73,7 @@ int main(int argc, char** argv) {
     resolve(options.keep.preferred, "preferred");
     resolve(options.keep.protected_paths, "protected");
     Output output(command.output());
-    UpdateOptions indexing = arguments.options();
+    UpdateOptions& indexing = options.indexing = arguments.options();
     indexing.list_names = true;
     Update update;
     if (!command.inputs().empty() || command.given("--files-from")) {
@@ -81,8 +81,6 @@ int main(int argc, char** argv) {
       options.names = std::move(update.names);
     }
     options.originals_first = one_each;
-    options.limits = indexing.limits;
-    options.if_locked = indexing.if_locked;
     const Duplicates found = findDuplicates(library.folder(), options);
     std::optional<LibraryWriter> announcer;
     std::vector<NumberedGroup> news;

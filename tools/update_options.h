@@ -15,6 +15,8 @@ class UpdateArguments {
   explicit UpdateArguments(Command& command, const std::string& summary_help = kNodeSummaryHelp)
       : command_(command), media_(command) {
     command.takeWorkLimits();
+    command.flag("--quick", options_.quick,
+                 "Look at a few frames, for a first answer; a later run does the rest");
     command.texts("--exclude", options_.walk.exclude, "PATTERN",
                   "Pass over matching files and folders; may be repeated");
     takeArchivesOption(command, options_.walk);

@@ -8,6 +8,7 @@
 #include "libmicc/dups/pairing.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
+#include "libmicc/library/sketch.h"
 #include "libmicc/search/searcher.h"
 #include "libmicc/search/self_join.h"
 #include "libmicc/search/version.h"
@@ -28,9 +29,16 @@ constexpr Patience kStoredPatience = {.pictures = 3, .same_scene = 3};
 // Says whether the search for the first video is to compare it with the second.
 using PairFilter = std::function<bool(VideoId, VideoId)>;
 
+// A sketch is too sparse to be judged.
+bool isComparable(const Library& library, VideoId video) {
+  const std::optional<ContentId> content = library.content(video);
+  return content && !isSketch(library.catalogue().content(*content).value());
+}
+
 std::vector<PairingRow> rowsOf(const Library& library, std::span<const FoundPair> pairs) {
   std::vector<PairingRow> rows;
   for (const auto& [query, found] : pairs) {
+    if (!isComparable(library, found.reference)) continue;
     const ContentId own = library.content(query).value();
     const ContentId other = library.content(found.reference).value();
     if (found.forward) rows.push_back({own, other, pairingOf(*found.forward)});
@@ -63,7 +71,7 @@ void searchLibrary(const Library& library, std::span<const JoinQuery> queries, c
                           {.most_copies = kRepresentatives, .patience = kStoredPatience});
   CloserLook closer_look(library, searcher, limits);
   const SelfJoin join(
-      searcher.context(), queries, [&](VideoId video) { return library.content(video).has_value(); },
+      searcher.context(), queries, [&](VideoId video) { return isComparable(library, video); },
       limits.memory / kJoinShareOfMemory);
   Progress progress("comparisons", static_cast<double>(queries.size()));
   for (size_t first = 0, end = 0; first < queries.size(); first = end) {
@@ -101,7 +109,8 @@ void compareNewContents(const Library& library, const std::vector<ContentId>& co
   std::map<VideoId, ContentId> newcomers;
   for (const ContentId content : contents) {
     if (catalogue.isCompared(content, kSearchVersion)) continue;
-    if (const std::optional<VideoId> video = library.video(content)) newcomers[*video] = content;
+    const std::optional<VideoId> video = library.video(content);
+    if (video && isComparable(library, *video)) newcomers[*video] = content;
   }
   std::vector<JoinQuery> queries;
   queries.reserve(newcomers.size());

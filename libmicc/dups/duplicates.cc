@@ -6,6 +6,7 @@
 
 #include "libmicc/dups/compare.h"
 #include "libmicc/dups/grouping.h"
+#include "libmicc/dups/lookalikes.h"
 #include "libmicc/dups/originals.h"
 #include "libmicc/dups/proof_keeper.h"
 #include "libmicc/dups/shared_music.h"
@@ -42,6 +43,25 @@ NamesByContent wantedNames(const Library& library, const DuplicateOptions& optio
   std::erase_if(found,
                 [&](const auto& one) { return !passesFilter(library, one.second[0], options.filter); });
   return found;
+}
+
+std::vector<ContentId> idsOf(const NamesByContent& names) {
+  std::vector<ContentId> ids;
+  for (const auto& [id, rows] : names) ids.push_back(id);
+  return ids;
+}
+
+// A video that has been filled in can show further sketches to be like it. Returns as fillInSketches().
+bool fillInLookalikes(const std::string& folder, LibraryWriter& writer, const DuplicateOptions& options) {
+  bool all_read = true;
+  for (std::set<ContentId> tried;;) {
+    const Library library(folder);
+    std::vector<ContentId> alike = findLookalikes(library, idsOf(wantedNames(library, options)),
+                                                  options.overlaps, options.indexing.limits);
+    std::erase_if(alike, [&](ContentId sketch) { return !tried.insert(sketch).second; });
+    if (alike.empty()) return all_read;
+    all_read &= fillInSketches(writer, alike, options.indexing);
+  }
 }
 
 // What the search found, and what the user has said of it.
@@ -99,12 +119,16 @@ std::vector<Content> findContents(const Library& library, const Catalogue& catal
 }  // namespace
 
 Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& options) {
-  LibraryWriter writer(folder, options.if_locked);
+  LibraryWriter writer(folder, options.indexing.if_locked);
+  const WorkLimits& limits = options.indexing.limits;
+  // A run that has indexed without `quick` has filled the library in already.
+  const bool all_read =
+      options.indexing.quick
+          ? fillInLookalikes(folder, writer, options)
+          : options.names || fillInSketches(writer, writer.catalogue().sketches(), options.indexing);
   const Library library(folder);
   NamesByContent names = wantedNames(library, options);
-  std::vector<ContentId> ids;
-  for (const auto& [id, rows] : names) ids.push_back(id);
-  compareNewContents(library, ids, options.limits, writer);
+  compareNewContents(library, idsOf(names), limits, writer);
   Matches matches = wantedMatches(writer.catalogue(), names, options.least_score);
 
   // Each round can change which copy is the best or stands in for which. The disk is looked
@@ -122,10 +146,10 @@ Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& opt
         groupCopies(contents, pairings, missing, options.keep.excerpts, prover);
     if (options.originals_first) putOriginalsFirst(groups, contents, pairings, prover);
     if (!missing.asked().empty()) {
-      comparePairs(library, missing.asked(), options.limits, writer);
+      comparePairs(library, missing.asked(), limits, writer);
       matches = wantedMatches(catalogue, names, options.least_score);
     }
-    if (proofs.work(options.limits) || !missing.asked().empty()) {
+    if (proofs.work(limits) || !missing.asked().empty()) {
       fresh = false;
     } else if (!std::exchange(fresh, true)) {
       contents = findContents(library, catalogue, names, matches, options.keep);
@@ -135,7 +159,7 @@ Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& opt
       std::vector<NumberedGroup> numbered = numberGroups(std::move(groups), false, catalogue);
       std::ranges::move(numberGroups(std::move(overlaps), true, catalogue), std::back_inserter(numbered));
       writer.commit();
-      return {std::move(numbered), std::move(names), proofs.someUnreadable()};
+      return {std::move(numbered), std::move(names), proofs.someUnreadable() || !all_read};
     }
   }
 }

@@ -9,8 +9,7 @@
 #include <vector>
 
 #include "libmicc/dups/group_history.h"
-#include "libmicc/io/work_limits.h"
-#include "libmicc/library/write_lock.h"
+#include "libmicc/library/update.h"
 
 namespace micc {
 
@@ -30,8 +29,7 @@ struct DuplicateOptions {
   bool overlaps = false;
   bool originals_first = false;  // see putOriginalsFirst()
   double least_score = 0;        // a pair whose best stretch has less is no pair
-  WorkLimits limits;
-  IfLocked if_locked = IfLocked::kWait;
+  UpdateOptions indexing;        // with `quick`, only the sketches that may have copies are filled in
 };
 
 struct Duplicates {

@@ -1,6 +1,8 @@
 #include "libmicc/index/coder_worker.h"
 
+#include <cmath>
 #include <tuple>
+
 #include "libmicc/sound/fingerprint_stream.h"
 #include "libmicc/sound/fingerprinter.h"
 #include "libmicc/video/read_keyframes.h"
@@ -16,6 +18,16 @@ Vocabulary receiveVocabulary(Channel& greeting) {
   appendValues(greeting.nextBytes(), vocabulary.cell_centres);
   appendValues(greeting.nextBytes(), vocabulary.cell_sizes);
   return vocabulary;
+}
+
+KeyframeWork codingWork(VideoCoder& coder, const FeatureOptions& options, const Heartbeat& heartbeat) {
+  return [&](const Keyframe& keyframe) -> KeyframeDelivery {
+    heartbeat();
+    return [&, frame = describeKeyframe(keyframe, options)](std::vector<Glimpse> glimpses) mutable {
+      frame.glimpses = std::move(glimpses);
+      coder.add(frame);
+    };
+  };
 }
 
 }  // namespace
@@ -42,19 +54,35 @@ Coder::Coder(Channel& greeting)
 CodedVideo codeFile(const std::string& path, const Coder& setup, const Heartbeat& heartbeat, bool deaf) {
   const FeatureSettings& settings = setup.settings.features;
   VideoCoder coder(setup.quantiser, settings.keyframes.interval);
-  const KeyframeWork describe = [&](const Keyframe& keyframe) -> KeyframeDelivery {
-    heartbeat();
-    return [&, frame = describeKeyframe(keyframe, settings.features)](std::vector<Glimpse> glimpses) mutable {
-      frame.glimpses = std::move(glimpses);
-      coder.add(frame);
-    };
-  };
+  const KeyframeWork describe = codingWork(coder, settings.features, heartbeat);
   Fingerprinter fingerprinter(Fingerprinter::Use::kStored);
   SoundListener* listener = settings.sound && !deaf ? &fingerprinter.listener() : nullptr;
   CodedVideo video =
       coder.finish(path, readKeyframes(path, settings.keyframes, describe, heartbeat, {}, listener));
   if (listener) std::tie(video.entry.sound, video.sound) = fingerprinter.finish(video.entry.facts).parts();
   return video;
+}
+
+std::optional<CodedVideo> sketchFile(const std::string& path, const Coder& setup,
+                                     const Heartbeat& heartbeat) {
+  // Any minute of a video should have a keyframe.
+  constexpr double kLongestMeanGap = 60;
+  const FeatureSettings& settings = setup.settings.features;
+  // No gap between these keyframes means that the picture stands still.
+  VideoCoder coder(setup.quantiser, INFINITY);
+  try {
+    CodedVideo video =
+        coder.finish(path, readSparseKeyframes(path, settings.keyframes.area,
+                                               codingWork(coder, settings.features, heartbeat), heartbeat));
+    const VideoEntry& entry = video.entry;
+    const auto keyframes = static_cast<double>(entry.keyframe_times.size());
+    if (entry.facts.damage.empty() && !entry.facts.still &&
+        keyframes * kLongestMeanGap > entry.facts.duration)
+      return video;
+  } catch (const FileError& error) {
+    if (error.systemCode() != 0) throw;
+  }
+  return std::nullopt;
 }
 
 void writePieces(const VideoEntry& entry, const Spool& thumbnails, const KeyframePostings& postings,

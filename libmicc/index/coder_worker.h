@@ -34,6 +34,10 @@ struct Coder {
 CodedVideo codeFile(const std::string& path, const Coder& setup, const Heartbeat& heartbeat,
                     bool deaf = false);
 
+// The same from sparse keyframes, and without sound. Nullopt for a file that is better coded in full: one
+// that is damaged or no video, or whose entries are blank or too few.
+std::optional<CodedVideo> sketchFile(const std::string& path, const Coder& setup, const Heartbeat& heartbeat);
+
 // These two pass a video from one process to another, in small messages. The entry's path is left out, and
 // the caller may add to the last message.
 using PieceSink = std::function<void(const proto::VideoPiece&)>;

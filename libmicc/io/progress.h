@@ -4,6 +4,7 @@
 #include <chrono>
 #include <mutex>
 #include <string>
+#include <utility>
 
 namespace micc {
 
@@ -15,6 +16,9 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
+  // Says once, with this advice, how long the work will take, if that proves to be over ten minutes.
+  void adviseIfLong(std::string advice) { advice_ = std::move(advice); }
+
   // Thread-safe.
   void advance(double amount = 1);
 
@@ -22,6 +26,7 @@ class Progress {
   using Clock = std::chrono::steady_clock;
 
   std::string unit_;
+  std::string advice_;
   double total_;
   bool visible_;
   std::mutex mutex_;

@@ -56,6 +56,15 @@ class Catalogue {
   ContentId addContent(const ContentRow& content);
   void moveContent(ContentId id, int64_t segment, uint32_t video);
 
+  // See sketch.h. In order.
+  std::vector<ContentId> sketches() const;
+  // Those with this size and sample that have a stand-in for their hash.
+  std::vector<ContentId> unhashedContents(int64_t size, uint64_t sample) const;
+  // What the user has said of the stand-in goes to the hash.
+  void setHash(ContentId id, const ContentHash& hash);
+  // The sketch keeps its id, and with that its names and labels.
+  void fillIn(ContentId id, const ContentRow& content);
+
   std::optional<NameRow> name(const std::string& path) const;
   // As name(), but quicker for paths that come mostly in order. Nothing may be changed while it exists.
   using NameFinder = std::function<std::optional<NameRow>(const std::string& path)>;

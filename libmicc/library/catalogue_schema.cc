@@ -123,6 +123,9 @@ CREATE TABLE labels (
   content INTEGER, path_hash INTEGER, label TEXT NOT NULL, PRIMARY KEY (content, path_hash)) WITHOUT ROWID;
 CREATE TRIGGER drop_labels AFTER DELETE ON contents BEGIN DELETE FROM labels WHERE content = old.id; END;
 
+-- What a quick pass has indexed.
+CREATE INDEX sketches ON contents (id) WHERE status = 0 AND cause != '';
+
 -- By a hash, so that the name of a forgotten archive is not kept.
 CREATE TABLE archives (
   path_hash INTEGER PRIMARY KEY, state INTEGER NOT NULL, members INTEGER NOT NULL, cause TEXT NOT NULL);

@@ -8,27 +8,34 @@
 #include "libmicc/index/index_builder.h"
 #include "libmicc/io/progress.h"
 #include "libmicc/library/digest.h"
+#include "libmicc/library/sketch.h"
 #include "libmicc/video/members.h"
 
 namespace micc {
 namespace {
 
 constexpr const char* kWithoutSound = "without sound";
+constexpr const char* kQuickly = "quickly";
 
-// Replies with the video's pieces, the file's stamp and its digest.
+// Replies with the video's pieces, the file's stamp, its digest, and whether it is a sketch.
 void serveIndexing(Worker& worker) {
   Channel& channel = worker.channel();
   const Coder coder(channel);
   worker.serve([&](const WorkerJob& job) {
     const DigestReader file(job.files[0]);
-    const CodedVideo video = codeFile(job.files[0], coder, worker.heartbeat(), job.details == kWithoutSound);
+    std::optional<CodedVideo> sketch;
+    if (job.details == kQuickly) sketch = sketchFile(job.files[0], coder, worker.heartbeat());
+    const CodedVideo video =
+        sketch ? std::move(*sketch)
+               : codeFile(job.files[0], coder, worker.heartbeat(), job.details == kWithoutSound);
     // Second, so that a huge file that is no video is refused quickly.
-    const Digest digest{file.sample(), file.hash(worker.heartbeat())};
+    const Digest digest{file.sample(), sketch ? ContentHash() : file.hash(worker.heartbeat())};
     file.requireUnchanged();
     writePieces(video.entry, video.thumbnail_chunks, video.postings, video.sound, {},
                 [&](const Message& piece) { channel.send(piece); });
     channel.sendValue(file.stamp());
     channel.sendValue(digest);
+    channel.sendValue(sketch.has_value());
   });
 }
 
@@ -139,12 +146,17 @@ void indexFiles(const IndexingJob& job, const std::function<void(const Batch&)>&
   // Web video has about a keyframe of 300 descriptors for each 300 kB. This only guides the choice of device.
   constexpr int64_t kBytesPerDescriptor = 1000;
   constexpr double kMegabyte = 1e6;
-  const uint64_t descriptors =
-      bytes / kBytesPerDescriptor / std::min<size_t>(threadCount(), order.size()) + 1;
+  constexpr int64_t kQuickSaving = 20;
+  const bool quick = job.pass == Pass::kQuick;
+  const uint64_t descriptors = bytes / kBytesPerDescriptor / (quick ? kQuickSaving : 1) /
+                                   std::min<size_t>(threadCount(), order.size()) +
+                               1;
   WorkerPool pool(serveIndexing, job.limits,
                   coderGreeting(job.vocabulary, {job.settings.features, {}, job.device, descriptors}));
   Batcher batcher(job, take);
   Progress progress("MB", bytes / kMegabyte);
+  if (job.pass == Pass::kFirst)
+    progress.adviseIfLong("--quick gives a first answer much sooner, and keeps what has been done");
   pool.forEach(order.size(), [&](size_t place) {
     const size_t file = order[place];
     CodedVideo video;
@@ -157,6 +169,7 @@ void indexFiles(const IndexingJob& job, const std::function<void(const Batch&)>&
       outcome = outcomeOf(video.entry);
       outcome.stamp = reply.nextValue<FileStamp>();
       outcome.digest = reply.nextValue<Digest>();
+      if (reply.nextValue<bool>()) outcome.cause = kSketchCause;
     };
     int64_t shown = 0;
     const auto meanwhile = [&](int64_t bytes_read) {
@@ -164,7 +177,7 @@ void indexFiles(const IndexingJob& job, const std::function<void(const Batch&)>&
       progress.advance((done - std::exchange(shown, done)) / kMegabyte);
       batcher.handOverIfDue();
     };
-    std::optional<JobFault> fault = pool.run({{job.paths[file]}}, read, meanwhile);
+    std::optional<JobFault> fault = pool.run({{job.paths[file]}, quick ? kQuickly : ""}, read, meanwhile);
     // It may have been the decoder of the sound. addMissingSound() will then find that out.
     if (fault && fault->blame == JobFault::Blame::kDecoder && job.settings.features.sound &&
         !pool.run({{job.paths[file]}, kWithoutSound}, read, meanwhile)) {

@@ -18,7 +18,7 @@ struct FileOutcome {
   Status status = Status::kFailed;
   Retry retry = Retry::kNever;
   std::string cause = {};
-  // These two only if isStored().
+  // These two only if isStored(). A sketch has no hash.
   FileStamp stamp = {};  // of the bytes that were read
   Digest digest = {};
 
@@ -31,6 +31,12 @@ struct Batch {
   std::vector<std::pair<size_t, FileOutcome>> outcomes = {};  // with the numbers of their paths
 };
 
+enum class Pass {
+  kFirst,  // in full
+  kQuick,  // sketches, for the files that allow them
+  kFillingIn,
+};
+
 struct IndexingJob {
   std::span<const std::string> paths;
   std::span<const FileStamp> stamps;  // of the paths, as they were last seen
@@ -39,6 +45,7 @@ struct IndexingJob {
   DeviceOptions device;
   WorkLimits limits;
   std::function<std::string(int64_t)> draft_path;  // of the segment of a batch, by its number from 1
+  Pass pass = Pass::kFirst;
 };
 
 // Brings each path into exactly one batch. `take` is called by one thread at a time, while decoding goes on.

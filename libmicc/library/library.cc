@@ -5,6 +5,7 @@
 #include "libmicc/library/digest.h"
 #include "libmicc/library/folder.h"
 #include "libmicc/library/selection.h"
+#include "libmicc/library/sketch.h"
 
 namespace micc {
 
@@ -18,7 +19,7 @@ bool hasItsBytes(const NameRow& name, const Catalogue& catalogue) {
   const Digest indexed = catalogue.content(name.content).value_or(ContentRow()).digest;
   try {
     const DigestReader reader(name.path);
-    return reader.sample() == indexed.sample && reader.hash() == indexed.hash;
+    return reader.sample() == indexed.sample && (isStandIn(indexed.hash) || reader.hash() == indexed.hash);
   } catch (const FileError&) {
     return false;
   }

@@ -6,6 +6,7 @@
 
 #include "libmicc/io/progress.h"
 #include "libmicc/library/compact.h"
+#include "libmicc/library/sketch.h"
 #include "libmicc/sound/fingerprint_files.h"
 
 namespace micc {
@@ -31,7 +32,7 @@ std::vector<UnheardVideo> unheardIn(const Index& index, const SegmentRow& segmen
     if (!content || tried.contains(*content)) continue;
     const std::vector<NameRow> names = catalogue.namesOf(*content);
     const auto present = std::ranges::find_if(names, isAsRecorded);
-    if (present != names.end()) videos.push_back({*content, video, *present});
+    if (present != names.end() && !isSketch(*present)) videos.push_back({*content, video, *present});
   }
   return videos;
 }

@@ -75,11 +75,13 @@ void takeBatches(const std::string& path, const TaskOutput& task, const Indexing
 void indexFilesOnNodes(Cluster& cluster, const IndexingJob& job, const std::string& vocabulary,
                        const std::function<void(const Batch&)>& take,
                        const std::function<void()>& after_task) {
+  proto::TaskSettings settings;
+  settings.set_quick(job.pass == Pass::kQuick);
   const ClusterJob tasks{
       .command = R"(exec micc-task segment -c "$MICC_STATIC_1" --settings "$MICC_STATIC_2" "$@")",
       .inputs = {job.paths.begin(), job.paths.end()},
       .static_files = {vocabulary},
-      .passing_files = {writeTaskSettings(cluster.work(), {}, job.settings.features,
+      .passing_files = {writeTaskSettings(cluster.work(), settings, job.settings.features,
                                           static_cast<int>(job.device.device), job.limits)},
       .cores_per_task = kCoresPerSegmentTask};
   runJob(cluster, tasks, [&](const TaskOutput& task) {
@@ -105,7 +107,8 @@ void runSegmentTask(const std::string& settings, const std::string& vocabulary,
                         words,
                         {static_cast<Device>(task.message.device())},
                         task.limits,
-                        [&](int64_t draft) { return drafts.path(std::to_string(draft)); }};
+                        [&](int64_t draft) { return drafts.path(std::to_string(draft)); },
+                        task.message.quick() ? Pass::kQuick : Pass::kFirst};
   RecordWriter writer(output, proto::KIND_CLUSTER, task.message);
   indexFiles(job, [&](const Batch& batch) { writeBatch(batch, writer); });
   writer.finish();

@@ -1,9 +1,12 @@
 #include "libmicc/library/recognise.h"
 
+#include <algorithm>
 #include <chrono>
 #include <map>
+#include <mutex>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
@@ -22,7 +25,7 @@ class Recogniser {
   }
 
   // Thread-safe. Leaves a file that cannot be read to the worker, which will say why.
-  std::optional<ContentId> recognise(Arrival& file) const {
+  std::optional<ContentId> recognise(Arrival& file) {
     if (wasRemounted(file)) return file.before.value().content;
     const int64_t size = file.stamp.size;
     if (files_of_size_.at(size) == 1 && !catalogue_.hasContent(size)) {
@@ -40,13 +43,58 @@ class Recogniser {
       const ContentHash hash = file.hash ? *file.hash : reader.hash();
       reader.requireUnchanged();
       file.hash = hash;
-      return catalogue_.findContent(size, {sample, hash});
+      if (const auto known = catalogue_.findContent(size, {sample, hash})) return known;
+      for (const ContentId sketch : catalogue_.unhashedContents(size, sample)) {
+        if (hashOfSketch(sketch, file) == hash) return sketch;
+      }
+      return std::nullopt;
     } catch (const FileError&) {
       return std::nullopt;
     }
   }
 
+  void recordHashes(Recorder& recorder) {
+    for (const auto& [content, late] : std::exchange(late_hashes_, {})) {
+      if (late.hash) recorder.recordHash(content, *late.hash);
+    }
+  }
+
  private:
+  struct LateHash {
+    std::once_flag read;
+    std::optional<ContentHash> hash;
+  };
+
+  // For a sketch that has the size and the sample of `file`. Nullopt if there is no telling.
+  std::optional<ContentHash> hashOfSketch(ContentId sketch, const Arrival& file) {
+    std::unique_lock lock(mutex_);
+    LateHash& late = late_hashes_[sketch];
+    lock.unlock();
+    std::call_once(late.read, [&] {
+      const std::vector<NameRow> names = catalogue_.namesOf(sketch);
+      const auto hasMovedHere = [&](const NameRow& name) {
+        return name.stamp.sameSizeAndTime(file.stamp) && isMissing(name.path) && driveIsPresent(name);
+      };
+      if (std::ranges::all_of(names, hasMovedHere)) late.hash = file.hash;
+      for (const NameRow& name : names) {
+        if (!late.hash) late.hash = hashIfAsRecorded(name, file.sample);
+      }
+    });
+    return late.hash;
+  }
+
+  static std::optional<ContentHash> hashIfAsRecorded(const NameRow& name, std::optional<uint64_t> sample) {
+    try {
+      const DigestReader reader(name.path);
+      if (!reader.stamp().sameSizeAndTime(name.stamp) || reader.sample() != sample) return std::nullopt;
+      const ContentHash hash = reader.hash();
+      reader.requireUnchanged();
+      return hash;
+    } catch (const FileError&) {
+      return std::nullopt;
+    }
+  }
+
   // Nothing differs but the device's number, or a name has been added.
   static bool wasRemounted(const Arrival& file) {
     if (!file.before || file.before->content == kNoContent) return false;
@@ -60,12 +108,14 @@ class Recogniser {
 
   const Catalogue& catalogue_;
   std::map<int64_t, size_t> files_of_size_;
+  std::mutex mutex_;  // guards the next
+  std::map<ContentId, LateHash> late_hashes_;
 };
 
 }  // namespace
 
 std::vector<Arrival> recordKnown(std::vector<Arrival> files, const Catalogue& catalogue, Recorder& recorder) {
-  const Recogniser recogniser(files, catalogue);
+  Recogniser recogniser(files, catalogue);
   Progress progress("files compared", files.size());
   std::vector<Arrival> unknown;
   for (size_t next = 0; next < files.size();) {
@@ -87,6 +137,7 @@ std::vector<Arrival> recordKnown(std::vector<Arrival> files, const Catalogue& ca
             unknown.push_back(std::move(*file));
           }
         });
+    recogniser.recordHashes(recorder);
     for (const auto& [file, content] : known) recorder.recordCopy(*file, content);
     if (next < files.size()) recorder.commit();
   }

@@ -3,18 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "libmicc/library/sketch.h"
+
 namespace micc {
 namespace {
-
-// Whether the drive that a missing file was on is there: what is left of its path is on the same device.
-bool driveIsPresent(const NameRow& name) {
-  std::filesystem::path folder = name.path;
-  while (folder.has_relative_path()) {
-    folder = folder.parent_path();
-    if (const std::optional<FileStamp> stamp = stampOf(folder)) return stamp->device == name.stamp.device;
-  }
-  return false;
-}
 
 // Whether the user has heard of this before, and did not ask again.
 bool isOldNews(const Arrival& file, Status status, const std::string& cause) {
@@ -23,6 +15,15 @@ bool isOldNews(const Arrival& file, Status status, const std::string& cause) {
 }
 
 }  // namespace
+
+bool driveIsPresent(const NameRow& name) {
+  std::filesystem::path folder = name.path;
+  while (folder.has_relative_path()) {
+    folder = folder.parent_path();
+    if (const std::optional<FileStamp> stamp = stampOf(folder)) return stamp->device == name.stamp.device;
+  }
+  return false;
+}
 
 void Recorder::recordCopy(const Arrival& file, ContentId content) {
   const ContentRow stored = catalogue_.content(content).value_or(ContentRow());
@@ -56,14 +57,25 @@ void Recorder::recordBatch(const std::string& segment,
       recordFailure(*file, {Status::kNotVideo, Retry::kNever, kOnlySound});
       continue;
     }
-    std::optional<ContentId> content = catalogue_.findContent(outcome.stamp.size, outcome.digest);
-    if (!content) {
-      content = catalogue_.addContent(
-          {segment_id, video, outcome.stamp.size, outcome.digest, outcome.status, outcome.cause});
-    }
-    tell(file->shown_name, outcome.status, outcome.cause);
-    writeNames(*file, {"", outcome.stamp, *content, outcome.status, Retry::kNever, outcome.cause});
+    ContentRow row{segment_id, video, outcome.stamp.size, outcome.digest, outcome.status, outcome.cause};
+    const bool as_found = outcome.stamp.sameSizeAndTime(file->stamp);
+    if (isSketch(row))
+      row.digest.hash = file->hash && as_found ? *file->hash : standInHash(file->names[0], outcome.stamp);
+    const ContentId content = storeContent(row, as_found ? file->sketch : kNoContent);
+    row = catalogue_.content(content).value();
+    tell(file->shown_name, row.status, row.cause);
+    writeNames(*file, {"", outcome.stamp, content, row.status, Retry::kNever, row.cause});
   }
+}
+
+// `sketch` is what the file is taken to hold, if anything.
+ContentId Recorder::storeContent(const ContentRow& row, ContentId sketch) {
+  std::optional<ContentId> content = catalogue_.findContent(row.size, row.digest);
+  if (!content && std::ranges::count(catalogue_.unhashedContents(row.size, row.digest.sample), sketch) > 0)
+    content = sketch;
+  if (!content) return catalogue_.addContent(row);
+  if (!isSketch(row) && isSketch(catalogue_.content(*content).value())) catalogue_.fillIn(*content, row);
+  return *content;
 }
 
 void Recorder::recordFailure(const Arrival& file, FileOutcome outcome) {

@@ -24,8 +24,12 @@ struct Arrival {
   std::optional<ContentHash> hash = {};
   // If it has come through a pipe, what it is recorded as. `names` then only lead to a scratch file.
   std::optional<std::string> piped_name = {};
-  bool may_be_sound = false;  // it is wanted even if it turns out to have no picture
+  bool may_be_sound = false;      // it is wanted even if it turns out to have no picture
+  ContentId sketch = kNoContent;  // that it is to fill in
 };
+
+// Whether the drive that a missing file was on is there: what is left of its path is on the same device.
+bool driveIsPresent(const NameRow& name);
 
 class Recorder {
  public:
@@ -33,6 +37,9 @@ class Recorder {
 
   // The file holds a content that the library has already.
   void recordCopy(const Arrival& file, ContentId content);
+
+  // A sketch has been hashed.
+  void recordHash(ContentId content, const ContentHash& hash) { catalogue_.setHash(content, hash); }
 
   // What indexFiles() made of some files. Checks the segment and moves it into the library.
   void recordBatch(const std::string& segment,
@@ -55,6 +62,7 @@ class Recorder {
     bool new_name;
   };
 
+  ContentId storeContent(const ContentRow& row, ContentId sketch);
   void recordFailure(const Arrival& file, FileOutcome outcome);
   void writeNames(const Arrival& file, NameRow row);
   void dropOldNames(ContentId content, const std::multimap<int64_t, Sighting>& sightings);

@@ -9,6 +9,7 @@
 #include "libmicc/library/compact.h"
 #include "libmicc/library/digest.h"
 #include "libmicc/library/export_file.h"
+#include "libmicc/library/sketch.h"
 
 namespace micc {
 namespace {
@@ -93,7 +94,10 @@ void exportVideos(const Library& library, const Selection& selection, bool with_
     if (name.content == kNoContent || !selection.admits(status)) return true;
     // What the user has since cut or blurred is still in the stored pictures.
     if (status == Status::kChanged) report(name.path + ": left out, since it has changed; index it again");
-    return status == Status::kChanged;
+    if (status == Status::kChanged) return true;
+    if (isSketch(name))
+      report(name.path + ": left out, since it has had only a quick pass; index it without --quick");
+    return isSketch(name);
   });
   if (names.empty()) throw std::runtime_error("no indexed video was chosen");
   SharedVideos shared = sharedVideosOf(library, names);

@@ -11,6 +11,7 @@
 #include "libmicc/library/missing_sound.h"
 #include "libmicc/library/node_indexing.h"
 #include "libmicc/library/recognise.h"
+#include "libmicc/library/selection.h"
 
 namespace micc {
 namespace {
@@ -28,8 +29,8 @@ void checkpoint(LibraryWriter& writer, Recorder& recorder) {
 }
 
 // On this machine if there is no `cluster`.
-void decodeFiles(std::span<const Arrival> files, LibraryWriter& writer, Recorder& recorder,
-                 const UpdateOptions& options, Cluster* cluster) {
+void decodeFilesOn(Cluster* cluster, std::span<const Arrival> files, Pass pass, LibraryWriter& writer,
+                   Recorder& recorder, const UpdateOptions& options) {
   if (files.empty()) return;
   std::vector<std::string> paths;
   std::vector<FileStamp> stamps;
@@ -40,7 +41,7 @@ void decodeFiles(std::span<const Arrival> files, LibraryWriter& writer, Recorder
   const Vocabulary vocabulary = writer.folder().openVocabulary(writer.settings());
   const auto draftPath = [&](int64_t draft) { return writer.draftPath(draft); };
   const IndexingJob job{paths,          stamps,         writer.settings(), vocabulary,
-                        options.device, options.limits, draftPath};
+                        options.device, options.limits, draftPath,         pass};
   const auto record = [&](const Batch& batch) {
     std::vector<std::pair<const Arrival*, FileOutcome>> outcomes;
     outcomes.reserve(batch.outcomes.size());
@@ -58,18 +59,51 @@ void decodeFiles(std::span<const Arrival> files, LibraryWriter& writer, Recorder
   });
 }
 
+void decodeFiles(std::span<Arrival> files, Pass pass, LibraryWriter& writer, Recorder& recorder,
+                 const UpdateOptions& options, Cluster* cluster) {
+  // What cannot be sent is tried here, where it fails with its true cause.
+  const auto here = std::stable_partition(
+      files.begin(), files.end(), [&](const Arrival& file) { return cluster && canBeInput(file.names[0]); });
+  decodeFilesOn(nullptr, {here, files.end()}, pass, writer, recorder, options);
+  decodeFilesOn(cluster, {files.begin(), here}, pass, writer, recorder, options);
+}
+
+void fillIn(const std::vector<ContentId>& sketches, LibraryWriter& writer, Recorder& recorder,
+            const UpdateOptions& options, Cluster* cluster) {
+  std::vector<Arrival> files;
+  for (auto sketch = sketches.begin(); sketch != sketches.end();) {
+    for (const LibraryFile& file : joinNames(writer.catalogue().namesOf(*sketch))) {
+      if (file.status != Status::kIndexed) continue;
+      files.push_back({.names = {file.path},
+                       .shown_name = file.path,
+                       .stamp = file.stamp,
+                       .before = writer.catalogue().name(file.path),
+                       .sketch = *sketch});
+      break;
+    }
+    if (++sketch != sketches.end() && std::ssize(files) < options.limits.memory / kMemoryPerFileInHand)
+      continue;
+    decodeFiles(files, Pass::kFillingIn, writer, recorder, options, cluster);
+    checkpoint(writer, recorder);
+    files.clear();
+  }
+}
+
+std::unique_ptr<Cluster> clusterFor(const UpdateOptions& options) {
+  return options.cluster.hasNodes() ? std::make_unique<Cluster>(options.cluster) : nullptr;
+}
+
 void takeIn(std::vector<Arrival> files, LibraryWriter& writer, Recorder& recorder,
             const UpdateOptions& options, Cluster* cluster) {
   for (int round = 0; !files.empty(); ++round) {
     files = recordKnown(std::move(files), writer.catalogue(), recorder);
     std::vector<Arrival> waiting =
         round < kRoundsWithWaiting ? takePossibleCopies(files) : std::vector<Arrival>();
-    // What cannot be sent is tried here, where it fails with its true cause.
-    const auto here = std::stable_partition(files.begin(), files.end(), [&](const Arrival& file) {
-      return cluster && canBeInput(file.names[0]);
-    });
-    decodeFiles({here, files.end()}, writer, recorder, options, nullptr);
-    decodeFiles({files.begin(), here}, writer, recorder, options, cluster);
+    // What has come through a pipe could never be filled in.
+    const auto whole = std::stable_partition(
+        files.begin(), files.end(), [&](const Arrival& file) { return options.quick && !file.piped_name; });
+    decodeFiles({whole, files.end()}, Pass::kFirst, writer, recorder, options, cluster);
+    decodeFiles({files.begin(), whole}, Pass::kQuick, writer, recorder, options, cluster);
     checkpoint(writer, recorder);
     files = std::move(waiting);
   }
@@ -83,7 +117,7 @@ Update updateLibrary(const std::string& folder, const std::vector<std::string>& 
     for (const FileError& problem : findVideos(paths).problems) report(problem.what());
     return {{}, true};
   }
-  const auto cluster = options.cluster.hasNodes() ? std::make_unique<Cluster>(options.cluster) : nullptr;
+  const std::unique_ptr<Cluster> cluster = clusterFor(options);
   LibraryWriter writer(folder, options.if_locked, [&] { return basisFor(options.settings); });
   requireSettings(writer, options.settings);
   Recorder recorder(writer);
@@ -104,11 +138,23 @@ Update updateLibrary(const std::string& folder, const std::vector<std::string>& 
   for (const FileError& problem : problems)
     recorder.recordProblem(options.pipes.shown(problem), named.contains(problem.path()));
   recorder.commit();
-  addMissingSound(writer, recorder, options.limits);
+  if (!options.quick) {
+    fillIn(writer.catalogue().sketches(), writer, recorder, options, cluster.get());
+    addMissingSound(writer, recorder, options.limits);
+  }
   mergeSegments(writer, MergeEffort::kAfterRun);
   if (cluster) cluster->summarise();
   update.some_unreadable = recorder.someUnreadable();
   return update;
+}
+
+bool fillInSketches(LibraryWriter& writer, const std::vector<ContentId>& sketches,
+                    const UpdateOptions& options) {
+  if (sketches.empty()) return true;
+  Recorder recorder(writer);
+  fillIn(sketches, writer, recorder, options, clusterFor(options).get());
+  mergeSegments(writer, MergeEffort::kAfterRun);
+  return !recorder.someUnreadable();
 }
 
 }  // namespace micc

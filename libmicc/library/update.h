@@ -8,6 +8,7 @@
 #include "libmicc/device/device.h"
 #include "libmicc/io/work_limits.h"
 #include "libmicc/library/requested_settings.h"
+#include "libmicc/library/writer.h"
 #include "libmicc/video/pipe_copies.h"
 #include "libmicc/video/walk.h"
 
@@ -22,6 +23,7 @@ struct UpdateOptions {
   ClusterOptions cluster = {};
   bool list_names = false;
   PipeCopies pipes = PipeCopies();  // that are among the paths
+  bool quick = false;               // new files get only a sketch, and none is filled in
 };
 
 struct Update {
@@ -35,5 +37,10 @@ struct Update {
 // at the end. The program must have called startLauncher().
 Update updateLibrary(const std::string& folder, const std::vector<std::string>& paths,
                      const UpdateOptions& options);
+
+// Indexes these sketches in full, as far as their files are there, and commits. Returns false if some could
+// not be read, which has been reported.
+bool fillInSketches(LibraryWriter& writer, const std::vector<ContentId>& sketches,
+                    const UpdateOptions& options);
 
 }  // namespace micc

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 namespace micc {
@@ -13,6 +14,8 @@ namespace {
 constexpr double kLongestPauseSeconds = 10;
 // Muxers' rounding and guessed frame durations never go back this far.
 constexpr double kLongestJitterSeconds = 0.5;
+// What is passed over is reckoned from its bytes, which last this much longer in a quiet scene.
+constexpr double kMostRateChange = 20;
 
 // Indices of `frames` in the order of showing.
 std::vector<size_t> showingOrder(std::span<const CodedFrame> frames) {
@@ -65,15 +68,17 @@ void Clock::stamp(CodedFrame& frame) {
 
 void Clock::closeJump(const CodedFrame& frame, std::optional<double> shown, std::optional<double> decoded) {
   const double step = decoded ? *decoded + offset_ - next_decode_time_ : 0;
-  const bool joined = clock_.may_jump && (step < -kLongestJitterSeconds || step > kLongestPauseSeconds);
+  const double passed_over = decoded ? std::exchange(passed_over_, 0) : 0;
+  const bool joined = clock_.may_jump && (step < -kLongestJitterSeconds ||
+                                          step > kLongestPauseSeconds + kMostRateChange * passed_over);
   if (shown && latest_stated_) {
     // In any format, an entry is shown after all that was decoded before it.
     const bool went_back = frame.entry && *shown + offset_ < *latest_stated_;
     const double stated_end = *latest_stated_ + clock_.frame_duration;
     const double end = last_stated_ ? stated_end : std::max(stated_end, next_decode_time_ + delay_);
-    if (joined || went_back) offset_ = end - *shown;
+    if (joined || went_back) offset_ = end + passed_over - *shown;
   } else if (joined) {
-    offset_ -= step;
+    offset_ += passed_over - step;
   }
 }
 

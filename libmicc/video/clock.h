@@ -35,6 +35,9 @@ class Clock {
   std::optional<double> origin() const { return origin_; }
   void setOrigin(double origin) { origin_ = origin; }
 
+  // About so many seconds of frames have been passed over unseen, which is no join.
+  void passOver(double seconds) { passed_over_ = seconds; }
+
   // The picture's timestamp at a time to come, if the frames on the way can be passed over unseen.
   std::optional<int64_t> timestampAt(double time) const;
 
@@ -80,6 +83,7 @@ class Clock {
   bool stamped_any_ = false;
   bool met_timestamp_ = false;
   double next_decode_time_ = 0;
+  double passed_over_ = 0;  // since the last frame that had a timestamp
   std::optional<double> latest_stated_;
   double delay_ = 0;  // from decoding to showing
   std::optional<double> origin_;

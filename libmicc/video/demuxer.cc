@@ -14,6 +14,8 @@ namespace micc {
 namespace {
 
 constexpr int kReadBufferBytes = 64 << 10;
+// What is read beyond an entry is wasted, and a small video's whole entry is no larger than this.
+constexpr int kLeapingReadBytes = 8 << 10;
 constexpr int kHeadBytes = 4096;
 // A demuxer that fails this often in a row has lost its place for good.
 constexpr int kMostReadErrors = 100;
@@ -89,7 +91,7 @@ int Demuxer::check(int status) const {
 int Demuxer::readBytes(void* self, uint8_t* buffer, int size) {
   Demuxer& demuxer = *static_cast<Demuxer*>(self);
   try {
-    const std::span bytes(reinterpret_cast<char*>(buffer), size);
+    const std::span bytes(reinterpret_cast<char*>(buffer), std::min(size, demuxer.most_read_));
     size_t length = demuxer.source_->readAt(demuxer.position_, bytes);
     if (demuxer.tables_) length = demuxer.tables_->watch(demuxer.position_, {bytes.data(), length});
     demuxer.position_ += static_cast<int64_t>(length);
@@ -232,6 +234,36 @@ bool Demuxer::seek(int stream, int64_t timestamp) {
   const AVIndexEntry* entry =
       avformat_index_get_entry_from_timestamp(streams()[stream], timestamp, AVSEEK_FLAG_BACKWARD);
   return entry && go(is("matroska") ? entry->timestamp : timestamp);
+}
+
+void Demuxer::prepareToLeap() {
+  const LogWatch silence(nullptr);
+  most_read_ = kLeapingReadBytes;
+  if (is("matroska")) check(av_seek_frame(format_.get(), -1, 0, 0));
+}
+
+bool Demuxer::leap(int stream, int64_t reached, int64_t timestamp) {
+  // MP4 lists the times of decoding, but seeks by those of showing, which are up to so many frames later.
+  constexpr int kDeepestReordering = 4;
+  AVStream* track = streams()[stream];
+  const int number = std::max(av_index_search_timestamp(track, timestamp, AVSEEK_FLAG_BACKWARD),
+                              av_index_search_timestamp(track, av_sat_add64(reached, 1), 0));
+  if (number < 0 || avformat_index_get_entry(track, number)->timestamp <= reached) return false;
+  const int last = avformat_index_get_entries_count(track) - 1;
+  // In other formats the index may hold only what has been read ahead.
+  if (number == last && !is("mov") && !is("matroska") && !is("avi")) return false;
+  if (!orderly_index_) orderly_index_ = hasOrderlyIndex(track);
+  const int aim = std::min(number + (is("mov") ? kDeepestReordering : 0), last);
+  const LogWatch silence(nullptr);
+  return *orderly_index_ &&
+         check(av_seek_frame(format_.get(), stream, avformat_index_get_entry(track, aim)->timestamp,
+                             AVSEEK_FLAG_BACKWARD)) >= 0;
+}
+
+bool Demuxer::leapToByte(int64_t position) {
+  const LogWatch silence(nullptr);
+  return position > position_ &&
+         check(av_seek_frame(format_.get(), -1, position - begin_, AVSEEK_FLAG_BYTE)) >= 0;
 }
 
 }  // namespace micc

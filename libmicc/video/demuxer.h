@@ -1,6 +1,7 @@
 // The packets of a source of bytes, which is lent to libavformat. That can open nothing else.
 #pragma once
 
+#include <climits>
 #include <exception>
 #include <optional>
 #include <span>
@@ -42,6 +43,14 @@ class Demuxer {
   // Goes to the last key packet of `stream` by `timestamp`. False if there is no index that can be trusted.
   bool seek(int stream, int64_t timestamp);
 
+  // For a reader that wants little of the file, before it reads a packet.
+  void prepareToLeap();
+  // Goes to the last key packet of `stream` by `timestamp`, but at least to the first after `reached`. False
+  // if the index has none.
+  bool leap(int stream, int64_t reached, int64_t timestamp);
+  // For a format that has no index, and can be read from anywhere.
+  bool leapToByte(int64_t position);
+
   // libavformat cannot follow a transport stream into another codec, so reading ends there. This is where
   // the rest begins, once read() has returned null.
   std::optional<int64_t> nextPiece() const { return tables_ ? tables_->change() : std::nullopt; }
@@ -76,6 +85,8 @@ class Demuxer {
   Heartbeat heartbeat_;
   int64_t begin_;
   int64_t position_;
+  int most_read_ = INT_MAX;  // bytes at a time
+  std::optional<bool> orderly_index_;
   std::exception_ptr read_error_;
   std::string head_;
   std::string_view format_name_;

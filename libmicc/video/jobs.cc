@@ -110,7 +110,7 @@ DecodeJob JobPlanner::next(int threads) {
 // Whole jobs side by side use threads best. A decoder gets several only where jobs are too few: in a short
 // video, and at the end of any.
 int JobPlanner::decoderThreads(const DecodeJob& job, int64_t work, int threads) const {
-  if (job.steps.empty()) return 1;
+  if (job.steps.empty() || entries_) return 1;
   const bool stands_alone = !job.decoder_before.valid() && !job.decoder_after && !job.result.error;
   const bool pays = hasDeblockingAndThreads(*job.track) && job.track->pixels() >= kLeastThreadedPixels &&
                     work >= kLeastJobPixels;
@@ -144,11 +144,29 @@ int64_t JobPlanner::fill(DecodeJob& job) {
 
 bool JobPlanner::haveSteps() {
   while (steps_.empty()) {
-    std::optional<PictureGroup> group = groups_.next();
-    if (!group) return false;
-    plan(std::move(*group));
+    if (entries_) {
+      std::optional<Run> entry = entries_->next();
+      if (!entry) return false;
+      planEntry(std::move(*entry));
+    } else {
+      std::optional<PictureGroup> group = groups_.next();
+      if (!group) return false;
+      plan(std::move(*group));
+    }
   }
   return true;
+}
+
+void JobPlanner::planEntry(Run entry) {
+  const bool rough = mayDecodeRoughly(*entry.track, options_.area, entry.frames);
+  CodedFrame& frame = entry.frames[0];
+  steps_.push_back({.packet = std::move(frame.packet),
+                    .time = frame.time,
+                    .wanted = true,
+                    .rough = rough,
+                    .starts_run = true,
+                    .ends_run = true});
+  track_ = std::move(entry.track);
 }
 
 // Leaves out the frames that nothing depends on, and all that follow the last keyframe of a run.

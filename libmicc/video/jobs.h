@@ -11,6 +11,7 @@
 #include "libmicc/video/groups.h"
 #include "libmicc/video/keyframe_decoder.h"
 #include "libmicc/video/sampler.h"
+#include "libmicc/video/sparse_entries.h"
 
 namespace micc {
 
@@ -43,6 +44,9 @@ class JobPlanner {
   JobPlanner(const std::string& path, const KeyframeOptions& options, const Heartbeat& heartbeat,
              Thinning thinning = {}, const StepWatcher& watcher = {});
 
+  // Before the first job: only sparse entries are keyframes.
+  void planSparsely() { entries_.emplace(playback_); }
+
   // Not to be called after the job whose result is `last`. Throws no FileError.
   // `threads` is how many this video can expect to have to itself.
   DecodeJob next(int threads);
@@ -50,6 +54,7 @@ class JobPlanner {
  private:
   bool haveSteps();
   void plan(PictureGroup group);
+  void planEntry(Run entry);
   // Returns the job's work.
   int64_t fill(DecodeJob& job);
   int decoderThreads(const DecodeJob& job, int64_t work, int threads) const;
@@ -59,6 +64,7 @@ class JobPlanner {
   Heartbeat heartbeat_;
   Playback playback_;
   GroupReader groups_;
+  std::optional<SparseEntries> entries_;  // in place of the groups
   Sampler sampler_;
   Thinning thinning_;
   std::deque<DecodeStep> steps_;

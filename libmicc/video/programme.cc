@@ -154,7 +154,14 @@ Step Programme::step() {
   if (isSound(stream)) noteSound(*packet, stream);
   step.picture = &stream == picture_ && track_ && packet->size > 0;
   if (wanted_ != Wanted::kPicture) step.packet = sharePacket(*packet);
-  if (step.picture) addFrames(parser_->add(std::move(packet)), step.runs);
+  if (!step.picture || std::exchange(within_frame_, false)) return step;
+  // A leap may fall short, and must not lead round in a circle.
+  if (leapt_ && packet->pos >= 0 && packet->pos <= reached_byte_) return step;
+  leapt_ = false;
+  if (const int64_t timestamp = std::max(packet->pts, packet->dts); timestamp != AV_NOPTS_VALUE)
+    reached_timestamp_ = timestamp;
+  reached_byte_ = std::max(reached_byte_, packet->pos);
+  addFrames(parser_->add(std::move(packet)), step.runs);
   return step;
 }
 
@@ -188,15 +195,18 @@ Run Programme::closeRun(bool entry_follows) {
   return {track_, std::move(frames), undecodable, roundedTime(clock_.lastTime()), clock_.end()};
 }
 
+bool Programme::hasOtherPictures() const {
+  return std::ranges::any_of(demuxer_->streams(), [&](AVStream* each) {
+    return each != picture_ && isFurtherPicture(*demuxer_, *each);
+  });
+}
+
 // A second demuxer makes the jump, so that the first can go on if it lands badly.
 bool Programme::seek(double time) {
   const std::optional<int64_t> timestamp = clock_.timestampAt(time - kSeekMarginSeconds);
   const bool indexed = source_->size() && (demuxer_->is("mov") || demuxer_->is("matroska"));
-  const auto isOther = [&](AVStream* each) { return each != picture_ && isFurtherPicture(*demuxer_, *each); };
-  if (!timestamp || !indexed || run_.empty() || demuxer_->progress().skipped_data ||
-      std::ranges::any_of(demuxer_->streams(), isOther)) {
+  if (!timestamp || !indexed || run_.empty() || demuxer_->progress().skipped_data || hasOtherPictures())
     return false;
-  }
   const LogWatch silence(nullptr);
   auto trial = std::make_shared<Demuxer>(source_, heartbeat_);
   if (trial->streams().size() != demuxer_->streams().size()) return false;
@@ -213,12 +223,51 @@ bool Programme::seek(double time) {
   picture_ = trial->streams()[picture_->index];
   demuxer_ = std::move(trial);
   jumped_ = true;
-  run_.clear();
-  run_bytes_ = 0;
-  parser_->restart();
+  dropRun();
   std::vector<Run> none;
   addFrames(parser_->add(std::move(packet)), none);
   return true;
+}
+
+std::optional<Run> Programme::cutAfterEntry() {
+  // By then the frame that is shown first has come, and the first sound.
+  constexpr int kFramesForOrigin = 32;
+  if (run_.empty() || !run_[0].entry) return std::nullopt;
+  if (!clock_.origin() && std::ranges::count(run_, false, &CodedFrame::hidden) < kFramesForOrigin)
+    return std::nullopt;
+  return closeRun(false);
+}
+
+bool Programme::leap(double time) {
+  // It takes this many seconds to know a stream's bit rate. Its last are read, to know its length.
+  constexpr double kSecondsForRate = 4;
+  constexpr double kLastSeconds = 2;
+  if (hasOtherPictures() || reached_timestamp_ == AV_NOPTS_VALUE) return false;
+  const double ahead = time - clock_.lastTime();
+  if (demuxer_->is("mpegts") || demuxer_->is("mpeg")) {
+    const double played = clock_.lastTime() - plan_.start;
+    if (played < kSecondsForRate) return false;
+    const double rate = static_cast<double>(reached_byte_ - plan_.begin) / played;
+    const double bytes =
+        std::min(rate * (ahead - kSeekMarginSeconds),
+                 static_cast<double>(demuxer_->size() - reached_byte_) - rate * kLastSeconds);
+    if (bytes <= 0 || !demuxer_->leapToByte(reached_byte_ + std::llround(bytes))) return false;
+    clock_.passOver(bytes / rate);
+    within_frame_ = true;
+  } else {
+    const int64_t ticks = std::llround(ahead / av_q2d(picture_->time_base));
+    if (!demuxer_->leap(picture_->index, reached_timestamp_, av_sat_add64(reached_timestamp_, ticks)))
+      return false;
+  }
+  jumped_ = leapt_ = true;
+  dropRun();
+  return true;
+}
+
+void Programme::dropRun() {
+  run_.clear();
+  run_bytes_ = 0;
+  parser_->restart();
 }
 
 // The picture has stopped, or has yet to come, and what comes meanwhile is too much to hold.

@@ -62,6 +62,12 @@ class Programme {
   // way is dropped. Only if the picture alone is wanted.
   bool seek(double time);
 
+  // These two are for a reader of single entries. The first ends the run under way as soon as its entry has a
+  // time. The second drops that run, and goes on to the last entry by `time` or, without an index, to about
+  // there. It returns false if the frames on the way have to be read.
+  std::optional<Run> cutAfterEntry();
+  bool leap(double time);
+
   // For a packet that is not part of a frame; see Clock::timeOf(). May read ahead to find the origin.
   std::optional<double> timeOf(const AVPacket& packet);
 
@@ -87,6 +93,8 @@ class Programme {
   void noteSound(const AVPacket& packet, AVStream& stream);
   void addFrames(std::vector<CodedFrame> frames, std::vector<Run>& runs);
   Run closeRun(bool entry_follows);
+  void dropRun();
+  bool hasOtherPictures() const;
   double findOrigin() const;
 
   std::shared_ptr<ByteSource> source_;
@@ -110,6 +118,10 @@ class Programme {
   int64_t runs_ = 0;
   bool decodable_ = false;  // a run so far has been
   bool jumped_ = false;
+  bool leapt_ = false;                          // and no new packet has come since
+  bool within_frame_ = false;                   // a leap has landed at no particular byte
+  int64_t reached_timestamp_ = AV_NOPTS_VALUE;  // by the picture's packets
+  int64_t reached_byte_ = 0;
   int64_t bytes_ = 0;
   std::optional<double> first_broken_;
 };

@@ -30,11 +30,7 @@ WorkedJob workOn(JobResult result, const KeyframeWork& work) {
   return worked;
 }
 
-}  // namespace
-
-VideoFacts readKeyframes(const std::string& path, const KeyframeOptions& options, const KeyframeWork& work,
-                         const Heartbeat& heartbeat, const Thinning& thinning, SoundListener* sound) {
-  JobPlanner planner(path, options, heartbeat, thinning, sound ? soundWatcher(*sound) : nullptr);
+VideoFacts readPlanned(const std::string& path, JobPlanner& planner, const KeyframeWork& work) {
   JobCollector collector(path);
   bool planned_all = false;
   pipeline(
@@ -50,6 +46,21 @@ VideoFacts readKeyframes(const std::string& path, const KeyframeOptions& options
           job.deliveries.at(frame.time)(std::move(frame.glimpses));
       });
   return collector.facts();
+}
+
+}  // namespace
+
+VideoFacts readKeyframes(const std::string& path, const KeyframeOptions& options, const KeyframeWork& work,
+                         const Heartbeat& heartbeat, const Thinning& thinning, SoundListener* sound) {
+  JobPlanner planner(path, options, heartbeat, thinning, sound ? soundWatcher(*sound) : nullptr);
+  return readPlanned(path, planner, work);
+}
+
+VideoFacts readSparseKeyframes(const std::string& path, int area, const KeyframeWork& work,
+                               const Heartbeat& heartbeat) {
+  JobPlanner planner(path, {.area = area}, heartbeat);
+  withinMemory(path, [&] { planner.planSparsely(); });
+  return readPlanned(path, planner, work);
 }
 
 }  // namespace micc

@@ -22,4 +22,9 @@ VideoFacts readKeyframes(const std::string& path, const KeyframeOptions& options
                          const Heartbeat& heartbeat = {}, const Thinning& thinning = {},
                          SoundListener* sound = nullptr);
 
+// The same with a keyframe only every 8 to 20 s on average, and without reading the rest. The facts may lack
+// the bit rate, and damage may go unseen.
+VideoFacts readSparseKeyframes(const std::string& path, int area, const KeyframeWork& work,
+                               const Heartbeat& heartbeat = {});
+
 }  // namespace micc
