@@ -61,7 +61,9 @@ VideoFacts containerFacts(const Demuxer& demuxer, AVStream* picture, bool one_fr
   }
   facts.audio_tracks = countTracks(demuxer, AVMEDIA_TYPE_AUDIO);
   facts.subtitle_tracks = countTracks(demuxer, AVMEDIA_TYPE_SUBTITLE);
-  if (isCutShort(demuxer, facts.declared_duration)) {
+  if (demuxer.progress().joined_file) {
+    facts.damage = "another file is joined to its end";
+  } else if (isCutShort(demuxer, facts.declared_duration)) {
     facts.damage = "cut short";
   } else if (demuxer.progress().skipped_data) {
     facts.damage = "part of the container is damaged";

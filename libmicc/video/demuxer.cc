@@ -8,6 +8,7 @@
 #include "libmicc/io/records.h"
 #include "libmicc/video/file_kind.h"
 #include "libmicc/video/heif.h"
+#include "libmicc/video/joined_files.h"
 #include "libmicc/video/still_file.h"
 
 namespace micc {
@@ -79,6 +80,7 @@ Demuxer::Demuxer(std::shared_ptr<ByteSource> source, Heartbeat heartbeat, int64_
     tables_.emplace(begin_);
     openBytes();
   }
+  progress_.joined_file = is("mov") && source_->size() && hasJoinedMp4(*source_, heartbeat_);
   readHeader(demuxer);
   probeStreams();
 }
@@ -207,6 +209,7 @@ PacketPtr Demuxer::read() {
     progress_.ended = status == AVERROR_EOF || avio_feof(io_.get()) || ++errors == kMostReadErrors;
     if (errors > 0 && status != AVERROR(EAGAIN)) progress_.skipped_data = true;
   }
+  if (is("flv") && source_->size()) progress_.joined_file = hasJoinedFlv(*source_, packets_end_);
   return nullptr;
 }
 
@@ -215,6 +218,7 @@ void Demuxer::notePacket(AVPacket& packet) {
       isLastFrameWithoutDuration(packet, streams()[packet.stream_index]))
     packet.flags &= ~AV_PKT_FLAG_DISCARD;
   if (packet.pos >= 0) packet.pos += begin_;
+  packets_end_ = std::max(packets_end_, packet.pos + packet.size);
   progress_.last_packet_partial = packet.flags & AV_PKT_FLAG_CORRUPT;
   const int64_t timestamp = packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts;
   if (timestamp == AV_NOPTS_VALUE) return;

@@ -57,6 +57,7 @@ class Demuxer {
 
   // What has been met so far.
   struct Progress {
+    bool joined_file = false;  // another follows, which libavformat and players pass over
     bool ended = false;
     bool skipped_data = false;
     bool last_packet_partial = false;
@@ -92,6 +93,7 @@ class Demuxer {
   std::string_view format_name_;
   const char* unpacked_codec_ = nullptr;
   std::optional<TransportTables> tables_;
+  int64_t packets_end_ = 1;  // in the source
   Progress progress_;
   std::unique_ptr<AVIOContext, IoRelease> io_;
   std::unique_ptr<AVFormatContext, LibavRelease<avformat_close_input>> format_;

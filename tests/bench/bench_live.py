@@ -133,7 +133,7 @@ def measure_airings(work: Path) -> None:
 
 def make_hd_channel(folder: Path) -> None:
     for clip in sorted(data("hd").glob("*.mp4")):
-        coding = ("-preset", "veryfast", "-b:v", "3M", "-g", 50, "-c:a", "copy")
+        coding = ("-c:v", "libx264", "-preset", "veryfast", "-b:v", "3M", "-g", 50, "-c:a", "copy")
         run(*FFMPEG, "-i", clip, "-t", 6, "-vf", "scale=1280:720,fps=25", *coding, folder / f"{clip.stem}.ts")
 
 
@@ -163,12 +163,12 @@ def resident_megabytes(pid: int) -> float:
 
 
 def measure_memory(work: Path) -> None:
-    """Each minute has a join, ten seconds of a library clip, ten of a stranger, and black, all at 5 fps."""
+    """Each minute has a join, ten seconds of a library clip, ten of a stranger, and a frozen frame, at 5 fps."""
     known, stranger = sorted(data("footage").glob("*.mp4"))[:2]
     index(work / "one", known)
-    small = "fps=5,scale=160:90,setsar=1,tpad=stop=-1,trim=0:"
+    small = "fps=5,scale=160:90,setsar=1,tpad=stop=-1:stop_mode=clone,trim=0:"
     graph = f"[0]{small}10[a];[1]{small}50[b];[a][b]concat"
-    run(*FFMPEG, "-t", 10, "-i", known, "-t", 10, "-i", stranger, "-lavfi", graph, "-an", "-g", 10, work / "minute.ts")
+    run(*FFMPEG, "-t", 10, "-i", known, "-t", 10, "-i", stranger, "-lavfi", graph, "-an", "-c:v", "libx264", work / "minute.ts")
     minute = (work / "minute.ts").read_bytes()
     minutes = round(HOURS * 60)
     rows = []

@@ -28,6 +28,17 @@ setup() {
   run -1 micc-query --exit-code empty.mp4
 }
 
+@test "a known video that is joined to the end of an upload does not pass for no match" {
+  local type
+  for type in mp4 flv; do
+    ff -i b.mp4 -c copy "first.$type"
+    ff -i a.mp4 -c copy "second.$type"
+    cat "first.$type" "second.$type" >"both.$type"
+    run -0 micc-query --exit-code "first.$type"
+    fails_with 3 'another file is joined to its end' micc-query --exit-code "both.$type"
+  done
+}
+
 @test "--outcomes ends the answer to every name, whatever it is" {
   mkdir folder bare
   cp b.mp4 black.mp4 folder
