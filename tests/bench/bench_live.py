@@ -163,24 +163,24 @@ def resident_megabytes(pid: int) -> float:
 
 
 def measure_memory(work: Path) -> None:
-    """Each minute has a join, ten seconds of a library clip, ten of a stranger, and a frozen frame, at 5 fps."""
+    """Every four minutes there is a join, ten seconds of a library clip, ten of a stranger, and a frozen frame, at 5 fps."""
     known, stranger = sorted(data("footage").glob("*.mp4"))[:2]
     index(work / "one", known)
     small = "fps=5,scale=160:90,setsar=1,tpad=stop=-1:stop_mode=clone,trim=0:"
-    graph = f"[0]{small}10[a];[1]{small}50[b];[a][b]concat"
-    run(*FFMPEG, "-t", 10, "-i", known, "-t", 10, "-i", stranger, "-lavfi", graph, "-an", "-c:v", "libx264", work / "minute.ts")
-    minute = (work / "minute.ts").read_bytes()
-    minutes = round(HOURS * 60)
+    graph = f"[0]{small}10[a];[1]{small}230[b];[a][b]concat"
+    run(*FFMPEG, "-t", 10, "-i", known, "-t", 10, "-i", stranger, "-lavfi", graph, "-an", "-c:v", "libx264", work / "part.ts")
+    part = (work / "part.ts").read_bytes()
+    parts = round(HOURS * 15)
     rows = []
     command = [tool("micc-query"), "-l", work / "one", "-j", "1", "--follow", "-", "-o", work / "rows.tsv"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0) as follower:
         assert follower.stdin
-        for number in range(1, minutes + 1):
-            follower.stdin.write(minute)
-            if number in (minutes // 24, minutes // 4, minutes // 2, minutes):
-                rows.append([f"{number / 60:g}", f"{resident_megabytes(follower.pid):.1f}"])
+        for number in range(1, parts + 1):
+            follower.stdin.write(part)
+            if number in (parts // 24, parts // 4, parts // 2, 3 * parts // 4, parts):
+                rows.append([f"{number / 15:g}", f"{resident_megabytes(follower.pid):.1f}"])
     written = len(airings_in((work / "rows.tsv").read_text()))
-    print_table([f"Hours of stream ({written} rows for {minutes} airings)", "Memory of all processes, MB"], rows)
+    print_table([f"Hours of stream ({written} rows for {parts} airings)", "Memory of all processes, MB"], rows)
 
 
 def main() -> None:
