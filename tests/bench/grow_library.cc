@@ -177,7 +177,7 @@ std::string syntheticPath(uint32_t video) { return fmt::format("/synthetic/{}.mp
 void writeGrownSegment(const Index& planted, const Index& real, uint32_t word_count, uint32_t videos,
                        Output& output) {
   IndexWriter writer(output, planted.settings());
-  for (uint32_t number = 0; number < planted.videoCount(); ++number) writer.copyVideo(planted, number);
+  for (uint32_t number = 0; number < planted.videoCount(); ++number) writer.copyVideo(planted, number, false);
   std::vector<CodedVideo> looks = syntheticLooks(real);
   for (uint32_t number = planted.videoCount(); number < videos; ++number) {
     CodedVideo& look = looks.at(number % looks.size());
