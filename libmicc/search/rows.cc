@@ -68,9 +68,32 @@ constexpr double kLongestSilence = 2.6;
 constexpr double kKeyframeReach = 0.5;
 // This near the end of a video, there is no further keyframe to ask.
 constexpr double kLastKeyframeReach = 1.5;
-// A strong frame pair has this many features, and this share of the score of the stretch's median keyframe.
-constexpr size_t kStrongFeatures = 6;
+// A strong frame pair has this share of the score of the stretch's median keyframe.
 constexpr double kStrongShare = 0.08;
+
+// Two unrelated pictures can have dozens of edges alike. Those of a copy lie near their place, and have all
+// moved the same way.
+bool featuresAgree(const FramePair& pair, const Stretch& stretch) {
+  constexpr int kLeastAgreeing = 5;
+  // Shares of the picture.
+  constexpr double kLargestShift = 0.3;
+  constexpr double kSameShift = 0.15;
+  const auto shiftOf = [&](const Correspondence& match) {
+    const Place seen = stretch.edits.mirrored ? match.query.mirrored() : match.query;
+    const Point expected = Homography{stretch.transform}({match.reference.x(), match.reference.y()});
+    return Point{seen.x() - expected.x, seen.y() - expected.y};
+  };
+  return std::ranges::any_of(pair.correspondences, [&](const Correspondence& one) {
+    const Point shift = shiftOf(one);
+    if (std::hypot(shift.x, shift.y) > kLargestShift) return false;
+    const PlaceChange change(one.reference, one.query);
+    return std::ranges::count_if(pair.correspondences, [&](const Correspondence& other) {
+             const auto [x, y] = shiftOf(other);
+             return change.isLike({other.reference, other.query}) &&
+                    std::hypot(x - shift.x, y - shift.y) <= kSameShift;
+           }) >= kLeastAgreeing;
+  });
+}
 
 // The best frame pair of each keyframe of the query between two times.
 std::vector<const FramePair*> bestPairs(const std::vector<FramePair>& pairs, double from, double to) {
@@ -162,9 +185,10 @@ void extendByFramePairs(Verdict& verdict, const Candidate& candidate, double ref
                                  ((direction * stretch.speed < 0 ? 0 : reference_duration) - reference_end) /
                                      (direction * stretch.speed));
     const auto carriesOn = [&](const FramePair& pair) {
-      return pair.score >= strong && pair.correspondences.size() >= kStrongFeatures &&
+      return pair.score >= strong &&
              std::abs(pair.reference_time - reference_end - (pair.query_time - query_end) * stretch.speed) <=
-                 kOffLine;
+                 kOffLine &&
+             featuresAgree(pair, stretch);
     };
     double reached = 0;
     for (double before = -1; reached > before;) {

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <random>
+
 namespace micc {
 namespace {
 
@@ -85,6 +87,19 @@ TEST(ExtendByFramePairs, GoesOnAsFarAsStrongPairsLieOnTheTimeMap) {
   EXPECT_EQ(verdict.stretch.query.start, 2.5);
   EXPECT_EQ(verdict.stretch.query.end, 14.5);
   EXPECT_EQ(verdict.stretch.reference.end, 19.5);
+}
+
+TEST(ExtendByFramePairs, TakesNoScatteredFeaturesForTheSameFootage) {
+  std::mt19937 chance(1);
+  Candidate candidate;
+  for (int second = 0; second < 30; ++second) {
+    FramePair pair{1.0 * second, second + 5.0, 1, std::vector<Correspondence>(8)};
+    for (Correspondence& match : pair.correspondences) match.query = Place(chance());
+    candidate.pairs.push_back(pair);
+  }
+  Verdict verdict = verdictOn({6, 10}, 11);
+  extendByFramePairs(verdict, candidate, 60, 60);
+  EXPECT_EQ(verdict.stretch.query.length(), 4);
 }
 
 }  // namespace
