@@ -32,7 +32,9 @@ def measure_archives(work: Path) -> None:
 
     rounds = [[cost(source) for source in sources] for _ in range(ROUNDS)]
     seconds = [statistics.median(column) for column in zip(*rounds, strict=True)]
-    rows = [[source.name, f"{own:.2f}", f"{own / seconds[0]:.2f}"] for source, own in zip(sources, seconds, strict=True)]
+    rows = [
+        [source.name, f"{own:.2f}", f"{own / seconds[0]:.2f}"] for source, own in zip(sources, seconds, strict=True)
+    ]
     print_table(["Indexing", "Processor seconds", "Against the folder"], rows)
 
 
@@ -72,7 +74,7 @@ def measure_uploads(work: Path) -> None:
     small = work / "small"
     index(small, clips[0])
     costs: dict[str, list[tuple[float, float]]] = {"Its answer": [], "micc-index of it": []}
-    command = [tool("micc-query"), "-l", library, "--files-from", "-", "--outcomes"]
+    command: list[str | Path] = [tool("micc-query"), "-l", library, "--files-from", "-", "--outcomes"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as checker:
         assert checker.stdin and checker.stdout
         for number in range(-1, UPLOADS):

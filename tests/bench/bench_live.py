@@ -54,7 +54,9 @@ def make_channel(planted: Path, folder: Path) -> None:
     with (folder / "channel.ts").open("wb") as channel:
         for query in sorted((planted / "queries").glob("*.mp4")):
             timing = ("-output_ts_offset", str(start + 10), "-mpegts_copyts", "1")
-            subprocess.run([*FFMPEG, "-i", query, "-an", "-c", "copy", *timing, "-f", "mpegts", "-"], stdout=channel, check=True)
+            subprocess.run(
+                [*FFMPEG, "-i", query, "-an", "-c", "copy", *timing, "-f", "mpegts", "-"], stdout=channel, check=True
+            )
             lines += [
                 f"{row['reference']}\t{start + float(row['query_start'])}\t{start + float(row['query_end'])}"
                 for row in truth
@@ -80,7 +82,7 @@ def follow_in_step(library: Path, channel: Path) -> tuple[str, list[float]]:
     first = float(packets[0][0])
     stream = channel.read_bytes()
     table, sent_by, sent, shown = b"", [], 0, 0.0
-    command = [tool("micc-query"), "-l", library, "--follow", "-"]
+    command: list[str | Path] = [tool("micc-query"), "-l", library, "--follow", "-"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as follower:
         assert follower.stdin and follower.stdout
         os.set_blocking(follower.stdout.fileno(), False)
@@ -163,16 +165,27 @@ def resident_megabytes(pid: int) -> float:
 
 
 def measure_memory(work: Path) -> None:
-    """Every four minutes there is a join, ten seconds of a library clip, ten of a stranger, and a frozen frame, at 5 fps."""
+    """Every four minutes has a join, 10 s of a library clip, 10 s of a stranger and a frozen frame, at 5 fps."""
     known, stranger = sorted(data("footage").glob("*.mp4"))[:2]
     index(work / "one", known)
     small = "fps=5,scale=160:90,setsar=1,tpad=stop=-1:stop_mode=clone,trim=0:"
     graph = f"[0]{small}10[a];[1]{small}230[b];[a][b]concat"
-    run(*FFMPEG, "-t", 10, "-i", known, "-t", 10, "-i", stranger, "-lavfi", graph, "-an", "-c:v", "libx264", work / "part.ts")
+    inputs = ("-t", 10, "-i", known, "-t", 10, "-i", stranger)
+    run(*FFMPEG, *inputs, "-lavfi", graph, "-an", "-c:v", "libx264", work / "part.ts")
     part = (work / "part.ts").read_bytes()
     parts = round(HOURS * 15)
     rows = []
-    command = [tool("micc-query"), "-l", work / "one", "-j", "1", "--follow", "-", "-o", work / "rows.tsv"]
+    command: list[str | Path] = [
+        tool("micc-query"),
+        "-l",
+        work / "one",
+        "-j",
+        "1",
+        "--follow",
+        "-",
+        "-o",
+        work / "rows.tsv",
+    ]
     with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0) as follower:
         assert follower.stdin
         for number in range(1, parts + 1):
