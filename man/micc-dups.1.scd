@@ -98,8 +98,10 @@ details.
 	those of *micc-query*(1), and no pair below 0.5 is ever grouped.
 
 *--overlaps*
-	Add groups for the matches that the others leave out, such as videos with the
-	same intro. All their members are kept, and may be in other groups too.
+	Add a group for each segment that kept files share, such as the intro or the
+	credits of a series. *start* and *end* say where each file has it, the head too,
+	and *more_stretches* where it has it again. An aligned table has these times
+	under *relation*. All the members are kept, and may be in other groups too.
 
 *--redundant*
 	Print only the absolute paths of the files that are not kept. Without *-0*, a

@@ -61,7 +61,7 @@ no other sound gets a message. A features file has no sound.
 	*excerpt* if they cover all of it and part of the reference, and it *contains*
 	the reference in the opposite case. An *overlap* covers part of each. *similar*
 	means the same scene or template, but not the same footage. *unrelated* appears
-	only with *--top*.
+	only with *--top*, and *gap* only with *--timeline*.
 
 *query_start*, *query_end*, *reference_start*, *reference_end*
 	Seconds from the start of playback.
@@ -127,6 +127,19 @@ no other sound gets a message. A features file has no sound.
 *--top* _N_
 	Rank _N_ references for each query, copies or not.
 
+*--timeline*
+	Give one source for each moment of a query. Its rows come in order of time,
+	never overlap, and end at its cuts. A row of kind *gap*, with only the query and
+	its times, stands for a part with no source. A short shot that is all but the
+	same as a reference, without being shown to be a copy, has the kind *similar*;
+	*--min-score 0.5* makes it a gap. It needs the video itself, and goes by pictures.
+	The list of *--files-from* is read to its end first. _docs/timelines.md_ has the
+	details.
+
+*--format* *edl*|*chapters*
+	Write the time line of one query as a CMX 3600 edit list, or as chapters in
+	FFmpeg's metadata format. Either implies *--timeline*.
+
 *--exit-code*
 	Tell the outcome by the exit status.
 
@@ -187,6 +200,7 @@ compared in full. A query with no usable picture then gives 3.
 ```
 micc-index -l lib videos/
 micc-query -l lib clip.mp4
+micc-query -l lib --format edl film.mp4 > film.edl
 micc-query -l lib --by sound filmed-from-the-back-row.mp4
 curl -sS https://example.org/upload.mp4 | micc-query -l lib --exit-code
 ffmpeg -i rtsp://example.org/live -c copy -f mpegts - | micc-query -l lib --follow

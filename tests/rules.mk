@@ -39,10 +39,10 @@ $(BUILD)/tests/faults.so: tests/tools/faults.cc
 	@mkdir -p $(@D)
 	$(CXX) $(MICC_CXXFLAGS) -O1 -shared -fPIC -o $@ $<
 
-tool-tests: all $(BUILD)/tests/faults.so
+tool-tests: all $(BUILD)/tests/faults.so $(VENV)/test.installed
 	$(BATS) tests/tools
 
-test-crashing: all $(BUILD)/tests/faults.so ## List the tools' tests that pass when tools crash; CRASH='a b' picks tools
+test-crashing: all $(BUILD)/tests/faults.so $(VENV)/test.installed ## List the tools' tests that pass when tools crash; CRASH='a b' picks tools
 	MICC_BUILD="$(abspath $(BUILD))" CRASH="$(CRASH)" tests/crashing tests/tools
 
 test-cluster: ## Provision OpenSSH servers on this machine, and run jobs on them; needs root

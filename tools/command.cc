@@ -77,7 +77,7 @@ struct Command::State {
   int64_t megabytes = WorkLimits().memory >> 20;
   double timeout = WorkLimits().timeout;
   bool decodes = false;
-  std::optional<TableFormat> format = TableFormat::kAuto;  // none for a page
+  std::pair<TableFormat, std::string> format = {TableFormat::kAuto, ""};
 
   // Returns false if --help or --version has been answered.
   bool parse(int argc, char** argv) {
@@ -237,18 +237,18 @@ void Command::takeWorkLimits() {
 
 WorkLimits Command::limits() const { return {state_->megabytes << 20, state_->timeout}; }
 
-void Command::takeFormat(bool page) {
-  std::vector<std::pair<std::string, std::optional<TableFormat>>> formats = {
-      {"table", TableFormat::kAligned},
-      {"tsv", TableFormat::kTsv},
-      {"csv", TableFormat::kCsv},
-      {"jsonl", TableFormat::kJsonLines}};
-  if (page) formats.emplace_back("html", std::nullopt);
+void Command::takeFormat(const std::vector<std::string>& others) {
+  std::vector<std::pair<std::string, std::pair<TableFormat, std::string>>> formats = {
+      {"table", {TableFormat::kAligned, ""}},
+      {"tsv", {TableFormat::kTsv, ""}},
+      {"csv", {TableFormat::kCsv, ""}},
+      {"jsonl", {TableFormat::kJsonLines, ""}}};
+  for (const std::string& other : others) formats.push_back({other, {TableFormat::kAuto, other}});
   choice("--format", state_->format, formats, "Default: table on a terminal, otherwise tsv");
 }
 
-TableFormat Command::format() const { return state_->format.value_or(TableFormat::kAuto); }
-bool Command::wantsPage() const { return !state_->format; }
+TableFormat Command::format() const { return state_->format.first; }
+const std::string& Command::otherFormat() const { return state_->format.second; }
 
 int Command::run(int argc, char** argv, const std::function<Outcome()>& body) {
   // A closed pipe ends the tool quietly, even if the parent ignores the signal; a size limit is an error.

@@ -89,10 +89,11 @@ class Command {
   void takeWorkLimits();
   WorkLimits limits() const;
 
-  // --format, which with `page` may also be html.
-  void takeFormat(bool page = false);
+  // --format, which may also be one of `others`.
+  void takeFormat(const std::vector<std::string>& others = {});
   TableFormat format() const;
-  bool wantsPage() const;
+  // Empty if the format is that of a table.
+  const std::string& otherFormat() const;
 
   // Parses the arguments, calls `body`, reports what it throws and returns the exit status.
   int run(int argc, char** argv, const std::function<Outcome()>& body);

@@ -23,20 +23,20 @@ int main(int argc, char** argv) {
   command.number("--min-score", options.least_score, 0, 1, "Leave out rows with a lower score");
   std::string name;
   takePipeName(command, name);
-  command.takeFormat(true);
+  command.takeFormat({"html"});
   command.takeTextOutput();
   command.takeJobs();
   command.takeWorkLimits();
   return command.run(argc, argv, [&] {
     Output output(command.output());
-    if (command.wantsPage() && output.isTerminal())
+    if (command.otherFormat() == "html" && output.isTerminal())
       throw UsageError("a page is not for a terminal; give -o FILE");
     if (query == "-" && reference == "-") throw UsageError("only one of the two can be stdin");
     PipeCopies pipes(name);
     const std::vector<std::string> files = pipes.copyAll({query, reference});
     const FileComparison comparison = compareFiles(files[0], files[1], pipes, options, command.limits());
     for (const FileError& error : comparison.damage) report(error.what());
-    if (command.wantsPage()) {
+    if (command.otherFormat() == "html") {
       writeComparisonPage(comparison, command.limits(), output);
     } else {
       (explain ? writeExplanation : writeMatch)(comparison, command.format(), output);

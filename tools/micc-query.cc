@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "libmicc/live/follow.h"
-#include "libmicc/query/answer.h"
+#include "libmicc/query/answer_timelines.h"
 #include "libmicc/video/file_kind.h"
 #include "tools/by_option.h"
 #include "tools/cluster_options.h"
@@ -63,6 +63,19 @@ void requireUsageOfFollow(const Command& command, const std::vector<std::string>
   if (queries.size() != 1) throw UsageError("--follow watches one stream; start a micc-query for each");
 }
 
+// nullopt if no time line is wanted.
+std::optional<TimelineFormat> timelineFormatOf(const Command& command) {
+  const std::string& format = command.otherFormat();
+  if (format.empty() && !command.given("--timeline")) return std::nullopt;
+  for (const char* option :
+       {"--follow", "--outcomes", "--similar", "--top", "--method", "--stop-after", "--nodes", "--by"}) {
+    if (command.given(option)) throw UsageError(std::string(option) + " does not go with a time line");
+  }
+  return format.empty()    ? TimelineFormat::kTable
+         : format == "edl" ? TimelineFormat::kEdl
+                           : TimelineFormat::kChapters;
+}
+
 Outcome outcomeOf(const AnswerCounts& counts, bool exit_code) {
   if (exit_code && counts.with_copy > 0) return Outcome::kCopyFound;
   if (counts.answered == 0 && counts.unreadable > 0) return Outcome::kFailed;
@@ -85,6 +98,9 @@ int main(int argc, char** argv) {
   command.texts("--index", indexes, "FILE", "Search these indexes in place of a library", true);
   command.text("-c,--vocabulary", vocabulary, "FILE", "That of the indexes; default: the built-in one");
   takeSearchOptions(command, options.search);
+  bool timeline = false;
+  command.flag("--timeline", timeline,
+               "Give one source for each moment of the query, in order, with the gaps");
   bool follow = false;
   double idle_seconds = 0;
   command.flag("--follow", follow, "Watch a pipe or a growing file, and write a row as each airing ends");
@@ -100,7 +116,7 @@ int main(int argc, char** argv) {
   takePipeName(command, options.pipe_name);
   MediaOption media(command, "video,image");
   takeArchivesOption(command, options.walk);
-  command.takeFormat();
+  command.takeFormat({"edl", "chapters"});
   command.takeTextOutput();
   command.takeJobs();
   command.takeWorkLimits();
@@ -117,6 +133,7 @@ int main(int argc, char** argv) {
         throw UsageError(path + " is a library, not a query; a library goes with -l");
     }
     requireUsageOfFollow(command, queries);
+    const std::optional<TimelineFormat> timeline_format = timelineFormatOf(command);
     options.walk.media = media.media();
     if (command.given("--by") && options.search.by != SearchBy::kPicture && !command.given("--media")) {
       options.walk.media.sound = true;
@@ -132,10 +149,15 @@ int main(int argc, char** argv) {
     };
     CurrentReferences references(open, libraries);
     Output output(command.output());
-    const AnswerCounts counts = follow
-                                    ? followStream(queries[0], idle_seconds > 0 ? idle_seconds : INFINITY,
-                                                   references, options, output)
-                                    : answerQueries(queries, command.openList(), references, options, output);
+    const AnswerCounts counts = [&] {
+      if (follow)
+        return followStream(queries[0], idle_seconds > 0 ? idle_seconds : INFINITY, references, options,
+                            output);
+      if (timeline_format)
+        return answerTimelines(queries, command.openList(), references.get(), options, *timeline_format,
+                               output);
+      return answerQueries(queries, command.openList(), references, options, output);
+    }();
     const Outcome outcome = outcomeOf(counts, exit_code);
     if (outcome != Outcome::kFailed || options.outcomes) output.commit();
     return outcome;

@@ -31,6 +31,7 @@ std::set<ContentHash> hashesOf(const DuplicateGroup& group) {
 std::vector<NumberedGroup> numberGroups(std::vector<DuplicateGroup> groups, bool overlaps,
                                         Catalogue& catalogue) {
   // Of equal claims the later number wins: it was made for these files when they left a larger group.
+  // It goes to the later group, so the segments of one series, which have the same files, keep their order.
   std::vector<std::tuple<int, int64_t, size_t>> claims;
   std::vector<NumberedGroup> numbered;
   for (DuplicateGroup& group : groups) {
@@ -42,13 +43,13 @@ std::vector<NumberedGroup> numberGroups(std::vector<DuplicateGroup> groups, bool
     for (const ContentHash& hash : hashesOf(group)) {
       for (const int64_t number : catalogue.groupsOf(hash, overlaps)) ++votes[number];
     }
-    for (const auto& [number, count] : votes) claims.emplace_back(-count, -number, numbered.size());
+    for (const auto& [number, count] : votes) claims.emplace_back(count, number, numbered.size());
     numbered.push_back({0, std::move(group)});
   }
-  std::ranges::sort(claims);
+  std::ranges::sort(claims, std::greater());
   std::set<int64_t> taken;
-  for (const auto& [votes, negated, place] : claims) {
-    if (numbered[place].number == 0 && taken.insert(-negated).second) numbered[place].number = -negated;
+  for (const auto& [votes, number, place] : claims) {
+    if (numbered[place].number == 0 && taken.insert(number).second) numbered[place].number = number;
   }
   int64_t last = catalogue.lastGroup();
   for (NumberedGroup& group : numbered) {

@@ -17,13 +17,14 @@ struct GroupMember {
   std::string reference = {};
   bool identical = false;
   Pairing pairing = {};
-  ContentHash hash = {};  // see numberGroups(), as for the next
+  bool of_segment = false;  // the pairing then has its showings of the segment, for the first member too
+  ContentHash hash = {};    // see numberGroups(), as for the next
   std::string label = {};
 
   int64_t freedBytes() const { return keep || placed.shares_space ? 0 : placed.file.stamp.size; }
 };
 
-// The first member is kept, and every other matches it directly.
+// The first member is kept. Every other matches it directly, unless the group is that of a segment.
 using DuplicateGroup = std::vector<GroupMember>;
 
 // Each of `members` is a duplicate or an excerpt of the head.

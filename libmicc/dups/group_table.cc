@@ -19,9 +19,13 @@ std::string relationOf(const GroupMember& member) {
 
 std::vector<Cell> briefRow(int64_t group, const GroupMember& member) {
   std::string relation = relationOf(member);
-  if (member.pairing.kind != MatchKind::kDuplicate) {
-    const Span& span = member.pairing.longest().other;
-    relation += fmt::format(" {}-{}", clockTime(span.start), clockTime(span.end + 0.5));
+  const auto addTimes = [&](Span span) {
+    relation += fmt::format(" {}-{}", clockTime(span.start + 0.5), clockTime(span.end + 0.5));
+  };
+  if (member.of_segment) {
+    for (const SharedStretch& stretch : member.pairing.stretches) addTimes(stretch.own);
+  } else if (member.pairing.kind != MatchKind::kDuplicate) {
+    addTimes(member.pairing.longest().other);
   }
   return {group,
           member.keep ? "yes" : "no",

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "libmicc/dups/group_maker.h"
+#include "libmicc/dups/segments.h"
 
 namespace micc {
 namespace {
@@ -55,8 +56,28 @@ bool mayBeWithin(const Content& own, const Content& other, const Pairing& pairin
 }
 
 void sortGroups(std::vector<DuplicateGroup>& groups) {
-  std::ranges::sort(groups, {},
-                    [](const DuplicateGroup& group) { return std::string_view(group[0].placed.file.path); });
+  std::ranges::sort(groups, {}, [](const DuplicateGroup& group) {
+    return std::pair(std::string_view(group[0].placed.file.path),
+                     group[0].of_segment ? group[0].pairing.longest().own.start : 0);
+  });
+}
+
+DuplicateGroup groupOf(const Segment& segment, const ContentsById& contents, const Pairings& pairings) {
+  DuplicateGroup group;
+  for (const auto& [id, stretches] : segment.showings) {
+    const bool is_head = id == segment.head;
+    const Pairing* direct = findPairing(pairings, id, segment.head);
+    group.push_back({.placed = contents.at(id)->first(),
+                     .facts = contents.at(id)->facts,
+                     .reason = is_head ? "shares footage with the others" : "shares footage",
+                     .reference = is_head ? "" : contents.at(segment.head)->first().file.path,
+                     .pairing = {direct ? direct->kind : MatchKind::kOverlap, stretches},
+                     .of_segment = true});
+  }
+  std::ranges::sort(group, {}, [](const GroupMember& member) {
+    return std::pair(!member.reference.empty(), std::string_view(member.placed.file.path));
+  });
+  return group;
 }
 
 }  // namespace
@@ -120,17 +141,15 @@ std::vector<DuplicateGroup> groupOverlaps(const std::vector<Content>& contents, 
       if (first_file && !member.keep) left.erase(member.placed.file.content);
     }
   }
+  std::vector<ContentId> by_path;
+  for (const auto& [id, content] : left) by_path.push_back(id);
+  std::ranges::sort(by_path, {},
+                    [&](ContentId id) { return std::string_view(left.at(id)->first().file.path); });
   std::vector<DuplicateGroup> overlaps;
-  for (const Content* head : wholesFirst(left, pairings)) {
-    left.erase(head->id);
-    DuplicateGroup group = {{head->first(), head->facts, true, "shares footage with the others"}};
-    for (const Content* other :
-         rankCopies(partnersOf(*head, left, pairings, [](const Pairing&) { return true; }), pairings)) {
-      if (group_of[head->id] && group_of[head->id] == group_of[other->id]) continue;
-      group.push_back({other->first(), other->facts, true, "shares footage", head->first().file.path, false,
-                       pairings.at(other->id).at(head->id)});
-    }
-    if (group.size() > 1) overlaps.push_back(std::move(group));
+  for (const Segment& segment : findSegments(by_path, pairings)) {
+    const DuplicateGroup* shown = group_of[segment.head];
+    const auto isShown = [&](const auto& showing) { return shown && group_of[showing.first] == shown; };
+    if (!std::ranges::all_of(segment.showings, isShown)) overlaps.push_back(groupOf(segment, left, pairings));
   }
   sortGroups(overlaps);
   return overlaps;

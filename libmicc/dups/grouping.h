@@ -17,7 +17,8 @@ void completeOverlaps(const std::vector<Content>& contents, Pairings& pairings, 
 std::vector<DuplicateGroup> groupCopies(const std::vector<Content>& contents, const Pairings& pairings,
                                         MissingPairs& missing, bool excerpts, const Prover& prover);
 
-// Further groups, for the matches between kept files that `groups` do not show. All their members are kept.
+// A further group for each segment that kept files share, unless all of them are in one of `groups`. All its
+// members are kept.
 std::vector<DuplicateGroup> groupOverlaps(const std::vector<Content>& contents, const Pairings& pairings,
                                           const std::vector<DuplicateGroup>& groups);
 

@@ -70,7 +70,7 @@ std::string editsOf(const TableRecord& record) {
 class SheetBuilder {
  public:
   void addMatch(const TableRecord& record) {
-    if (!record.text("outcome").empty()) return;
+    if (!record.text("outcome").empty() || record.word("kind") == "gap") return;
     const size_t query = fileNumber(record.required("query"));
     const size_t reference = fileNumber(record.required("reference"));
     SheetCard& card = cardFor(std::string(record.text("query")));

@@ -1,5 +1,6 @@
 #include "libmicc/dups/grouping.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -80,6 +81,73 @@ TEST_F(Grouping, ChainsFallApart) {
   for (const char* name : {"a", "b", "c", "d", "e"}) add(name);
   for (ContentId content = 1; content < 5; ++content) pair(content, content + 1);
   EXPECT_THAT(outline(), ElementsAre("a b<a", "c d<c"));
+}
+
+class Series : public Grouping {
+ protected:
+  void share(ContentId own, ContentId other, Span span, double there) {
+    Pairing& pairing = pairings[own][other];
+    pairing.kind = MatchKind::kOverlap;
+    pairing.stretches.push_back({span, {there, there + span.length()}, 0.9});
+    pairings[other][own] = reversed(pairing);
+  }
+
+  std::vector<std::string> segments() const {
+    std::vector<std::string> lines;
+    for (const DuplicateGroup& group : groupOverlaps(contents, pairings, groups())) {
+      std::string line;
+      for (const GroupMember& member : group) {
+        line += " " + member.placed.file.path;
+        for (const SharedStretch& stretch : member.pairing.stretches)
+          line += fmt::format(":{:.0f}-{:.0f}", stretch.own.start, stretch.own.end);
+      }
+      lines.push_back(line.substr(1));
+    }
+    return lines;
+  }
+};
+
+TEST_F(Series, ASegmentIsOneGroupThoughEachEpisodeIsPairedOnlyWithTheNext) {
+  for (const char* name : {"a", "b", "c", "d"}) add(name);
+  for (ContentId id = 1; id < 4; ++id) {
+    share(id, id + 1, {1.0 * id, id + 10.0}, id + 1.0);
+    share(id, id + 1, {50, 60}, 50);
+  }
+  EXPECT_THAT(segments(), ElementsAre("a:1-11 b:2-12 c:3-13 d:4-14", "a:50-60 b:50-60 c:50-60 d:50-60"));
+}
+
+TEST_F(Series, VideosThatOverlapInTurnAreNoOneSegment) {
+  for (const char* name : {"a", "b", "c"}) add(name);
+  share(1, 2, {40, 60}, 0);
+  share(2, 3, {15, 60}, 0);
+  EXPECT_THAT(segments(), ElementsAre("a:40-60 b:0-20", "b:15-60 c:0-45"));
+}
+
+TEST_F(Series, WhatOnlySomeShareBesideTheIntroIsAGroupButTheErrorOfAnEndIsNone) {
+  for (const char* name : {"a", "b", "c", "d", "e"}) add(name);
+  share(1, 2, {10, 25}, 10);
+  share(1, 3, {10, 20}, 0);
+  share(1, 4, {10, 20}, 5);
+  share(1, 5, {8, 20}, 0);
+  share(3, 2, {0, 6}, 10);
+  EXPECT_THAT(segments(), ElementsAre("a:10-20 b:10-20 c:0-10 d:5-15 e:2-12", "a:20-25 b:20-25"));
+}
+
+TEST_F(Series, AFileThatShowsASegmentTwiceIsOneMember) {
+  for (const char* name : {"a", "b"}) add(name);
+  share(1, 2, {0, 5}, 10);
+  share(1, 2, {0, 5}, 40);
+  EXPECT_THAT(segments(), ElementsAre("a:0-5 b:10-15:40-45"));
+}
+
+TEST_F(Series, WhatAGroupOfCopiesShowsIsNotRepeated) {
+  add("a");
+  add("a with a caption");
+  add("b");
+  pair(1, 2);
+  losses = {{1, 2}, {2, 1}};
+  share(1, 3, {0, 10}, 5);
+  EXPECT_THAT(segments(), ElementsAre("a:0-10 a with a caption:0-10 b:5-15"));
 }
 
 TEST_F(Grouping, ASlightLeadNeverOutweighsAClearOne) {
