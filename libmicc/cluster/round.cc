@@ -1,6 +1,7 @@
 #include "libmicc/cluster/round.h"
 
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <filesystem>
@@ -10,8 +11,9 @@
 #include "libmicc/cluster/staging.h"
 
 // GNU Parallel sees only generated names: nodes are n0, n1 and so on, each its own host group, and tasks are
-// numbers. Its ssh command for a node is a script that logs in with the task's request on stdin, and keeps
-// the reply in a file. So nothing that a user named is ever parsed, and a node needs no Perl.
+// numbers. Its ssh command runs what it is given on this machine, with the node's name in a variable. A
+// task's command is that node's script, which logs in with the request on stdin and keeps the reply in a
+// file. So nothing that a user named is ever parsed, and a node needs no Perl.
 
 namespace micc {
 namespace {
@@ -20,9 +22,9 @@ namespace fs = std::filesystem;
 
 // Seconds between looks at the running tasks.
 constexpr double kLookSeconds = 0.2;
-// When its only running task ends, Parallel sleeps for up to a second before it starts the next, or until
-// SIGCHLD. It is sent one this long after each end.
-constexpr double kWakeSeconds = 0.01;
+// Parallel starts the next task at once only while some job is running, and may otherwise sleep for a second.
+// So the first job only waits for the end of the round, on a host of its own.
+constexpr size_t kWaitingJobs = 1;
 
 class Round {
  public:
@@ -38,28 +40,29 @@ class Round {
   }
 
   void writeLogins(const ClusterJob& job) const {
-    std::string logins;
+    writeText("ssh", "export MICC_ROUND_NODE=$1; shift; [ \"$1\" != -- ] || shift; eval \"$*\"\n");
+    writeText("waiting", fmt::format("read -r _ </proc/{}/fd/{}\n", getpid(), lifeline_.read.get()));
+    std::string logins = fmt::format("@waiting/1/sh {}/ssh waiting\n", folder_);
     for (size_t number = 0; number < cluster_.size(); ++number) {
       const ClusterNode& node = cluster_.node(number);
       const int slots = slotsOf(node, job);
       if (slots == 0) continue;
-      logins += fmt::format("@n{0}/{1}/sh {2}/n{0} n{0}\n", number, slots, folder_);
-      // Without a task, Parallel is counting how many logins the node allows, by their echoes.
+      logins += fmt::format("@n{0}/{1}/sh {2}/ssh n{0}\n", number, slots, folder_);
       writeText(
           fmt::format("n{}", number),
-          fmt::format("[ -n \"$PARALLEL_SEQ\" ] || {{ echo \"$*\"; exit; }}\n"
-                      "[ ! -e {0}/n{1}.lost ] || exit 1\n"
-                      "echo {1} $$ >{0}/running/$PARALLEL_SEQ\n"
-                      "exec <{0}/$PARALLEL_SEQ.request >{0}/$PARALLEL_SEQ.reply 2>{0}/$PARALLEL_SEQ.errors\n"
+          fmt::format("[ ! -e {0}/n{1}.lost ] || exit 1\n"
+                      "task=$((PARALLEL_SEQ - {3}))\n"
+                      "echo {1} $$ >{0}/running/$task\n"
+                      "exec <{0}/$task.request >{0}/$task.reply 2>{0}/$task.errors\n"
                       "{2}\n",
-                      folder_, number, node.serveCommand((node.cores() - 1) / slots + 1)));
+                      folder_, number, node.serveCommand((node.cores() - 1) / slots + 1), kWaitingJobs));
     }
     writeText("logins", logins);
   }
 
   void writeTasks(std::span<const InputSplit> splits,
                   const std::function<proto::Request(size_t)>& request) const {
-    std::string tasks;
+    std::string tasks = "0@waiting\n";
     for (size_t task = 1; task <= splits.size(); ++task) {
       writeWorkFile(taskPath(task, "request"),
                     [&](Output& output) { PieceWriter(output, request(task - 1)).finish(); });
@@ -77,23 +80,22 @@ class Round {
     ChildProcess parallel(
         fmt::format(
             "unset PARALLEL_SEQ; PARALLEL_SHELL=/bin/sh exec parallel --plain --will-cite --tmpdir {0} "
-            "--sshloginfile {0}/logins --hostgroups --jobs 100% --joblog - --arg-file {0}/tasks true",
+            "--sshloginfile {0}/logins --hostgroups --jobs 100% --joblog - --arg-file {0}/tasks 'exec sh "
+            "{0}/$MICC_ROUND_NODE'",
             folder_),
         -1, log.write.get(), createFile(path("errors")).get());
     log.write = FileHandle();
     // Parallel takes a while to exit, which there is no need to wait for.
-    bool just_ended = false;
     for (std::string lines; tasks > 0;) {
-      if (!readAvailable(log.read.get(), lines, just_ended ? kWakeSeconds : kLookSeconds))
+      if (!readAvailable(log.read.get(), lines, kLookSeconds))
         throw std::runtime_error("GNU Parallel failed: " + lastWords(path("errors"), "it was killed"));
-      if (just_ended) kill(parallel.group(), SIGCHLD);
-      just_ended = !lines.empty();
       cluster_.watch();
       for (size_t end = 0; (end = lines.find('\n')) != std::string::npos; lines.erase(0, end + 1))
         tasks -= readLogLine(lines.substr(0, end));
       if (cluster_.now() - looked_ >= kLookSeconds) lookAtRunningTasks();
       fenceOffLostNodes();
     }
+    lifeline_.write = FileHandle();
   }
 
  private:
@@ -125,7 +127,10 @@ class Round {
     double start = 0;
     double seconds = 0;
     std::istringstream fields(line);
-    if (!(fields >> task >> std::ws && std::getline(fields, login, '\t') >> start >> seconds)) return false;
+    if (!(fields >> task >> std::ws && std::getline(fields, login, '\t') >> start >> seconds) ||
+        task <= kWaitingJobs)
+      return false;
+    task -= kWaitingJobs;
     const std::optional<RunningTask> started = running(task);
     fs::remove(runningPath(task));
     replies_.erase(task);
@@ -185,6 +190,7 @@ class Round {
   Cluster& cluster_;
   const std::function<void(const Attempt&)>& take_;
   std::string folder_;
+  PipeEnds lifeline_;
   std::map<size_t, GrowingFile> replies_;
   NodeSet fenced_;
   double looked_ = 0;
