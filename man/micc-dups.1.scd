@@ -136,9 +136,10 @@ details.
 	How and where to write. The default is a table on a terminal, otherwise TSV.
 
 *--nodes* _FILE_
-	Index new videos on the machines that _FILE_ lists, as *micc-index*(1) does.
-	Comparing and checking them is done here. *--summary* then also gives a line
-	for each node.
+	Index, compare and check the videos on the machines that _FILE_ lists, with the
+	same result. That is always so if the library is scattered, or has videos that
+	are on nodes. Those are named _HOST_:_PATH_, also for *--prefer* and
+	*--protect*. *--summary* then also gives a line for each node.
 
 The other options of *micc-index*(1) are as there: *--media*, *--files-from*, *--exclude*,
 *-j*, *--memory*, *--timeout*, *--no-wait*, *--device*, *-v*, those for nodes, and

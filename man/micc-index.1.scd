@@ -14,6 +14,9 @@ Indexes each _PATH_, a file or a folder, so that *micc-query*(1) can find it.
 Folders are searched for videos of every format, or for what *--media* says. A
 folder that yields nothing gets a message that says why.
 
+A _PATH_ such as *node1:/srv/videos* is on that node of the list (see *--nodes*),
+which walks and indexes it. Its files have such names in the library.
+
 Each sound track is fingerprinted in the same pass as the pictures. A sound file
 is indexed if you name it, or if *--media* has *sound*. A video whose sound is
 damaged has its pictures indexed, and gets a message.
@@ -63,7 +66,12 @@ fails its own file and no other. Videos are only ever read.
 
 *--nodes* _FILE_
 	Decode and describe the videos on the machines that _FILE_ lists. The library
-	stays here. *--memory* then holds for each task, of up to four cores.
+	stays here unless it is scattered. *--memory* then holds for each task, of up
+	to four cores.
+
+*--scatter*
+	Keep the library's segments on *--replicas* nodes each, from now on, as
+	*micc-library scatter* does. They are written and merged there.
 
 *--storage*, *--replicas*, *--node-timeout*, *--task-timeout*, *--summary*
 	As in *micc-map*(1).

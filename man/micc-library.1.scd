@@ -16,6 +16,8 @@ micc-library - list, edit, share and check a library
 *micc-library export* [*--hashes*] [*-o* _FILE_] [*--status* _STATUS_]... [_PATH_]...++
 *micc-library merge* [*--under* _NAME_] _SOURCE_...++
 *micc-library compact*++
+*micc-library scatter* [*--nodes* _FILE_] [*--replicas* _N_]++
+*micc-library gather* [*--nodes* _FILE_]++
 *micc-library check* [*--repair*]
 
 # DESCRIPTION
@@ -85,11 +87,22 @@ more.
 	Merges the segments, writes the catalogue afresh, and so frees the space of
 	forgotten videos. *micc-index* does as much of this as searching needs.
 
+*scatter*
+	Moves the segments onto the nodes, *--replicas* copies of each (2), and keeps
+	later ones there. Only the catalogue and the vocabulary stay in the library's
+	folder. Run it again with a higher *--replicas* to add copies.
+
+*gather*
+	Brings the segments back, and removes them from the nodes.
+
 *check*
 	Reads the whole library. If a file of it is damaged, says which, and prints
 	the videos that must be indexed again. *--repair* then restores or drops what
 	is damaged, after which the usual *micc-index* command indexes just those
-	videos.
+	videos. In a scattered library each node reads its own replicas, and
+	*--repair* copies sound ones in place of those that are missing, damaged or on
+	a node that does not answer. It drops no segment while a listed node that has
+	it is away.
 
 # STATUSES
 
@@ -116,6 +129,10 @@ more.
 *--no-wait*
 	Fail if another process is changing the library, instead of waiting for it.
 	*list*, *export* and a plain *check* never wait, and need no right to write.
+
+*--nodes* _FILE_, *--node-timeout* _SECONDS_
+	The nodes of a scattered library, as in *micc-map*(1). Default: see
+	*MICC_NODES* in *micc*(7).
 
 *-l* _FOLDER_, *--format* _FORMAT_
 	See *micc*(7).

@@ -172,9 +172,10 @@ no other sound gets a message. A features file has no sound.
 	Leave out the later stages of the full method, to measure what they add.
 
 *--nodes* _FILE_
-	Decode the queries and look them up on the machines that _FILE_ lists, with the
-	same result. Sound is looked up on this machine. The first such query copies the library's segments, or the index
-	files, to the nodes, where they stay. One with no live replica is an error.
+	Decode, look up and verify the queries on the machines that _FILE_ lists, with
+	the same result. A scattered library is always searched there. Of any other,
+	the first such query copies the segments, or the index files, to the nodes,
+	where they stay. A segment with no live replica is an error.
 	*--storage*, *--replicas*, *--node-timeout*, *--task-timeout* and *--summary*
 	are as in *micc-map*(1).
 
@@ -182,7 +183,7 @@ no other sound gets a message. A features file has no sound.
 	See *micc*(7). A query that exceeds either, or crashes the decoder, counts as
 	unreadable. The memory of the searches counts too, and leaves less for
 	decoding, but a search is never given up. With *--nodes*, both hold for each
-	task that decodes.
+	task.
 
 *--device* *auto*|*cpu*|*cuda*, *-v*, *--format* _FORMAT_, *--media* _LIST_, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
 	See *micc*(7).

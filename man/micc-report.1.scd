@@ -66,6 +66,9 @@ nothing.
 
 # OPTIONS
 
+*--nodes* _FILE_, *--node-timeout* _SECONDS_
+	The nodes of a scattered library, as in *micc-library*(1).
+
 *-l*, *--library* _FOLDER_
 	The library, as in *micc-index*(1). If there is one, files that are offline
 	are shown by the grey thumbnails that it has stored.

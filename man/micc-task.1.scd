@@ -2,36 +2,50 @@ micc-task(1)
 
 # NAME
 
-micc-task - the map tasks of micc-index and micc-query
+micc-task - a node's part of indexing, searching and comparing
 
 # SYNOPSIS
 
-*micc-task* *segment*|*query* *-c* _VOCABULARY_ *--settings* _FILE_ _VIDEO_...++
-*micc-task* *lookup* *--settings* _FILE_ _INDEX_...
+*micc-task run* _FILE_...++
+*micc-task serve*|*peer*
 
 # DESCRIPTION
 
-With *--nodes*, those two tools run this one on the nodes. You need not run it.
-*segment* indexes videos as *micc-index*(1) does, *query* decodes and describes queries, and
-*lookup* finds the nearest postings of queries' features in shards. The settings
-and the output on stdout are record streams with the messages of *cluster.proto*,
-and are meant only for a driver of the same version.
+Tools that work on nodes start this one there. You need not run it. It reads
+calls on stdin and answers on stdout, in a form that is meant only for a caller
+of the same version. It listens on no port and does not outlast its login.
+
+*run*
+	Does one task, which GNU Parallel has scheduled. Each _FILE_ is an input.
+
+*serve*
+	Answers a driver's short calls, one after another.
+
+*peer*
+	Answers only what nodes ask of each other: to look features up, verify a
+	candidate, read a file, or take a replica. It cannot run a command, or change
+	or remove a segment. Make it the forced command of the nodes' keys for each
+	other, as the playbook does.
+
+# FILES
+
+*~/.local/share/micc/store/segments*
+	The segments of scattered libraries, with a folder for each library. With
+	*$MICC_STORE* they are in *$MICC_STORE/segments*.
+
+*~/.config/micc/peers*
+	If it exists, the *ssh_config*(5) by which this node reaches the others.
+	Otherwise it uses their lines in the driver's list of nodes.
 
 # OPTIONS
-
-*--settings* _FILE_
-	From the driver. For *lookup*, it also holds the features.
-
-*-c*, *--vocabulary* _FILE_
-	The vocabulary of the library or index.
 
 *--files-from* _FILE_, *-0*, *-j* _N_
 	See *micc*(7).
 
 # EXIT STATUS
 
-0 when done, 1 on failure, 2 for wrong usage. What is wrong with a video is in
-the output.
+0 when done, 1 on failure, 2 for wrong usage, 75 if a task needs a node that
+cannot be reached from here. What is wrong with a video is in the output.
 
 # EXAMPLE
 
@@ -41,4 +55,4 @@ ssh node1 micc-task --version
 
 # SEE ALSO
 
-*micc*(7), *micc-map*(1), *micc-worker*(1)
+*micc*(7), *micc-library*(1), *micc-map*(1), *micc-worker*(1)

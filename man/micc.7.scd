@@ -145,8 +145,12 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 *MICC_JOBS*
 	The default of *-j*. *micc-map*(1) sets it for each task.
 
+*MICC_NODES*
+	The list of nodes for a library that needs them, when *--nodes* is not given.
+	Default: *~/.config/micc/nodes*.
+
 *MICC_STORE*
-	On a node, where copies of files go: see *micc-worker*(1).
+	On a node, where segments and copies of files go: see *micc-task*(1).
 
 *TMPDIR*
 	Where scratch files go, by default _/tmp_. Long videos need it, whether they

@@ -1,8 +1,8 @@
 // The options of the tools that can spread their work over machines.
 #pragma once
 
-#include "libmicc/cluster/node_list.h"
-#include "libmicc/cluster/options.h"
+#include "libmicc/cluster/cluster.h"
+#include "libmicc/cluster/hosts.h"
 #include "tools/command.h"
 
 namespace micc {

@@ -5,6 +5,7 @@
 #include "libmicc/dups/duplicates.h"
 #include "libmicc/dups/group_table.h"
 #include "libmicc/io/amounts.h"
+#include "libmicc/library/hosted_files.h"
 #include "tools/library_options.h"
 #include "tools/update_options.h"
 
@@ -15,6 +16,10 @@ namespace {
 // A slip of the pen must not leave files unguarded, so each path has to exist.
 void resolve(std::vector<std::string>& paths, const std::string& purpose) {
   for (std::string& path : paths) {
+    if (const std::optional<HostedName> hosted = splitHostedName(path)) {
+      path = resolveOnHost(*hosted, true);
+      continue;
+    }
     std::error_code error;
     const std::string resolved = std::filesystem::canonical(path, error);
     if (error) throw FileError(path, "cannot be " + purpose + ": " + error.message());
@@ -70,10 +75,10 @@ int main(int argc, char** argv) {
     if (command.given("--max-size")) parseSize("--max-size", most_size, filter.most_bytes);
     if (filter.least_bytes > filter.most_bytes || filter.least_seconds > filter.most_seconds)
       throw UsageError("a minimum is above its maximum");
+    UpdateOptions& indexing = options.indexing = arguments.options();
     resolve(options.keep.preferred, "preferred");
     resolve(options.keep.protected_paths, "protected");
     Output output(command.output());
-    UpdateOptions& indexing = options.indexing = arguments.options();
     indexing.list_names = true;
     Update update;
     if (!command.inputs().empty() || command.given("--files-from")) {
@@ -97,6 +102,7 @@ int main(int argc, char** argv) {
     output.commit();
     // Only now, or news that could not be written would never be told.
     if (announcer) announceGroups(found.groups, found.names, *announcer);
+    summariseSharedCluster();
     if (indexing.cluster.summary || isatty(STDERR_FILENO)) {
       for (const std::string& line : summariseGroups(shown)) report(line);
     }

@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
     options.pipes = PipeCopies(name);
     const std::string folder = library.folder();
     const Update update = updateLibrary(folder, options.pipes.copyAll(command.inputs()), options);
+    summariseSharedCluster();
     return update.some_unreadable ? Outcome::kSomeUnreadable : Outcome::kDone;
   });
 }

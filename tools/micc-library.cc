@@ -5,7 +5,9 @@
 #include "libmicc/library/edit.h"
 #include "libmicc/library/labels.h"
 #include "libmicc/library/listing.h"
+#include "libmicc/library/scatter.h"
 #include "libmicc/library/sharing.h"
+#include "tools/cluster_options.h"
 #include "tools/library_options.h"
 
 using namespace micc;
@@ -23,6 +25,7 @@ struct Arguments {
   bool undo = false;
   bool repair = false;
   bool no_wait = false;
+  ClusterOptions cluster;
 
   IfLocked ifLocked() const { return no_wait ? IfLocked::kFail : IfLocked::kWait; }
 
@@ -51,6 +54,7 @@ void takeArguments(Command& command, Arguments& arguments) {
   };
   command.takeFormat();
   command.flag("--no-wait", arguments.no_wait, "Fail if another process is changing the library");
+  takeNodeOptions(command, arguments.cluster);
 
   command.subcommand("list", "List files with their statuses");
   takeSelection();
@@ -79,8 +83,11 @@ void takeArguments(Command& command, Arguments& arguments) {
   command.require("SOURCE");
   command.text("--under", arguments.under, "NAME", "Call the videos of exports NAME/LABEL");
   command.subcommand("compact", "Merge the segments, and free the space of forgotten videos");
+  command.subcommand("scatter", "Move the segments onto the nodes, and keep new ones there");
+  command.number("--replicas", arguments.cluster.replicas, 1, kMaxNodes, "How many nodes get each segment");
+  command.subcommand("gather", "Bring the segments back from the nodes");
   command.subcommand("check", "Look for damage, and list the videos to index again");
-  command.flag("--repair", arguments.repair, "Drop what is damaged, so that micc-index restores it");
+  command.flag("--repair", arguments.repair, "Restore what has another copy; drop the rest, for micc-index");
 }
 
 void list(const std::string& folder, const Arguments& arguments, TableFormat format) {
@@ -134,6 +141,8 @@ void change(const Command& command, const std::string& folder, const Arguments& 
   if (command.given("ignore"))
     (arguments.undo ? unignorePair : ignorePair)(writer, arguments.first, arguments.second);
   if (command.given("keep")) chooseFile(writer, arguments.first, !arguments.undo);
+  if (command.given("scatter")) scatterLibrary(writer, arguments.cluster.replicas);
+  if (command.given("gather")) gatherLibrary(writer);
   if (command.given("compact")) {
     mergeSegments(writer, MergeEffort::kFull);
     writer.commit(true);
@@ -149,6 +158,7 @@ int main(int argc, char** argv) {
   Arguments arguments;
   takeArguments(command, arguments);
   return command.run(argc, argv, [&] {
+    useNodes(arguments.cluster);
     if (command.given("check")) return check(library.folder(), arguments, command.format());
     if (command.given("label")) return label(library.folder(), arguments);
     if (command.given("list")) {

@@ -139,6 +139,7 @@ int main(int argc, char** argv) {
       options.walk.media.sound = true;
       options.walk.media.image = options.search.by == SearchBy::kAny;
     }
+    useNodes(options.nodes);
     options.limits = command.limits();
     options.format = command.format();
     const auto libraries = indexes.empty() ? library.folders() : std::vector<std::string>();

@@ -5,6 +5,7 @@
 #include "libmicc/library/folder.h"
 #include "libmicc/report/illustrate.h"
 #include "libmicc/report/page.h"
+#include "tools/cluster_options.h"
 #include "tools/library_options.h"
 
 using namespace micc;
@@ -19,11 +20,14 @@ int main(int argc, char** argv) {
   const LibraryOption library_option(command);
   command.number("--frames", sharp, 0, INT_MAX, "Pairs that get large frames; the rest get thumbnails");
   command.number("--several", several, 0, INT_MAX, "Pairs that get frames of five moments; the rest get one");
+  ClusterOptions nodes;
+  takeNodeOptions(command, nodes);
   command.takeTextOutput();
   command.takeJobs();
   command.takeWorkLimits();
   return command.run(argc, argv, [&] {
     if (table == "-" && isatty(STDIN_FILENO)) throw UsageError("name a table, or pipe one in");
+    useNodes(nodes);
     Output output(command.output());
     if (output.isTerminal()) throw UsageError("a page is not for a terminal; give -o FILE");
     Input input(table);

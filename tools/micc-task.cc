@@ -1,33 +1,51 @@
-#include "libmicc/io/error.h"
+#include "libmicc/cluster/reply.h"
+#include "libmicc/cluster/serve.h"
+#include "libmicc/cluster/task_files.h"
+#include "libmicc/dups/hosted_place.h"
+#include "libmicc/dups/nodes.h"
 #include "libmicc/io/launcher.h"
+#include "libmicc/library/hosted_files.h"
 #include "libmicc/library/node_indexing.h"
+#include "libmicc/library/segment_merge.h"
 #include "libmicc/query/nodes.h"
+#include "libmicc/search/remote_lookup.h"
+#include "libmicc/search/remote_trials.h"
+#include "libmicc/search/sound_votes.h"
 #include "tools/command.h"
 
+using namespace micc;
+
+namespace {
+
+Procedures allProcedures() {
+  Procedures all;
+  for (const Procedures& some :
+       {storedFileProcedures(), taskFileProcedures(), lookupProcedures(), trialProcedures(),
+        soundProcedures(), segmentProcedures(), mergeProcedures(), indexingProcedures(), queryProcedures(),
+        hostedFileProcedures(), placeProcedures(), duplicateProcedures()})
+    all.insert(all.end(), some.begin(), some.end());
+  return all;
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
-  using namespace micc;
-  Command command("micc-task", "The map tasks of micc-index and micc-query, which start it on nodes.",
-                  "micc-task segment -c lib/vocabulary --settings settings a.mp4 b.mp4 > batches");
-  enum class Kind { kSegment, kQuery, kLookup };
-  Kind kind = Kind::kSegment;
-  std::string settings;
-  std::string vocabulary;
-  command.choice("KIND", kind,
-                 {{"segment", Kind::kSegment}, {"query", Kind::kQuery}, {"lookup", Kind::kLookup}},
-                 "Index videos, decode queries, or look features up in shards");
-  command.text("--settings", settings, "FILE", "From the driver; for a look-up, with the features");
-  command.require("--settings");
-  command.text("-c,--vocabulary", vocabulary, "FILE", "For videos and queries");
-  command.takeInputs("FILE", "Videos, or shards");
+  Command command("micc-task", "Does a node's part of the work. Tools with --nodes start it; users need not.",
+                  "ssh node1 micc-task --version");
+  enum class Verb { kRun, kServe, kPeer };
+  Verb verb = Verb::kRun;
+  command.choice("VERB", verb, {{"run", Verb::kRun}, {"serve", Verb::kServe}, {"peer", Verb::kPeer}},
+                 "Do one task, or answer the calls of a driver or of another node");
+  command.require("VERB");
+  command.takeInputs("FILE", "Those of the task");
   command.takeJobs();
   return command.run(argc, argv, [&] {
-    if (kind != Kind::kLookup && vocabulary.empty()) throw UsageError("-c is required");
-    if (kind != Kind::kLookup) startLauncher();
-    Output output("-");
-    if (kind == Kind::kSegment) runSegmentTask(settings, vocabulary, command.inputs(), output);
-    if (kind == Kind::kQuery) runQueryTask(settings, vocabulary, command.inputs(), output);
-    if (kind == Kind::kLookup) runLookupTask(settings, command.inputs(), output);
-    output.commit();
-    return Outcome::kDone;
+    if (verb != Verb::kRun) {
+      serveLink(allProcedures(), verb == Verb::kServe ? Callers::kDriver : Callers::kAnyNode);
+      return Outcome::kDone;
+    }
+    startLauncher();
+    return serveTask(allProcedures(), command.inputs()) ? Outcome::kDone
+                                                        : static_cast<Outcome>(TaskEnding::kDeclined);
   });
 }

@@ -28,12 +28,14 @@ class UpdateArguments {
     command.flag("--no-sound", no_sound_, "For a new library: leave the sound out");
     takeFeatureOptions(command, settings_.features);
     takeClusterOptions(command, options_.cluster, summary_help);
+    command.flag("--scatter", options_.scatter, "Keep the library's segments on the nodes from now on");
   }
   UpdateArguments(const UpdateArguments&) = delete;
   UpdateArguments& operator=(const UpdateArguments&) = delete;
 
   // Only once the command runs.
   UpdateOptions options() const {
+    useNodes(options_.cluster);
     UpdateOptions options = options_;
     options.walk.media = media_.media();
     options.limits = command_.limits();

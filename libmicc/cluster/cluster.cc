@@ -10,6 +10,7 @@
 #include <list>
 #include <thread>
 
+#include "libmicc/cluster/hosts.h"
 #include "libmicc/cluster/reply.h"
 #include "libmicc/io/error.h"
 #include "libmicc/io/parallel.h"
@@ -83,6 +84,8 @@ class Exchange {
   std::thread writer_;
 };
 
+Cluster* shared_cluster = nullptr;
+
 }  // namespace
 
 double GrowingFile::secondsStill(double now) {
@@ -93,6 +96,7 @@ double GrowingFile::secondsStill(double now) {
 }
 
 Cluster::Cluster(const ClusterOptions& options) : options_(options) {
+  if (options.hasNodes()) useNodes(options);
   for (NodeLogin& login :
        options.hasNodes() ? readNodeList(options.nodes) : std::vector{NodeLogin{.cores = threadCount()}}) {
     // With one machine there is nowhere else to go, however long it takes.
@@ -112,6 +116,13 @@ Cluster::~Cluster() {
 NodeSet Cluster::live() const {
   NodeSet set;
   for (size_t number = 0; number < size(); ++number) set[number] = nodes_[number].isLive();
+  return set;
+}
+
+NodeSet Cluster::nodesOf(const std::vector<std::string>& hosts) const {
+  NodeSet set;
+  for (size_t number = 0; number < size(); ++number)
+    set[number] = std::ranges::count(hosts, nodes_[number].host()) > 0;
   return set;
 }
 
@@ -155,6 +166,17 @@ void Cluster::summarise() const {
                        node.totals.staged_bytes / kBytesPerMegabyte,
                        node.totals.returned_bytes / kBytesPerMegabyte, node.isLost() ? ", lost" : ""));
   }
+}
+
+Cluster& sharedCluster() {
+  const ClusterOptions options = nodeOptions();
+  if (!options.hasNodes()) requireHosts();
+  static Cluster cluster(options);
+  return *(shared_cluster = &cluster);
+}
+
+void summariseSharedCluster() {
+  if (shared_cluster) shared_cluster->summarise();
 }
 
 }  // namespace micc

@@ -36,6 +36,8 @@ class Cluster {
   ClusterNode& node(size_t number) { return nodes_[number]; }
 
   NodeSet live() const;
+  // Those that log in to any of these hosts.
+  NodeSet nodesOf(const std::vector<std::string>& hosts) const;
   // Takes in the nodes' signs of life. Call it several times a second while waiting for them.
   void watch();
   // Seconds, not counting any long spell between calls of watch(), such as after Ctrl-Z.
@@ -62,5 +64,10 @@ class Cluster {
   std::chrono::steady_clock::time_point watched_ = std::chrono::steady_clock::now();
   double now_ = 0;
 };
+
+// The cluster of nodeOptions(), which lasts until the process ends. It is logged in to at the first call.
+Cluster& sharedCluster();
+// Cluster::summarise(), if it has been used.
+void summariseSharedCluster();
 
 }  // namespace micc

@@ -12,17 +12,13 @@
 #include "libmicc/io/hash.h"
 #include "libmicc/io/progress.h"
 
-// Every failure costs the job a node, which is not used again. So there are at most as many rounds as nodes.
+// Every failure or refusal costs the job a node, which is not used again. So there are at most as many rounds
+// as nodes.
 
 namespace micc {
 namespace {
 
 constexpr double kBytesPerProgressUnit = 1e6;
-
-void requireLiveNode(Cluster& cluster) {
-  cluster.reportLosses();
-  if (cluster.live().none()) throw std::runtime_error("no node is left to work on");
-}
 
 class JobRun {
  public:
@@ -32,11 +28,15 @@ class JobRun {
     suspect_.resize(job.inputs.size());
   }
 
-  void run() {
+  std::vector<size_t> run() {
     std::optional<Progress> progress;
     while (!isComplete()) {
       requireLiveNode(cluster_);
       std::vector<InputSplit> splits = stager_.stage(done_);
+      for (const size_t input : stager_.takeOrphans()) {
+        left_.push_back(input);
+        done_[input] = true;
+      }
       // A fault of the task itself should show before much more is done.
       std::stable_partition(splits.begin(), splits.end(),
                             [&](const InputSplit& split) { return isSuspect(split); });
@@ -56,6 +56,8 @@ class JobRun {
           },
           [&](const Attempt& attempt) {
             const InputSplit& split = splits[attempt.split];
+            if (attempt.ending.status == TaskEnding::kDeclined && !job_.needs.empty())
+              return decline(attempt);
             if (!attempt.ending.isSuccess()) return blame(split, attempt);
             accept(split, attempt, keyOf(attempt.split));
             progress->advance(split.bytes / kBytesPerProgressUnit);
@@ -63,6 +65,8 @@ class JobRun {
       combine();
     }
     cluster_.reportLosses();
+    if (!left_.empty() && !refusal_.empty()) report(refusal_ + "; this machine does that work");
+    return left_;
   }
 
  private:
@@ -88,6 +92,13 @@ class JobRun {
     if (!key.empty()) return kept_[attempt.node].push_back({split, key});
     take_({split.begin, split.end, attempt.reply, attempt.ending.isPartial()});
     mark(done_, split);
+  }
+
+  void decline(const Attempt& attempt) {
+    std::string cause = attempt.ending.messages;
+    cause.erase(cause.find_last_not_of('\n') + 1);
+    refusal_ = fmt::format("{} cannot reach another node ({})", cluster_.node(attempt.node).name(), cause);
+    stager_.passOver(attempt.node);
   }
 
   // The fault may be the node's, as with a full disk, until a second node has met it too.
@@ -138,12 +149,20 @@ class JobRun {
   std::vector<bool> done_;
   std::vector<bool> suspect_;  // a task with this input has failed
   std::map<size_t, std::vector<KeptOutput>> kept_;
+  std::vector<size_t> left_;
+  std::string refusal_;
 };
 
 }  // namespace
 
-void runJob(Cluster& cluster, const ClusterJob& job, const std::function<void(const TaskOutput&)>& take) {
-  JobRun(cluster, job, take).run();
+void requireLiveNode(Cluster& cluster) {
+  cluster.reportLosses();
+  if (cluster.live().none()) throw std::runtime_error("no node is left to work on");
+}
+
+std::vector<size_t> runJob(Cluster& cluster, const ClusterJob& job,
+                           const std::function<void(const TaskOutput&)>& take) {
+  return JobRun(cluster, job, take).run();
 }
 
 uint64_t jobIdentity(const ClusterJob& job) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -10,6 +11,14 @@
 #include "libmicc/cluster/reply.h"
 
 namespace micc {
+
+// For an input that is a piece of work, not just a file.
+struct InputNeeds {
+  std::vector<std::string> files = {};  // of the driver's
+  bool passing = false;                 // their copies go when the driver does
+  int64_t bytes = 0;                    // how much work it is, beyond their size
+  std::optional<NodeSet> nodes = {};    // the only ones that are to do it
+};
 
 struct ClusterJob {
   // For bash. "$@" are a split's inputs, $MICC_JOBS its cores, and $MICC_STATIC_1 and so on the static and
@@ -28,6 +37,10 @@ struct ClusterJob {
   bool inputs_stay = false;
   // For each input, if not empty: whether an earlier run has dealt with it.
   std::vector<bool> done = {};
+  // For each input, if not empty. "$@" are then their files, and `inputs` only name them in messages.
+  std::vector<InputNeeds> needs = {};
+  std::function<std::string(size_t begin, size_t end)> standard_input = {};
+  int replicas = 0;  // 0: as the cluster's options say
 };
 
 struct TaskOutput {
@@ -46,8 +59,13 @@ class TaskError : public std::runtime_error {
 };
 
 // Calls `take` as tasks finish, until it has had each input's output exactly once. What they wrote to stderr
-// is passed on. Inputs must be regular files.
-void runJob(Cluster& cluster, const ClusterJob& job, const std::function<void(const TaskOutput&)>& take);
+// is passed on. Inputs must be regular files. Returns the inputs with `needs` that no node could do, since
+// theirs are lost or have declined.
+std::vector<size_t> runJob(Cluster& cluster, const ClusterJob& job,
+                           const std::function<void(const TaskOutput&)>& take);
+
+// Reports the losses, and throws if they are all there was.
+void requireLiveNode(Cluster& cluster);
 
 // Changes with the job's command, or with the name or the content of one of its files.
 uint64_t jobIdentity(const ClusterJob& job);

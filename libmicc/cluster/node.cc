@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
 
+#include "libmicc/cluster/hosts.h"
 #include "libmicc/io/version.h"
 
 namespace micc {
@@ -27,25 +27,17 @@ ClusterNode::~ClusterNode() {
 }
 
 std::string ClusterNode::workerCommand(const std::string& verb) const {
-  // A node that mounts the driver's tools need not have them on its PATH.
-  std::string program = login_.isLocal()
-                            ? shellWord(toolFolder() + "/micc-worker")
-                            : fmt::format("env PATH=\"$PATH\":{} micc-worker", shellWord(toolFolder()));
+  std::string program =
+      login_.isLocal() ? shellWord(toolFolder() + "/micc-worker") : toolOnNode("micc-worker");
   if (verb.empty()) return program;
   return fmt::format("exec {} {}{} {}", program, verb,
                      login_.isLocal() ? " --in-place --store " + files_ + ".store" : "", session_);
 }
 
 std::string ClusterNode::onNode(const std::string& command, bool first_login) const {
-  std::string options = login_.port.empty() ? "" : " -p " + login_.port;
-  // Another program may not know OpenSSH's options. Those in the node's line come first, and so prevail.
-  if (std::filesystem::path(login_.ssh.substr(0, login_.ssh.find(' '))).filename() == "ssh") {
-    options += fmt::format(
-        " -T -o BatchMode=yes -o ConnectTimeout={0} -o ServerAliveInterval={0} -o ControlPersist=no"
-        " -o ControlPath={1}.ssh -o ControlMaster={2}",
-        static_cast<int>(std::ceil(timeout_)), files_, first_login ? "yes" : "no");
-  }
-  return fmt::format("{}{} {} {}", login_.ssh, options, shellWord(login_.destination), shellWord(command));
+  return login_.command(command, timeout_,
+                        fmt::format("-o ControlPersist=no -o ControlPath={}.ssh -o ControlMaster={}", files_,
+                                    first_login ? "yes" : "no"));
 }
 
 std::string ClusterNode::serveCommand(int threads) const {
@@ -64,6 +56,7 @@ void ClusterNode::watch(double now) {
   }
   if (!connected) lose(lastWords(files_ + ".errors", "the connection has closed"));
   if (now - heard_ > timeout_) lose(fmt::format("no sign of life for {} seconds", timeout_));
+  if (isLost() && !isLocal()) noteHostDown(host(), fault_);
 }
 
 // "micc-worker VERSION", and then the number of cores.
@@ -78,6 +71,7 @@ void ClusterNode::readGreeting() {
     return lose(fmt::format("refused: it has MICC {}, and this is {}", version_, micc::version()));
   if (greeting_.find('\n', end + 1) == std::string::npos) return;
   cores_ = login_.cores > 0 ? login_.cores : std::max(1, std::atoi(&greeting_[end + 1]));
+  if (!isLocal()) shareConnection(host(), files_ + ".ssh");
 }
 
 void ClusterNode::lose(const std::string& fault) {

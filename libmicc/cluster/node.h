@@ -24,6 +24,7 @@ class ClusterNode {
   ClusterNode(NodeLogin login, WorkFolder& work, double timeout);
 
   std::string name() const { return login_.isLocal() ? "this machine" : login_.name; }
+  std::string host() const { return login_.host(); }
   bool isLocal() const { return login_.isLocal(); }
   // These two are known once it has been live.
   const std::string& version() const { return version_; }

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <cmath>
+#include <filesystem>
 #include <optional>
 #include <string_view>
 
+#include "libmicc/cluster/process.h"
 #include "libmicc/io/error.h"
 #include "libmicc/io/file_list.h"
 #include "libmicc/io/text.h"
@@ -67,6 +70,22 @@ std::optional<NodeLogin> parseLogin(std::string_view text) {
 }
 
 }  // namespace
+
+std::string NodeLogin::command(const std::string& remote, double timeout, const std::string& sharing) const {
+  std::string options = port.empty() ? "" : " -p " + port;
+  // Another program may not know OpenSSH's options. Those in the node's line come first, and so prevail.
+  if (std::filesystem::path(ssh.substr(0, ssh.find(' '))).filename() == "ssh") {
+    options += fmt::format(" -T -o BatchMode=yes -o ConnectTimeout={0} -o ServerAliveInterval={0} {1}",
+                           static_cast<int>(std::ceil(timeout)), sharing);
+  }
+  return fmt::format("{}{} {} {}", ssh, options, shellWord(destination),
+                     shellWord(fmt::format("export {}={}; {}", kHostVariable, shellWord(host()), remote)));
+}
+
+// A node that mounts the driver's tools need not have them on its PATH.
+std::string toolOnNode(const std::string& tool) {
+  return fmt::format("env PATH=\"$PATH\":{} {}", shellWord(toolFolder()), tool);
+}
 
 std::vector<NodeLogin> readNodeList(const std::string& path) {
   std::vector<NodeLogin> logins;

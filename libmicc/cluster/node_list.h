@@ -20,7 +20,18 @@ struct NodeLogin {
   std::string port = {};
 
   bool isLocal() const { return name == ":"; }
+  // What libraries call the machine: the name without the user.
+  std::string host() const { return name.substr(name.rfind('@') + 1); }
+  // Shell text that runs `remote` there. `sharing` are OpenSSH's options for sharing a connection, if any.
+  std::string command(const std::string& remote, double timeout, const std::string& sharing) const;
 };
+
+// Shell text that starts a tool on a node.
+std::string toolOnNode(const std::string& tool);
+
+// In the environment of a task: NodeLogin::host() of its node, and the folder that lasts as long as its job.
+constexpr const char* kHostVariable = "MICC_HOST";
+constexpr const char* kSessionVariable = "MICC_SESSION";
 
 // FileError if a line is malformed, or there are no nodes or too many.
 std::vector<NodeLogin> readNodeList(const std::string& path);

@@ -115,6 +115,12 @@ std::string defaultStoreRoot() {
   return chosen && *chosen ? chosen : cacheFolder() + "/store";
 }
 
+std::string lastingStoreRoot() {
+  if (const char* chosen = std::getenv("MICC_STORE"); chosen && *chosen) return chosen;
+  const char* home = std::getenv("HOME");
+  return std::string(home ? home : "") + "/.local/share/micc/store";
+}
+
 void holdSession(const NodeStore& store) {
   catchEndingSignals();
   removeDeadSessions(store);

@@ -28,6 +28,8 @@ struct NodeStore {
 
 // $MICC_STORE, or a folder under the user's cache.
 std::string defaultStoreRoot();
+// For what has no copy on the driver: $MICC_STORE, or a folder under the user's data.
+std::string lastingStoreRoot();
 
 // Prints the number of cores, then a sign of life several times a second until stdin ends. The session's
 // folder lasts as long as this does, and tasks end when it goes.

@@ -40,7 +40,7 @@ bool readAvailable(int fd, std::string& text, double seconds) {
   return got > 0 || (got < 0 && errno == EINTR);
 }
 
-ChildProcess::ChildProcess(const std::string& command, int input, int output, int errors) {
+ChildProcess::ChildProcess(const std::string& command, int input, int output, int errors, Life life) {
   const pid_t parent = getpid();
   pid_ = fork();
   if (pid_ < 0) throw FileError::fromErrno("bash", "cannot run");
@@ -53,7 +53,7 @@ ChildProcess::ChildProcess(const std::string& command, int input, int output, in
   int target = 0;
   for (const int source : {input, output, errors}) dup2(source < 0 ? null : source, target++);
   // Without --norc, bash reads ~/.bashrc if it finds itself below sshd.
-  if (prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == parent)
+  if (life == kOutlivesThread || (prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == parent))
     execlp("bash", "bash", "--norc", "-o", "pipefail", "-c", command.c_str(), nullptr);
   constexpr int kCannotRun = 127;
   _exit(kCannotRun);

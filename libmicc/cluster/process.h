@@ -30,8 +30,11 @@ bool readAvailable(int fd, std::string& text, double seconds = 0);
 // the thread that started it ends, and its whole group does when this object goes.
 class ChildProcess {
  public:
+  // The second is for a command that ends by itself at the end of its input.
+  enum Life { kEndsWithThread, kOutlivesThread };
+
   // A descriptor of -1 stands for /dev/null.
-  ChildProcess(const std::string& command, int input, int output, int errors);
+  ChildProcess(const std::string& command, int input, int output, int errors, Life life = kEndsWithThread);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();

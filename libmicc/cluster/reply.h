@@ -14,6 +14,8 @@ struct TaskEnding {
 
   // Status 3 is a tool's way to say that it did what it could, and that some inputs were unreadable.
   bool isPartial() const { return status == 3; }
+  // As sysexits.h has it for a temporary failure: another node may be able to do the task.
+  static constexpr int kDeclined = 75;
   bool isSuccess() const { return status == 0 || isPartial(); }
 };
 

@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "libmicc/cluster/node_list.h"
 #include "libmicc/cluster/staged_name.h"
 #include "libmicc/cluster/work_folder.h"
 #include "libmicc/io/error.h"
@@ -106,8 +107,9 @@ class TaskFolder {
 
 // A file, because the names together may be longer than one argument can be.
 std::string writeScript(const NodeStore& store, const proto::Request& request, const TaskFolder& folder) {
-  std::string script = fmt::format("export PATH={}:\"$PATH\" {}={}\n", shellWord(toolFolder()),
-                                   kStagedRootVariable, shellWord(folder.root()));
+  std::string script =
+      fmt::format("export PATH={}:\"$PATH\" {}={} {}={}\n", shellWord(toolFolder()), kStagedRootVariable,
+                  shellWord(folder.root()), kSessionVariable, shellWord(store.session()));
   if (!store.in_place) script += fmt::format("cd {} || exit\n", shellWord(folder.workingFolder()));
   int number = 0;
   for (const proto::TaskFile& file : request.static_files())
@@ -143,8 +145,9 @@ TaskEnding runTask(const NodeStore& store, const proto::Request& request, PieceW
   // of the end.
   PipeEnds pipe;
   if (keep) fcntl(pipe.write.get(), F_SETFD, 0);
-  ChildProcess command(writeScript(store, request, folder), -1, keep ? kept.get() : pipe.write.get(),
-                       createFile(folder.path("messages")).get());
+  writeWorkFile(folder.path("input"), [&](Output& output) { output.write(request.standard_input()); });
+  ChildProcess command(writeScript(store, request, folder), Input(folder.path("input")).fd(),
+                       keep ? kept.get() : pipe.write.get(), createFile(folder.path("messages")).get());
   pipe.write = FileHandle();
 
   uint64_t activity = 0;

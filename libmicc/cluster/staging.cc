@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <fstream>
@@ -58,15 +59,23 @@ int slotsOf(const ClusterNode& node, const ClusterJob& job) {
 
 Stager::Stager(Cluster& cluster, const ClusterJob& job) : cluster_(cluster), job_(job) {
   for (size_t node = 0; node < cluster.size(); ++node) local_[node] = cluster.node(node).isLocal();
-  for (const std::string& name : job.inputs) inputs_.push_back(describeFile(name));
-  for (const std::string& name : job.static_files) static_files_.push_back(describeFile(name));
-  for (const std::string& name : job.passing_files) {
-    proto::TaskFile& file = static_files_.emplace_back(describeFile(name));
-    file.clear_name();
-    file.set_passing(true);
-    cluster.holders().try_emplace(file.key(), local_);
+  for (size_t input = 0; input < job.inputs.size(); ++input) {
+    std::vector<proto::TaskFile>& files = inputs_.emplace_back();
+    const InputNeeds needs = job.needs.empty() ? InputNeeds{{job.inputs[input]}} : job.needs[input];
+    for (const std::string& name : needs.files)
+      files.push_back(needs.passing ? describePassing(name) : describeFile(name));
   }
+  for (const std::string& name : job.static_files) static_files_.push_back(describeFile(name));
+  for (const std::string& name : job.passing_files) static_files_.push_back(describePassing(name));
   survey();
+}
+
+proto::TaskFile Stager::describePassing(const std::string& name) {
+  proto::TaskFile file = describeFile(name);
+  file.clear_name();
+  file.set_passing(true);
+  cluster_.holders().try_emplace(file.key(), local_);
+  return file;
 }
 
 // No file has a negative size, so that a node finds none in place.
@@ -77,11 +86,13 @@ proto::TaskFile Stager::asSent(proto::TaskFile file) const {
 
 void Stager::survey() {
   std::vector<const proto::TaskFile*> unknown;
-  for (const auto* files : {&inputs_, &static_files_}) {
-    for (const proto::TaskFile& file : *files) {
+  const auto note = [&](const std::vector<proto::TaskFile>& files) {
+    for (const proto::TaskFile& file : files) {
       if (cluster_.holders().try_emplace(file.key(), local_).second) unknown.push_back(&file);
     }
-  }
+  };
+  std::ranges::for_each(inputs_, note);
+  note(static_files_);
   if (unknown.empty()) return;
   const auto replies = cluster_.ask(~local_, [&](size_t, Output& output) {
     PieceWriter request(output, requestTo(proto::Request::SURVEY));
@@ -96,11 +107,20 @@ void Stager::survey() {
 }
 
 std::vector<InputPlace> Stager::places(const std::vector<bool>& done) {
-  const NodeSet live = cluster_.live();
+  const NodeSet usable = cluster_.live() & willing_;
   std::vector<InputPlace> all;
   all.reserve(inputs_.size());
-  for (const proto::TaskFile& file : inputs_)
-    all.push_back({file.size(), cluster_.holders()[file.key()] & live, !done[all.size()]});
+  for (size_t input = 0; input < inputs_.size(); ++input) {
+    InputPlace& place = all.emplace_back(InputPlace{0, usable, !done[input]});
+    if (!job_.needs.empty()) {
+      place.bytes = job_.needs[input].bytes;
+      place.holders &= job_.needs[input].nodes.value_or(usable);
+    }
+    for (const proto::TaskFile& file : inputs_[input]) {
+      place.bytes += file.size();
+      place.holders &= cluster_.holders()[file.key()];
+    }
+  }
   return all;
 }
 
@@ -109,30 +129,42 @@ std::string Stager::placedMark(const proto::TaskFile& file) const {
   return cacheFolder() + "/placed/" + file.key();
 }
 
+void Stager::requireReplica(const proto::TaskFile& file) {
+  if ((cluster_.holders()[file.key()] & cluster_.live()).any() || file.passing()) return;
+  if (cluster_.options().storage == Storage::kShared)
+    throw FileError(file.name(), "no live node can read it; is the shared storage mounted?");
+  if (job_.inputs_stay && cluster_.live().count() < cluster_.size() && fs::exists(placedMark(file)))
+    throw FileError(file.name(),
+                    "this shard has no live replica; bring its nodes back, or take them off the list");
+}
+
 // While a node is away, its replicas are not made up for, since it may be back for the next job.
 void Stager::planReplicas(std::vector<InputPlace> places, Shipments& shipments) {
-  const bool all_live = cluster_.live().count() == cluster_.size();
-  const size_t enough = all_live ? cluster_.options().replicas : 1;
+  const NodeSet usable = cluster_.live() & willing_;
+  const int replicas = job_.replicas > 0 ? job_.replicas : cluster_.options().replicas;
+  const size_t enough = cluster_.live().count() == cluster_.size() ? replicas : 1;
   for (size_t input = 0; input < places.size(); ++input) {
     InputPlace& place = places[input];
-    if (place.wanted && place.holders.none()) {
-      if (cluster_.options().storage == Storage::kShared)
-        throw FileError(inputs_[input].name(), "no live node can read it; is the shared storage mounted?");
-      if (job_.inputs_stay && !all_live && fs::exists(placedMark(inputs_[input]))) {
-        throw FileError(inputs_[input].name(),
-                        "this shard has no live replica; bring its nodes back, or take them off the list");
-      }
+    for (const proto::TaskFile& file : inputs_[input]) {
+      if (place.wanted) requireReplica(file);
+    }
+    if (place.wanted && !job_.needs.empty() && job_.needs[input].nodes) {
+      place.holders = usable & job_.needs[input].nodes.value_or(usable);
+      place.wanted = false;
     }
     place.holders &= ~local_;
-    place.wanted = place.wanted && place.holders.count() < enough;
+    place.wanted = place.wanted && !inputs_[input].empty() && place.holders.count() < enough;
   }
-  if (cluster_.options().storage == Storage::kShared) return;
   std::vector<int> slots(cluster_.size());
   for (size_t node = 0; node < slots.size(); ++node)
-    slots[node] = local_[node] ? 0 : slotsOf(cluster_.node(node), job_);
-  placeReplicas(places, slots, cluster_.options().replicas, job_.splits);
-  for (size_t input = 0; input < places.size(); ++input)
-    plan(inputs_[input], places[input].holders, shipments);
+    slots[node] = local_[node] || !willing_[node] ? 0 : slotsOf(cluster_.node(node), job_);
+  placeReplicas(places, slots, replicas, job_.splits);
+  for (size_t input = 0; input < places.size(); ++input) {
+    for (const proto::TaskFile& file : inputs_[input]) {
+      if (cluster_.options().storage != Storage::kShared || file.passing())
+        plan(file, places[input].holders, shipments);
+    }
+  }
 }
 
 void Stager::plan(const proto::TaskFile& file, NodeSet nodes, Shipments& shipments) {
@@ -179,18 +211,25 @@ std::vector<InputSplit> Stager::stage(const std::vector<bool>& done) {
     // Without its mark a shard is staged again, which takes longer and gives the same answer.
     std::error_code ignored;
     fs::create_directories(cacheFolder() + "/placed", ignored);
-    for (const proto::TaskFile& file : inputs_) std::ofstream(placedMark(file)).flush();
+    for (const std::vector<proto::TaskFile>& files : inputs_) std::ofstream(placedMark(files.at(0))).flush();
   }
   int slots = 0;
   for (size_t node = 0; node < cluster_.size(); ++node) slots += slotsOf(cluster_.node(node), job_);
-  return cutSplits(places(done), slots, job_.splits);
+  std::vector<InputPlace> placed = places(done);
+  for (size_t input = 0; input < placed.size(); ++input) {
+    if (placed[input].holders.none() && std::exchange(placed[input].wanted, false)) orphans_.push_back(input);
+  }
+  return cutSplits(placed, slots, job_.splits);
 }
 
 proto::Request Stager::requestFor(const InputSplit& split) const {
   proto::Request request = requestTo(proto::Request::RUN);
   request.set_command(job_.command);
   request.set_folder(fs::current_path());
-  for (size_t input = split.begin; input < split.end; ++input) *request.add_inputs() = asSent(inputs_[input]);
+  if (job_.standard_input) request.set_standard_input(job_.standard_input(split.begin, split.end));
+  for (size_t input = split.begin; input < split.end; ++input) {
+    for (const proto::TaskFile& file : inputs_[input]) *request.add_inputs() = asSent(file);
+  }
   for (const proto::TaskFile& file : static_files_) *request.add_static_files() = asSent(file);
   return request;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "libmicc/cluster/job.h"
@@ -24,12 +25,19 @@ class Stager {
   // those inputs, or none if a node was lost meanwhile.
   std::vector<InputSplit> stage(const std::vector<bool>& done);
 
+  // The inputs that the last call left out, since no node can do them.
+  std::vector<size_t> takeOrphans() { return std::exchange(orphans_, {}); }
+  // The node gets no more inputs.
+  void passOver(size_t node) { willing_.reset(node); }
+
   proto::Request requestFor(const InputSplit& split) const;
 
  private:
   using Shipments = std::vector<std::vector<const proto::TaskFile*>>;  // for each node
 
+  proto::TaskFile describePassing(const std::string& name);
   void survey();
+  void requireReplica(const proto::TaskFile& file);
   std::vector<InputPlace> places(const std::vector<bool>& done);
   void planReplicas(std::vector<InputPlace> places, Shipments& shipments);
   void plan(const proto::TaskFile& file, NodeSet nodes, Shipments& shipments);
@@ -40,8 +48,10 @@ class Stager {
   Cluster& cluster_;
   const ClusterJob& job_;
   NodeSet local_;
-  std::vector<proto::TaskFile> inputs_;
-  std::vector<proto::TaskFile> static_files_;  // and then the passing ones
+  NodeSet willing_ = ~NodeSet();
+  std::vector<size_t> orphans_;
+  std::vector<std::vector<proto::TaskFile>> inputs_;  // the files of each
+  std::vector<proto::TaskFile> static_files_;         // and then the passing ones
 };
 
 }  // namespace micc

@@ -56,8 +56,8 @@ WorkFolder::WorkFolder() : real_path_(temporaryFolder() + "/micc-XXXXXX") {
   if (!mkdtemp(real_path_.data())) throw FileError::fromErrno(real_path_, "cannot create");
   handle_ = openFolder(real_path_);
   path_ = std::filesystem::canonical("/proc/self/fd") / std::to_string(handle_.get());
-  janitor_.emplace("trap '' TERM HUP; read -r; rm -rf " + shellWord(real_path_), lifeline_.read.get(), -1,
-                   -1);
+  janitor_.emplace("trap '' TERM HUP; read -r; rm -rf " + shellWord(real_path_), lifeline_.read.get(), -1, -1,
+                   ChildProcess::kOutlivesThread);
 }
 
 WorkFolder::~WorkFolder() {

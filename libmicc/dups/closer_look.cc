@@ -21,20 +21,20 @@ VideoId partnerOf(VideoId video, const FoundPair& pair) {
 
 }  // namespace
 
-CloserLook::CloserLook(const Library& library, const Searcher& searcher, const WorkLimits& limits)
+CloserLook::CloserLook(const Library& library, const Searcher& searcher, const SearchScope& scope,
+                       const WorkLimits& limits, const NodeComparer* nodes)
     : library_(library),
-      searcher_(library.segments(), searcher.context().quantiser,
-                {.most_copies = searcher.context().options.most_copies}),
-      decoder_(library.vocabulary(), {library.settings(), SearchOptions().coding(), {Device::kCpu}}, limits),
-      photo_look_(library, searcher.context().collection, limits) {}
+      collection_(searcher.context().collection),
+      limits_(limits),
+      nodes_(nodes),
+      file_searcher_(searcher, scope, library.vocabulary(), library.settings(), limits) {}
 
 std::optional<VideoId> CloserLook::videoToDecode(const FoundPair& pair) const {
   const Searcher::BothWays& found = pair.found;
-  const Collection& collection = searcher_.context().collection;
-  const VideoFacts facts = collection.entry(pair.query).facts;
+  const VideoFacts facts = collection_.entry(pair.query).facts;
   if (facts.isSoundAlone()) return std::nullopt;
   const double own = facts.duration;
-  const double other = collection.entry(found.reference).facts.duration;
+  const double other = collection_.entry(found.reference).facts.duration;
   const auto isWhole = [](const std::optional<Match>& match) {
     return match && match->kind == MatchKind::kDuplicate;
   };
@@ -50,44 +50,51 @@ std::optional<VideoId> CloserLook::videoToDecode(const FoundPair& pair) const {
 
 struct CloserLook::Look {
   VideoId video;
+  size_t round;
   std::map<VideoId, size_t> pairs = {};  // their numbers, by the other video
   bool has_inset = false;
   bool in_crowd = false;
   std::set<VideoId> settled = {};  // its partners that need no look
-  std::optional<std::vector<Match>> matches = {};
+  FileMatches matches = {};
 };
 
-std::optional<std::vector<Match>> CloserLook::searchFile(const Look& look) {
-  const std::optional<std::string> path = library_.presentPath(look.video);
-  if (!path) return std::nullopt;
-  const DecodedQuery decoded = decoder_.decode(*path);
-  if (!decoded.query) return std::nullopt;
-  const bool everywhere = look.has_inset || !look.in_crowd;
-  return searcher_.search(*decoded.query, [&](VideoId other) {
-    return look.pairs.contains(other) ||
-           (everywhere && other != look.video && !look.settled.contains(other) && library_.content(other));
-  });
+void CloserLook::searchFiles(std::vector<Look>& looks) {
+  std::vector<FileSearch> searches;
+  std::vector<Look*> present;
+  for (Look& look : looks) {
+    const std::optional<std::string> path = library_.presentPath(look.video);
+    if (!path) continue;
+    present.push_back(&look);
+    searches.push_back({look.video, *path, {}, look.has_inset || !look.in_crowd, look.settled});
+    for (const auto& [other, number] : look.pairs) searches.back().partners.insert(other);
+  }
+  TaskFiles here;
+  std::vector<FileMatches> found =
+      nodes_ ? nodes_->searchFiles(searches) : file_searcher_.search(searches, here);
+  for (size_t number = 0; number < present.size(); ++number)
+    present[number]->matches = std::move(found[number]);
 }
 
 std::vector<CloserLook::Question> CloserLook::ask(std::span<const Question> questions,
                                                   std::vector<FoundPair>& pairs) {
-  std::map<VideoId, Look> by_video;
+  std::map<std::pair<size_t, VideoId>, Look> by_video;
   for (const auto& [number, video] : questions) {
-    Look& look = by_video.try_emplace(video, Look{video}).first->second;
+    const size_t round = pairs[number].round;
+    Look& look = by_video.try_emplace({round, video}, Look{video, round}).first->second;
     look.pairs[partnerOf(video, pairs[number])] = number;
     look.has_inset |= isSmallInset(pairs[number].found.area);
     look.in_crowd |= pairs[number].found.in_crowd;
   }
   for (const FoundPair& pair : pairs) {
     for (const VideoId video : {pair.query, pair.found.reference}) {
-      if (by_video.contains(video) && !pair.found.doubtful)
-        by_video.at(video).settled.insert(partnerOf(video, pair));
+      if (by_video.contains({pair.round, video}) && !pair.found.doubtful)
+        by_video.at({pair.round, video}).settled.insert(partnerOf(video, pair));
     }
   }
   std::vector<Look> looks;
   looks.reserve(by_video.size());
   for (auto& [video, look] : by_video) looks.push_back(std::move(look));
-  decoder_.forEach(looks.size(), [&](size_t number) { looks[number].matches = searchFile(looks[number]); });
+  searchFiles(looks);
 
   std::vector<Question> open;
   for (const Look& look : looks) {
@@ -100,19 +107,42 @@ std::vector<CloserLook::Question> CloserLook::ask(std::span<const Question> ques
       if (is_copy || (look.matches && found.doubtful)) found.forward = found.backward = std::nullopt;
     }
     for (const Match& match : look.matches.value_or(std::vector<Match>()))
-      pairs.push_back({look.video, {match.reference, match, {}}});
+      pairs.push_back({look.video, {match.reference, match, {}}, look.round});
   }
   return open;
+}
+
+bool CloserLook::arePhotos(const FoundPair& pair) const {
+  return collection_.entry(pair.query).facts.still && collection_.entry(pair.found.reference).facts.still;
+}
+
+void CloserLook::revisePhotos(std::vector<FoundPair>& pairs) {
+  std::map<VideoId, std::string> paths;
+  const auto pathOf = [&](VideoId photo) {
+    return paths.contains(photo) ? paths[photo] : paths[photo] = library_.presentPath(photo).value_or("");
+  };
+  std::vector<PhotoPair> photos;
+  std::vector<FoundPair*> origins;
+  for (FoundPair& pair : pairs) {
+    if (!arePhotos(pair)) continue;
+    origins.push_back(&pair);
+    photos.push_back({pair.query, pair.found, pathOf(pair.query), pathOf(pair.found.reference)});
+  }
+  TaskFiles here;
+  nodes_ ? nodes_->comparePhotos(photos) : comparePhotos(photos, collection_, limits_, here);
+  for (size_t number = 0; number < photos.size(); ++number)
+    origins[number]->found = std::move(photos[number].found);
 }
 
 void CloserLook::revise(std::vector<FoundPair>& pairs) {
   std::vector<Question> questions;
   for (size_t number = 0; number < pairs.size(); ++number) {
     const std::optional<VideoId> video = videoToDecode(pairs[number]);
-    if (video && !photo_look_.concerns(pairs[number])) questions.push_back({number, *video});
+    if (video && !arePhotos(pairs[number])) questions.push_back({number, *video});
   }
   ask(ask(questions, pairs), pairs);
-  photo_look_.revise(pairs);
+  std::ranges::stable_sort(pairs, {}, &FoundPair::round);
+  revisePhotos(pairs);
 }
 
 }  // namespace micc

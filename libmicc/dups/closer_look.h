@@ -6,10 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "libmicc/dups/photo_look.h"
-#include "libmicc/library/library.h"
-#include "libmicc/query/decode.h"
-#include "libmicc/search/searcher.h"
+#include "libmicc/dups/nodes.h"
 
 namespace micc {
 
@@ -17,12 +14,14 @@ namespace micc {
 struct FoundPair {
   VideoId query;
   Searcher::BothWays found;
+  size_t round = 0;  // pairs of different rounds have no bearing on each other
 };
 
 class CloserLook {
  public:
-  // `searcher` searches the library. Both must outlive this.
-  CloserLook(const Library& library, const Searcher& searcher, const WorkLimits& limits);
+  // `searcher` searches the library. Files are decoded here if `nodes` is null. All must outlive this.
+  CloserLook(const Library& library, const Searcher& searcher, const SearchScope& scope,
+             const WorkLimits& limits, const NodeComparer* nodes);
 
   // Takes the matches from the pairs that need it, and appends those that the look finds. A pair stays as it
   // is if the file is offline, has changed or cannot be read. A video that seems to have a small inset is
@@ -39,12 +38,15 @@ class CloserLook {
   std::optional<VideoId> videoToDecode(const FoundPair& pair) const;
   // Returns those that the other file of the pair may yet settle, since the judge is not symmetric.
   std::vector<Question> ask(std::span<const Question> questions, std::vector<FoundPair>& pairs);
-  std::optional<std::vector<Match>> searchFile(const Look& look);
+  void searchFiles(std::vector<Look>& looks);
+  bool arePhotos(const FoundPair& pair) const;
+  void revisePhotos(std::vector<FoundPair>& pairs);
 
   const Library& library_;
-  Searcher searcher_;
-  QueryDecoder decoder_;
-  PhotoLook photo_look_;
+  const Collection& collection_;
+  const WorkLimits& limits_;
+  const NodeComparer* nodes_;
+  FileSearcher file_searcher_;
 };
 
 }  // namespace micc

@@ -10,13 +10,19 @@
 
 namespace micc {
 
+// Where the work of micc-dups is done, and within what limits.
+struct Workplace {
+  WorkLimits limits;
+  bool nodes = false;
+};
+
 // Searches for those of `contents` that this version of the search has not. Where many videos show the same
 // footage, each is paired with only a few of the others: see missing_pairs.h.
 void compareNewContents(const Library& library, const std::vector<ContentId>& contents,
-                        const WorkLimits& limits, LibraryWriter& writer);
+                        const Workplace& place, LibraryWriter& writer);
 
 // Searches for the first of each pair in the second alone.
-void comparePairs(const Library& library, const std::set<ContentPair>& pairs, const WorkLimits& limits,
+void comparePairs(const Library& library, const std::set<ContentPair>& pairs, const Workplace& place,
                   LibraryWriter& writer);
 
 }  // namespace micc

@@ -6,19 +6,27 @@
 #include <array>
 #include <filesystem>
 
+#include "libmicc/cluster/hosted_name.h"
+
 #include "libmicc/search/soundtrack.h"
 
 namespace micc {
 namespace {
 
-// A drive that ignores the case of letters, a bind mount and a link each give one folder several names.
-bool liesWithin(const std::string& path, const std::string& folder) {
+// A drive that ignores the case of letters, a bind mount, a link and a second node each give one folder
+// several names.
+bool liesWithin(const std::string& name, const std::string& folder) {
   const std::optional<FileStamp> wanted = stampOf(folder);
-  for (std::filesystem::path above = path;; above = above.parent_path()) {
-    if (above == folder) return true;
-    const std::optional<FileStamp> stamp = stampOf(above);
+  const std::optional<HostedName> hosted = splitHostedName(name);
+  const std::string folder_path = splitHostedName(folder).value_or(HostedName{"", folder}).path;
+  for (std::filesystem::path above = hosted ? hosted->path : name;; above = above.parent_path()) {
+    const std::string above_name = hosted ? hosted->nameOf(above) : above.string();
+    if (above_name == folder) return true;
+    const std::optional<FileStamp> stamp = stampOf(above_name);
     if (wanted && stamp && stamp->changed_ns == wanted->changed_ns && stamp->sameSizeAndTime(*wanted) &&
-        (stamp->sameInode(*wanted) || strcasecmp(above.c_str(), folder.c_str()) == 0))
+        ((stamp->inode == wanted->inode &&
+          (stamp->device == wanted->device || hosted || folder_path != folder)) ||
+         strcasecmp(above.c_str(), folder_path.c_str()) == 0))
       return true;
     if (!above.has_relative_path()) return false;
   }
@@ -82,8 +90,7 @@ std::vector<PlacedFile> placeFiles(std::vector<LibraryFile> files, const KeepOpt
     one.is_protected = rankAmong(one.file, options.protected_paths) > 0;
     one.is_link = isSymbolicLink(one.file.path);
     one.linked_to = std::ranges::any_of(one.file.other_names, isSymbolicLink);
-    std::error_code absent;
-    one.shares_space = std::filesystem::hard_link_count(one.file.path, absent) > 1 && !absent;
+    one.shares_space = hasHardLinks(one.file.path);
   }
   std::ranges::sort(placed,
                     [](const PlacedFile& a, const PlacedFile& b) { return orderOfEquals(a, b).sign < 0; });

@@ -4,12 +4,14 @@
 #include <set>
 #include <unordered_set>
 
+#include "libmicc/cluster/hosted_name.h"
 #include "libmicc/dups/compare.h"
 #include "libmicc/dups/grouping.h"
 #include "libmicc/dups/lookalikes.h"
 #include "libmicc/dups/originals.h"
 #include "libmicc/dups/proof_keeper.h"
 #include "libmicc/dups/shared_music.h"
+#include "libmicc/index/shard.h"
 #include "libmicc/library/selection.h"
 #include "libmicc/search/version.h"
 
@@ -62,6 +64,13 @@ bool fillInLookalikes(const std::string& folder, LibraryWriter& writer, const Du
     if (alike.empty()) return all_read;
     all_read &= fillInSketches(writer, alike, options.indexing);
   }
+}
+
+bool needsNodes(const Library& library, const NamesByContent& names) {
+  const auto isHosted = [](const NameRow& name) { return splitHostedName(name.path).has_value(); };
+  return anyRemote(library.segments()) || std::ranges::any_of(names, [&](const auto& one) {
+           return std::ranges::any_of(one.second, isHosted);
+         });
 }
 
 // What the search found, and what the user has said of it.
@@ -120,7 +129,6 @@ std::vector<Content> findContents(const Library& library, const Catalogue& catal
 
 Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& options) {
   LibraryWriter writer(folder, options.indexing.if_locked);
-  const WorkLimits& limits = options.indexing.limits;
   // A run that has indexed without `quick` has filled the library in already.
   const bool all_read =
       options.indexing.quick
@@ -128,7 +136,9 @@ Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& opt
           : options.names || fillInSketches(writer, writer.catalogue().sketches(), options.indexing);
   const Library library(folder);
   NamesByContent names = wantedNames(library, options);
-  compareNewContents(library, idsOf(names), limits, writer);
+  const Workplace place{options.indexing.limits,
+                        options.indexing.cluster.hasNodes() || needsNodes(library, names)};
+  compareNewContents(library, idsOf(names), place, writer);
   Matches matches = wantedMatches(writer.catalogue(), names, options.least_score);
 
   // Each round can change which copy is the best or stands in for which. The disk is looked
@@ -146,10 +156,10 @@ Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& opt
         groupCopies(contents, pairings, missing, options.keep.excerpts, prover);
     if (options.originals_first) putOriginalsFirst(groups, contents, pairings, prover);
     if (!missing.asked().empty()) {
-      comparePairs(library, missing.asked(), limits, writer);
+      comparePairs(library, missing.asked(), place, writer);
       matches = wantedMatches(catalogue, names, options.least_score);
     }
-    if (proofs.work(limits) || !missing.asked().empty()) {
+    if (proofs.work(place) || !missing.asked().empty()) {
       fresh = false;
     } else if (!std::exchange(fresh, true)) {
       contents = findContents(library, catalogue, names, matches, options.keep);

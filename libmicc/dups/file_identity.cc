@@ -49,7 +49,7 @@ bool differInTimes(const FileIdentity& one, const FileIdentity& other) {
   const FileStamp& first = one.stamp;
   const FileStamp& second = other.stamp;
   // One file system distorts the times of one file in one way, unless it is made of several.
-  if (first.device == second.device && !one.volume->pool)
+  if (one.host == other.host && first.device == second.device && !one.volume->pool)
     return first.modified_ns != second.modified_ns || first.changed_ns != second.changed_ns;
   return areTwoTimes(first.modified_ns, second.modified_ns) ||
          (hasChangeTime(one) && hasChangeTime(other) && areTwoTimes(first.changed_ns, second.changed_ns));
@@ -63,20 +63,26 @@ bool areTwoEntries(const FileIdentity& one, const FileIdentity& other) {
 
 // Under one name a pool can show the times of one branch's file, the bytes of another, and remove them all.
 bool mayBeBranchOf(const FileIdentity& file, const FileIdentity& pooled) {
-  return pooled.volume->pool && file.volume->storage != pooled.volume->storage &&
+  return pooled.volume->pool &&
+         (file.host != pooled.host || file.volume->storage != pooled.volume->storage) &&
          file.path.ends_with(pooled.volume->innerPath(pooled.path));
 }
 
 }  // namespace
 
 bool areTwoFiles(const FileIdentity& one, const FileIdentity& other, bool same_bytes) {
-  if (one.path == other.path || mayBeBranchOf(one, other) || mayBeBranchOf(other, one)) return false;
+  const bool same_host = one.host == other.host;
+  if ((same_host && one.path == other.path) || mayBeBranchOf(one, other) || mayBeBranchOf(other, one))
+    return false;
   if (one.volume->true_inodes && other.volume->true_inodes) {
+    // Two nodes may be one machine, or share its disks. One file shows the same number and time to both.
+    if (!same_host) return one.stamp.inode != other.stamp.inode || !same_bytes || differInTimes(one, other);
     // An image that is mounted twice, or a snapshot, repeats inodes and times on another device.
     return one.stamp.inode != other.stamp.inode ||
            (one.stamp.device != other.stamp.device && one.stamp.changed_ns != other.stamp.changed_ns);
   }
   if (!same_bytes || differInTimes(one, other)) return true;
+  if (!same_host) return false;
   if (one.volume->storage == other.volume->storage) return areTwoEntries(one, other);
   return one.volume->own_storage && other.volume->own_storage;
 }

@@ -9,22 +9,16 @@
 #include <filesystem>
 #include <unordered_map>
 
-#include "libmicc/dups/belongings.h"
-#include "libmicc/dups/file_identity.h"
+#include "libmicc/cluster/work_folder.h"
+#include "libmicc/dups/hosted_place.h"
 #include "libmicc/dups/open_files.h"
 #include "libmicc/dups/path_signs.h"
+#include "libmicc/dups/place_details.h"
 #include "libmicc/io/file.h"
 #include "libmicc/io/file_system.h"
 #include "libmicc/video/members.h"
 
 namespace micc {
-
-struct FilePlace::Details {
-  FileIdentity identity;
-  std::vector<Belonging> belongings;  // in order of role
-  std::string scratch_folder;         // see PathSigns
-  std::string owner;                  // a video that it belongs to
-};
 
 namespace {
 
@@ -62,6 +56,8 @@ FilePlace unsettledPlace(const std::string& state, const FilePlace::Details& det
 class PlaceReader::Survey {
  public:
   FilePlace read(const LibraryFile& file) {
+    if (const std::optional<HostedName> hosted = splitHostedName(file.path))
+      return placeOnHost(*hosted, file, name_).value_or(unsettledPlace("out of reach"));
     if (splitMemberPath(file.path)) return unsettledPlace("inside an archive");
     FilePlace::Details details;
     FileIdentity& identity = details.identity;
@@ -178,6 +174,7 @@ class PlaceReader::Survey {
     return dangling ? resolveFolder(path) : target;
   }
 
+  std::string name_ = randomName();
   VolumeTable volumes_;
   WriterFinder writers_;
   std::unordered_map<std::string, SurveyedFolder> folders_;
@@ -201,7 +198,9 @@ std::string placeObstacle(const FilePlace& own, const FilePlace& kept, bool same
   if (!areTwoFiles(own.details->identity, kept.details->identity, same_bytes))
     return "it may be the same file as the kept one";
   const std::string& scratch = kept.details->scratch_folder;
-  if (!scratch.empty() && !own.details->identity.path.starts_with(scratch + '/'))
+  const FileIdentity& identity = own.details->identity;
+  if (!scratch.empty() &&
+      !(identity.path.starts_with(scratch + '/') && identity.host == kept.details->identity.host))
     return "the other copy is in a folder named " + folderAndName(scratch).second;
   const Belonging* lacking = findLacking(own.details->belongings, kept.details->belongings);
   if (lacking) return lacking->clause;

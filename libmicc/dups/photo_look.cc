@@ -1,11 +1,11 @@
 #include "libmicc/dups/photo_look.h"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
-#include "libmicc/dups/closer_look.h"
 #include "libmicc/search/same_photo.h"
 #include "libmicc/video/read_keyframes.h"
+#include "libmicc/video/worker_pool.h"
 
 namespace micc {
 namespace {
@@ -35,16 +35,8 @@ void revisePhotos(const Image& query, const Image& reference, Searcher::BothWays
   if (same) found.forward = {found.reference, MatchKind::kDuplicate, 1, 1, {*same}};
 }
 
-}  // namespace
-
-PhotoLook::PhotoLook(const Library& library, const Collection& collection, const WorkLimits& limits)
-    : library_(library), collection_(collection), decoders_(servePhotos, limits) {}
-
-bool PhotoLook::concerns(const FoundPair& pair) const {
-  return collection_.entry(pair.query).facts.still && collection_.entry(pair.found.reference).facts.still;
-}
-
-Image PhotoLook::pictureOf(VideoId photo) {
+Image pictureOf(VideoId photo, const std::optional<std::string>& path, const Collection& collection,
+                WorkerPool& decoders) {
   Image picture;
   const auto read = [&](Channel& reply) {
     const auto size = reply.nextValue<Size>();
@@ -52,37 +44,37 @@ Image PhotoLook::pictureOf(VideoId photo) {
     picture.pixels.clear();
     appendValues(reply.nextBytes(), picture.pixels);
   };
-  const std::optional<std::string> path = library_.presentPath(photo);
-  if (path && !decoders_.run({{*path}}, read)) return picture;
-  return collection_.filmstrip(photo).picture(0);
+  if (path && !decoders.run({{*path}}, read)) return picture;
+  return collection.filmstrip(photo).picture(0);
 }
 
-void PhotoLook::reviseTogether(const std::vector<FoundPair*>& pairs, const std::vector<VideoId>& photos) {
-  std::vector<Image> pictures(photos.size());
-  decoders_.forEach(photos.size(), [&](size_t number) { pictures[number] = pictureOf(photos[number]); });
-  const auto shown = [&](VideoId photo) -> const Image& {
-    return pictures[std::ranges::lower_bound(photos, photo) - photos.begin()];
-  };
-  parallelFor(pairs.size(), 1, [&](size_t number, size_t) {
-    FoundPair& pair = *pairs[number];
-    revisePhotos(shown(pair.query), shown(pair.found.reference), pair.found);
-  });
-}
+}  // namespace
 
-void PhotoLook::revise(std::vector<FoundPair>& pairs) {
-  std::vector<FoundPair*> waiting;
-  std::set<VideoId> photos;
-  const auto flush = [&] {
-    if (!waiting.empty()) reviseTogether(std::exchange(waiting, {}), {photos.begin(), photos.end()});
-    photos.clear();
-  };
-  for (FoundPair& pair : pairs) {
-    if (!concerns(pair)) continue;
-    waiting.push_back(&pair);
-    photos.insert({pair.query, pair.found.reference});
-    if (photos.size() >= kPhotosInHand) flush();
+void comparePhotos(std::span<PhotoPair> pairs, const Collection& collection, const WorkLimits& limits,
+                   TaskFiles& files) {
+  WorkerPool decoders(servePhotos, limits);
+  for (size_t first = 0, end = 0; first < pairs.size(); first = end) {
+    std::map<VideoId, std::string> paths;
+    for (; end < pairs.size() && paths.size() < kPhotosInHand; ++end)
+      paths.insert({{pairs[end].query, pairs[end].query_path},
+                    {pairs[end].found.reference, pairs[end].reference_path}});
+    std::vector<VideoId> photos;
+    photos.reserve(paths.size());
+    for (const auto& [photo, path] : paths) photos.push_back(photo);
+    std::vector<Image> pictures(photos.size());
+    decoders.forEach(photos.size(), [&](size_t number) {
+      const std::string& path = paths.at(photos[number]);
+      pictures[number] = pictureOf(photos[number], path.empty() ? std::nullopt : files.tryPathOf(path),
+                                   collection, decoders);
+    });
+    const auto shown = [&](VideoId photo) -> const Image& {
+      return pictures[std::ranges::lower_bound(photos, photo) - photos.begin()];
+    };
+    parallelFor(end - first, 1, [&](size_t number, size_t) {
+      PhotoPair& pair = pairs[first + number];
+      revisePhotos(shown(pair.query), shown(pair.found.reference), pair.found);
+    });
   }
-  flush();
 }
 
 }  // namespace micc

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 
+#include "libmicc/dups/nodes.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
 #include "libmicc/library/digest.h"
@@ -61,7 +62,7 @@ bool ProofKeeper::isVerified(const LibraryFile& file) {
   return false;
 }
 
-bool ProofKeeper::work(const WorkLimits& limits) {
+bool ProofKeeper::work(const Workplace& place) {
   if (unverified_.empty() && open_.empty()) return false;
   verifyFiles();
   std::vector<ProofQuestion> questions;
@@ -69,12 +70,14 @@ bool ProofKeeper::work(const WorkLimits& limits) {
     if (!faulty_.contains(question.own.path) && !faulty_.contains(question.kept.path))
       questions.push_back(std::move(question));
   }
-  const ProofPlan plan = planProofs(questions, limits.memory, threadCount());
+  const ProofPlan plan =
+      planProofs(questions, place.limits.memory, place.nodes ? kCoresPerProofTask : threadCount());
   Progress progress("pairs checked", static_cast<double>(questions.size()));
-  proveInWorkers(plan, limits, [&](size_t number, const ProofOutcome& outcome) {
-    record(plan.questions[number], outcome);
-    progress.advance(static_cast<double>(plan.questions[number].size()));
-  });
+  (place.nodes ? proveOnNodes : proveInWorkers)(
+      plan, place.limits, [&](size_t number, const ProofOutcome& outcome) {
+        record(plan.questions[number], outcome);
+        progress.advance(static_cast<double>(plan.questions[number].size()));
+      });
   writer_.commit();
   return true;
 }

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "libmicc/dups/compare.h"
 #include "libmicc/dups/proof_workers.h"
 #include "libmicc/library/writer.h"
 
@@ -19,7 +20,7 @@ class ProofKeeper {
   std::optional<Comparison> answer(const FilePair& pair, ProofDepth depth);
 
   // Does what has been put off, and commits. False if there was nothing.
-  bool work(const WorkLimits& limits);
+  bool work(const Workplace& place);
 
   // Each such file has been reported.
   bool someUnreadable() const { return !faulty_.empty(); }

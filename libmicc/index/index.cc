@@ -3,9 +3,12 @@
 #include <algorithm>
 
 #include <array>
+#include <atomic>
+#include <mutex>
 #include <optional>
 #include "libmicc/features/feature_proto.h"
 #include "libmicc/index/posting_reader.h"
+#include "libmicc/index/shard.h"
 #include "libmicc/index/thumbnails.h"
 #include "libmicc/io/error.h"
 #include "libmicc/io/records.h"
@@ -60,39 +63,80 @@ struct Index::State {
   Lists sound;
 };
 
+struct Index::Remote {
+  explicit Remote(Shard wanted) : shard(std::move(wanted)) {}
+
+  const State& open() {
+    if (is_open.load(std::memory_order_acquire)) return *state;
+    const std::lock_guard lock(mutex);
+    if (!state)
+      state = asExpected(SeekableStream::open(openOnNodes(shard.file), proto::KIND_INDEX), shard).state_;
+    is_open.store(true, std::memory_order_release);
+    return *state;
+  }
+
+  static Index asExpected(const std::vector<SeekableStream>& streams, const Shard& expected) {
+    if (expected.stream < streams.size()) {
+      const Index index = ofStream(streams[expected.stream]);
+      if (index.videoCount() == expected.videos && index.settings() == expected.settings) return index;
+    }
+    throw FileError(expected.file.name, "not the index that was expected");
+  }
+
+  const Shard shard;
+  std::atomic<bool> is_open = false;
+  std::mutex mutex;
+  std::shared_ptr<const State> state;
+};
+
 std::vector<Index> Index::open(const std::string& path) {
   std::vector<Index> indexes;
-  for (const SeekableStream& stream : SeekableStream::open(path, proto::KIND_INDEX)) {
-    auto state = std::make_shared<State>();
-
-    state->stream = stream;
-    proto::FeatureSettings settings;
-    const auto features =
-        settings.ParseFromString(stream.header().settings()) ? fromProto(settings) : std::nullopt;
-    if (!features) stream.fail("corrupt: unreadable settings");
-    state->settings = {*features, stream.header().vocabulary()};
-
-    const proto::IndexRecord record = readPart(stream, stream.entry(), proto::IndexRecord::kDirectory);
-    const proto::Directory& directory = record.directory();
-    state->video_offsets.assign(directory.video_offsets().begin(), directory.video_offsets().end());
-    state->sound_offsets.assign(directory.sound_offsets().begin(), directory.sound_offsets().end());
-    if (directory.lists_unheard())
-      state->unheard.emplace(directory.unheard().begin(), directory.unheard().end());
-    state->pictures = {stream, directory.keyframe_counts(), directory.pages(), directory.postings()};
-    state->sound = {stream, directory.slice_counts(), directory.sound_pages(), directory.sound_postings()};
-    const int videos = directory.video_offsets_size();
-    const int sounds = directory.sound_offsets_size();
-    if (directory.keyframe_counts_size() != videos || directory.slice_counts_size() != sounds ||
-        (sounds != 0 && sounds != videos))
-      stream.fail("corrupt: a bad directory");
-    state->sound.first_keyframes.resize(videos + 1);
-    indexes.emplace_back().state_ = std::move(state);
-  }
+  for (const SeekableStream& stream : SeekableStream::open(path, proto::KIND_INDEX))
+    indexes.push_back(ofStream(stream));
   return indexes;
 }
 
+Index Index::open(const Shard& shard) {
+  if (const std::optional<std::string> path = copyHere(shard.file))
+    return Remote::asExpected(SeekableStream::open(*path, proto::KIND_INDEX), shard);
+  Index index;
+  index.remote_ = std::make_shared<Remote>(shard);
+  return index;
+}
+
+const Shard* Index::remote() const { return remote_ ? &remote_->shard : nullptr; }
+const Index::State& Index::state() const { return state_ ? *state_ : remote_->open(); }
+
+Index Index::ofStream(const SeekableStream& stream) {
+  auto state = std::make_shared<State>();
+  state->stream = stream;
+  proto::FeatureSettings settings;
+  const auto features =
+      settings.ParseFromString(stream.header().settings()) ? fromProto(settings) : std::nullopt;
+  if (!features) stream.fail("corrupt: unreadable settings");
+  state->settings = {*features, stream.header().vocabulary()};
+
+  const proto::IndexRecord record = readPart(stream, stream.entry(), proto::IndexRecord::kDirectory);
+  const proto::Directory& directory = record.directory();
+  state->video_offsets.assign(directory.video_offsets().begin(), directory.video_offsets().end());
+  state->sound_offsets.assign(directory.sound_offsets().begin(), directory.sound_offsets().end());
+  if (directory.lists_unheard())
+    state->unheard.emplace(directory.unheard().begin(), directory.unheard().end());
+  state->pictures = {stream, directory.keyframe_counts(), directory.pages(), directory.postings()};
+  state->sound = {stream, directory.slice_counts(), directory.sound_pages(), directory.sound_postings()};
+  const int videos = directory.video_offsets_size();
+  const int sounds = directory.sound_offsets_size();
+  if (directory.keyframe_counts_size() != videos || directory.slice_counts_size() != sounds ||
+      (sounds != 0 && sounds != videos))
+    stream.fail("corrupt: a bad directory");
+  state->sound.first_keyframes.resize(videos + 1);
+  Index index;
+  index.state_ = std::move(state);
+  return index;
+}
+
 const Index::Lists& Index::lists() const {
-  return medium_ == Medium::kPicture ? state_->pictures : state_->sound;
+  return medium_ == Medium::kPicture ? state().pictures : state().sound;
 }
 
 Index Index::ofSound() const {
@@ -101,9 +145,9 @@ Index Index::ofSound() const {
   return other;
 }
 
-const std::string& Index::name() const { return state_->stream.name(); }
-const IndexSettings& Index::settings() const { return state_->settings; }
-uint32_t Index::videoCount() const { return state_->video_offsets.size(); }
+const std::string& Index::name() const { return remote_ ? remote_->shard.file.name : state_->stream.name(); }
+const IndexSettings& Index::settings() const { return remote_ ? remote_->shard.settings : state_->settings; }
+uint32_t Index::videoCount() const { return remote_ ? remote_->shard.videos : state_->video_offsets.size(); }
 uint32_t Index::keyframeCount() const { return lists().first_keyframes.back(); }
 uint64_t Index::postingCount() const { return lists().postings; }
 uint32_t Index::firstKeyframe(uint32_t video) const { return lists().first_keyframes.at(video); }
@@ -115,13 +159,13 @@ uint32_t Index::videoOf(uint32_t keyframe) const {
 
 Index::Video Index::video(uint32_t number) const {
   const proto::IndexRecord record =
-      readPart(state_->stream, state_->video_offsets.at(number), proto::IndexRecord::kVideo);
+      readPart(state().stream, state().video_offsets.at(number), proto::IndexRecord::kVideo);
   const proto::Video& message = record.video();
   Video video{{message.path(), fromProto(message.facts()), timesFromSteps(message.keyframe_steps()),
                timesFromSteps(message.thumbnail_steps()), std::vector<bool>(message.thumbnail_steps_size())},
               {message.chunk_offsets().begin(), message.chunk_offsets().end()}};
   const size_t thumbnails = video.entry.blank.size();
-  const std::vector<uint32_t>& firsts = state_->pictures.first_keyframes;
+  const std::vector<uint32_t>& firsts = state().pictures.first_keyframes;
   if (video.entry.keyframe_times.size() != firsts[number + 1] - firsts[number] ||
       video.entry.keyframe_times.size() > thumbnails ||
       video.chunk_offsets.size() != (thumbnails + kThumbnailsPerChunk - 1) / kThumbnailsPerChunk) {
@@ -137,13 +181,20 @@ Index::Video Index::video(uint32_t number) const {
   return video;
 }
 
+void Index::prefetchVideo(uint32_t number) const {
+  constexpr size_t kUsualRecordBytes = 512;
+  if (!remote_) return;
+  stream().prefetch({state().video_offsets.at(number), kUsualRecordBytes});
+  if (!state().sound_offsets.empty()) stream().prefetch({state().sound_offsets[number], kUsualRecordBytes});
+}
+
 Index::Sound Index::sound(uint32_t number) const {
-  if (state_->sound_offsets.empty() || state_->sound_offsets.at(number) == 0) return {};
+  if (state().sound_offsets.empty() || state().sound_offsets.at(number) == 0) return {};
   const proto::IndexRecord record =
-      readPart(stream(), state_->sound_offsets[number], proto::IndexRecord::kSound);
+      readPart(stream(), state().sound_offsets[number], proto::IndexRecord::kSound);
   const auto& offsets = record.sound().chunk_offsets();
   std::optional<SoundOutline> outline = fromProto(record.sound().outline());
-  const std::vector<uint32_t>& firsts = state_->sound.first_keyframes;
+  const std::vector<uint32_t>& firsts = state().sound.first_keyframes;
   if (!outline || outline->slices() != firsts[number + 1] - firsts[number] ||
       outline->chunks() != static_cast<size_t>(offsets.size()))
     corrupt("a record of sound");
@@ -161,7 +212,7 @@ std::vector<SlicePeaks> Index::peaks(const Sound& sound, size_t chunk) const {
 }
 
 std::vector<uint32_t> Index::unheardVideos() const {
-  if (state_->unheard) return *state_->unheard;
+  if (state().unheard) return *state().unheard;
   std::vector<uint32_t> numbers;
   for (uint32_t number = 0; number < videoCount(); ++number) {
     if (video(number).entry.facts.audio_tracks > 0) numbers.push_back(number);
@@ -170,7 +221,7 @@ std::vector<uint32_t> Index::unheardVideos() const {
 }
 
 std::string Index::thumbnailChunk(uint64_t offset) const {
-  return std::move(*readPart(state_->stream, offset, proto::IndexRecord::kThumbnails).mutable_thumbnails());
+  return std::move(*readPart(state().stream, offset, proto::IndexRecord::kThumbnails).mutable_thumbnails());
 }
 
 std::vector<Image> Index::thumbnails(const Video& video, size_t chunk) const {
@@ -240,10 +291,10 @@ WordTable Index::page(size_t number) const {
   return page;
 }
 
-const SeekableStream& Index::stream() const { return state_->stream; }
+const SeekableStream& Index::stream() const { return state().stream; }
 
 void Index::corrupt(const std::string& what) const {
-  state_->stream.fail("corrupt: " + what + " is malformed");
+  state().stream.fail("corrupt: " + what + " is malformed");
 }
 
 void requireCompatible(const Index& index, const IndexSettings& wanted) {

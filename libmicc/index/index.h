@@ -13,6 +13,7 @@
 namespace micc {
 
 class SeekableStream;
+struct Shard;
 
 // Sorted rows that say where the postings of each range of words are.
 struct WordTable {
@@ -25,6 +26,12 @@ class Index {
  public:
   // An Index for each of the streams that the file holds.
   static std::vector<Index> open(const std::string& path);
+  // If this machine has no copy of the shard's file, a node is asked for each part that is read. Nothing is
+  // read for the sake of the name, the settings or the count of videos.
+  static Index open(const Shard& shard);
+
+  // Null unless it is on other machines.
+  const Shard* remote() const;
 
   const std::string& name() const;
   const IndexSettings& settings() const;
@@ -42,6 +49,8 @@ class Index {
     std::vector<uint64_t> peak_offsets = {};
   };
   Video video(uint32_t number) const;
+  // Lets a node send the records of many videos together.
+  void prefetchVideo(uint32_t number) const;
 
   std::string thumbnailChunk(uint64_t offset) const;
   // kThumbnailsPerChunk thumbnails, or what is left, starting with number chunk * kThumbnailsPerChunk.
@@ -81,10 +90,15 @@ class Index {
  private:
   struct State;
   struct Lists;
+  struct Remote;
+  static Index ofStream(const SeekableStream& stream);
+  const State& state() const;
   const Lists& lists() const;
   void checkPostings() const;
 
+  // One of these two is null.
   std::shared_ptr<const State> state_;
+  std::shared_ptr<Remote> remote_;
   Medium medium_ = Medium::kPicture;
 };
 

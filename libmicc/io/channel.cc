@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 namespace micc {
 namespace {
@@ -43,6 +44,12 @@ bool Channel::next(Message& message) {
   return true;
 }
 
+bool Channel::next(std::string_view& bytes) {
+  if (!receiveFrame()) return false;
+  bytes = frame_;
+  return true;
+}
+
 std::string_view Channel::nextBytes() {
   if (!receiveFrame()) throw Closed();
   return frame_;
@@ -55,16 +62,19 @@ void Channel::ending(Message& last_word) {
 }
 
 void Channel::transfer(std::span<char> bytes, bool sending) {
+  const int fd = sending ? output_ : input_;
   while (!bytes.empty()) {
     watch_();
-    const ssize_t moved = sending ? ::send(socket_, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL)
-                                  : recv(socket_, bytes.data(), bytes.size(), MSG_DONTWAIT);
+    ssize_t moved = sending ? ::send(fd, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL)
+                            : recv(fd, bytes.data(), bytes.size(), MSG_DONTWAIT);
+    if (moved < 0 && errno == ENOTSOCK)
+      moved = sending ? write(fd, bytes.data(), bytes.size()) : read(fd, bytes.data(), bytes.size());
     if (moved > 0) {
       bytes = bytes.subspan(moved);
       continue;
     }
     if (moved == 0 || errno != EAGAIN) throw Closed();
-    pollfd ready{socket_, static_cast<short>(sending ? POLLOUT : POLLIN), 0};
+    pollfd ready{fd, static_cast<short>(sending ? POLLOUT : POLLIN), 0};
     poll(&ready, 1, static_cast<int>(kWatchInterval * 1000));
   }
 }

@@ -1,4 +1,4 @@
-// Messages between two processes of one program, over a stream socket.
+// Messages between two processes of one program, over a stream socket or two pipes.
 #pragma once
 
 #include <cstring>
@@ -19,7 +19,10 @@ class Channel {
   static constexpr double kWatchInterval = 0.05;  // seconds
 
   // `watch` is called before each step, and every kWatchInterval of a wait. It may throw.
-  Channel(int socket, std::function<void()> watch) : socket_(socket), watch_(std::move(watch)) {}
+  Channel(int socket, std::function<void()> watch) : Channel(socket, socket, std::move(watch)) {}
+  // Pipes and files are waited for without a call of `watch`.
+  Channel(int input, int output, std::function<void()> watch)
+      : input_(input), output_(output), watch_(std::move(watch)) {}
 
   void send(const Message& message) { sendBytes(message.SerializeAsString()); }
   void sendBytes(std::string_view bytes) { sendFrame(bytes, false); }
@@ -30,6 +33,7 @@ class Channel {
 
   // false at the end of a series.
   bool next(Message& message);
+  bool next(std::string_view& bytes);
   // Of a message that must come. Valid until the next is read.
   std::string_view nextBytes();
   // Passes over what is left of the series, and moves on to the next one.
@@ -55,7 +59,8 @@ class Channel {
   bool receiveFrame();
   void transfer(std::span<char> bytes, bool sending);
 
-  int socket_;
+  int input_;
+  int output_;
   std::function<void()> watch_;
   std::string unsent_;
   std::string frame_;

@@ -86,6 +86,21 @@ proto::Header parseHeader(std::string_view frame, proto::Kind wanted, const std:
   return header;
 }
 
+class LocalBytes : public SeekableBytes {
+ public:
+  explicit LocalBytes(const std::string& path) : input_(Input::seekable(path)) {}
+
+  const std::string& name() const override { return input_.name(); }
+  uint64_t size() const override { return input_.size(); }
+  size_t readAt(uint64_t position, std::span<char> buffer) const override {
+    return input_.readAt(position, buffer);
+  }
+  void prefetch(Extent extent) const override { input_.prefetch(extent); }
+
+ private:
+  Input input_;
+};
+
 }  // namespace
 
 std::string_view kindName(proto::Kind kind) {
@@ -230,8 +245,13 @@ void RecordReader::requireKind(proto::Kind kind) const { checkKind(header_, kind
 void RecordReader::fail(std::string cause) const { throw FileError(name(), std::move(cause)); }
 
 std::vector<SeekableStream> SeekableStream::open(const std::string& path, proto::Kind kind) {
+  return open(std::make_shared<const LocalBytes>(path), kind);
+}
+
+std::vector<SeekableStream> SeekableStream::open(std::shared_ptr<const SeekableBytes> file,
+                                                 proto::Kind kind) {
   SeekableStream whole;
-  whole.file_ = std::make_shared<const Input>(Input::seekable(path));
+  whole.file_ = std::move(file);
   whole.extent_ = {0, whole.file_->size()};
   const std::string& name = whole.name();
   std::string buffer;

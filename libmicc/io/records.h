@@ -115,6 +115,16 @@ void forEachStream(const std::vector<std::string>& paths, Read read) {
   }
 }
 
+// A file that is read in any order, on this machine or another. The methods are those of Input.
+class SeekableBytes {
+ public:
+  virtual ~SeekableBytes() = default;
+  virtual const std::string& name() const = 0;
+  virtual uint64_t size() const = 0;
+  virtual size_t readAt(uint64_t position, std::span<char> buffer) const = 0;
+  virtual void prefetch(Extent extent) const = 0;
+};
+
 // One stream of a file, read in any order. Only the records asked for are read and checked. Mapping the file
 // would be slower, since scattered page faults cost more than copying, and the pages would pile up in memory.
 // A cheap handle, and thread-safe.
@@ -122,6 +132,7 @@ class SeekableStream {
  public:
   // The streams of a file, in order. They stay readable even if it is deleted.
   static std::vector<SeekableStream> open(const std::string& path, proto::Kind kind);
+  static std::vector<SeekableStream> open(std::shared_ptr<const SeekableBytes> file, proto::Kind kind);
 
   const std::string& name() const { return file_->name(); }
   const proto::Header& header() const { return header_; }
@@ -142,7 +153,7 @@ class SeekableStream {
  private:
   std::string_view readFrame(uint64_t offset, std::string& buffer) const;
 
-  std::shared_ptr<const Input> file_;
+  std::shared_ptr<const SeekableBytes> file_;
   Extent extent_;
   proto::Header header_;
   uint64_t entry_ = 0;

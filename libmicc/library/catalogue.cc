@@ -53,6 +53,8 @@ std::vector<SegmentRow> Catalogue::segments() const {
   std::vector<SegmentRow> segments;
   Database::Rows rows = database_->query("SELECT id, videos, bytes FROM segments ORDER BY id");
   for (SegmentRow row; rows.next(row.id, row.videos, row.bytes);) segments.push_back(row);
+  if (!knowsOfNodes()) return segments;
+  for (SegmentRow& row : segments) row.copies = copiesOf(row);
   return segments;
 }
 
@@ -111,6 +113,10 @@ ContentId Catalogue::addContent(const ContentRow& content) {
 
 void Catalogue::moveContent(ContentId id, int64_t segment, uint32_t video) {
   database_->run("UPDATE contents SET segment = ?, video = ? WHERE id = ?", segment, video, id);
+}
+
+void Catalogue::moveContents(const std::vector<ContentId>& ids, int64_t segment) {
+  for (uint32_t video = 0; video < ids.size(); ++video) moveContent(ids[video], segment, video);
 }
 
 }  // namespace micc

@@ -42,6 +42,13 @@ class Catalogue {
   // Oldest first.
   std::vector<SegmentRow> segments() const;
   int64_t addSegment(int64_t videos, int64_t bytes);
+  int64_t addSegment(int64_t videos, const SegmentCopies& copies);
+  void setHosts(int64_t segment, const std::vector<std::string>& hosts);
+  // How many nodes are to have each segment; 0 if they stay in the library's folder.
+  int replicas() const;
+  void setReplicas(int replicas);
+  // A random name, from the first time that there were replicas.
+  std::string identity() const;
 
   std::optional<ContentRow> content(ContentId id) const;
   std::optional<ContentId> contentOfVideo(int64_t segment, uint32_t video) const;
@@ -55,6 +62,8 @@ class Catalogue {
   // It must get a name before the next commit.
   ContentId addContent(const ContentRow& content);
   void moveContent(ContentId id, int64_t segment, uint32_t video);
+  // They become the videos of the segment, in order.
+  void moveContents(const std::vector<ContentId>& ids, int64_t segment);
 
   // See sketch.h. In order.
   std::vector<ContentId> sketches() const;
@@ -146,6 +155,8 @@ class Catalogue {
  private:
   void migrate(bool only_to_read);
   void readSettings();
+  bool knowsOfNodes() const;
+  std::optional<SegmentCopies> copiesOf(const SegmentRow& segment) const;
 
   std::unique_ptr<Database> database_;
   IndexSettings settings_;

@@ -1,28 +1,10 @@
 // The tables of what micc-dups has found out, so that it does nothing twice: `compared`, `tried`,
 // `stretches`, `proofs` and `proven`.
-#include <linux/magic.h>
-#include <sys/vfs.h>
 
-#include "libmicc/io/file_system.h"
 #include "libmicc/library/catalogue.h"
 #include "libmicc/library/database.h"
 
 namespace micc {
-namespace {
-
-// Whether any write to the file must alter its stamp, even if the time of modification is put back. That
-// takes a real time of change. FAT, exFAT and sshfs have none, and count in steps of at least 10 ms. Others
-// that have none, such as some FUSE file systems and SMB servers, repeat the time of modification.
-bool stampShowsEveryWrite(const LibraryFile& file) {
-  constexpr int64_t kFatStepNs = 10'000'000;
-  if (file.stamp.changed_ns % kFatStepNs == 0) return false;
-  if (file.stamp.changed_ns != file.stamp.modified_ns || hasTrueInodes(file.path)) return true;
-  struct statfs system {};
-  return statfs(file.path.c_str(), &system) == 0 &&
-         (system.f_type == NFS_SUPER_MAGIC || system.f_type == OVERLAYFS_SUPER_MAGIC);
-}
-
-}  // namespace
 
 bool Catalogue::isCompared(ContentId content, int version) const {
   return database_->value<int>("SELECT version FROM compared WHERE content = ?", content) == version;
@@ -117,7 +99,7 @@ bool Catalogue::isProven(const LibraryFile& file) const {
 
 void Catalogue::setProven(const LibraryFile& file) {
   proven_for_now_[file.path] = {file.content, file.stamp};
-  if (!stampShowsEveryWrite(file)) return;
+  if (!stampShowsEveryWrite(file.path, file.stamp)) return;
   database_->run(
       "INSERT OR REPLACE INTO proven (path, content, inode, modified_ns, changed_ns) VALUES (?, ?, ?, ?, ?)",
       Blob{file.path}, file.content, file.stamp.inode, file.stamp.modified_ns, file.stamp.changed_ns);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -55,10 +56,18 @@ struct IgnoredPair {
   std::string second_path;
 };
 
+// Where a segment is that lives on nodes.
+struct SegmentCopies {
+  std::string key;  // see StoredFile
+  int64_t bytes = 0;
+  std::vector<std::string> hosts;
+};
+
 struct SegmentRow {
   int64_t id = 0;
   int64_t videos = 0;  // dropped ones too
   int64_t bytes = 0;
+  std::optional<SegmentCopies> copies = {};  // unless it is in the library's folder
 };
 
 // A Stretch, seen from one of its two videos.

@@ -126,6 +126,15 @@ CREATE TRIGGER drop_labels AFTER DELETE ON contents BEGIN DELETE FROM labels WHE
 -- What a quick pass has indexed.
 CREATE INDEX sketches ON contents (id) WHERE status = 0 AND cause != '';
 
+-- It has a row once the library has been on nodes.
+CREATE TABLE scattering (replicas INTEGER NOT NULL, identity TEXT NOT NULL);
+CREATE TABLE scattered (segment INTEGER PRIMARY KEY, key TEXT NOT NULL);
+CREATE TABLE replicas (segment INTEGER, host TEXT, PRIMARY KEY (segment, host)) WITHOUT ROWID;
+CREATE TRIGGER drop_replicas AFTER DELETE ON segments BEGIN
+  DELETE FROM scattered WHERE segment = old.id;
+  DELETE FROM replicas WHERE segment = old.id;
+END;
+
 -- By a hash, so that the name of a forgotten archive is not kept.
 CREATE TABLE archives (
   path_hash INTEGER PRIMARY KEY, state INTEGER NOT NULL, members INTEGER NOT NULL, cause TEXT NOT NULL);

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "libmicc/library/writer.h"
+#include "libmicc/library/replica_check.h"
 
 namespace micc {
 namespace {
@@ -19,7 +19,7 @@ class Inspection {
     attempt([&] { openCatalogue(folder_.spareCatalogue()); });
     if (!catalogue_) return;
     for (const SegmentRow& row : catalogue_->segments()) {
-      if (!attempt([&] { segments_.emplace(row.id, folder_.openSegment(row.id, row.videos, settings_)); })) {
+      if (!row.copies && !attempt([&] { segments_.emplace(row.id, folder_.openSegment(row, settings_)); })) {
         lost_segments_.push_back(row.id);
       }
     }
@@ -31,6 +31,9 @@ class Inspection {
     for (const auto& segment : segments_) {
       if (!attempt([&] { segment.second.check(); })) lost_segments_.push_back(segment.first);
     }
+    const ReplicaCheck& replicas = replicas_.emplace(folder_, *catalogue_);
+    faults_.insert(faults_.end(), replicas.faults().begin(), replicas.faults().end());
+    std::ranges::copy(replicas.lostSegments(), std::back_inserter(lost_segments_));
     std::vector<std::string> videos;
     for (const NameRow& name : lostNames()) videos.push_back(name.path);
     std::ranges::sort(videos);
@@ -55,9 +58,11 @@ class Inspection {
                                   "its part of the library was damaged; index it again"});
     }
     writer.commit();
+    if (replicas_ && !replicas_->faults().empty()) replicas_->repair(writer);
   }
 
   bool foundFaults() const { return !faults_.empty(); }
+  bool foundFaultsOnNodes() const { return replicas_ && !replicas_->faults().empty(); }
 
  private:
   template <typename Action>
@@ -122,6 +127,7 @@ class Inspection {
   std::unique_ptr<Catalogue> catalogue_;
   IndexSettings settings_;
   std::map<int64_t, Index> segments_;
+  std::optional<ReplicaCheck> replicas_;
   std::vector<FileError> faults_;
   std::vector<int64_t> lost_segments_;
   bool vocabulary_lost_ = false;
@@ -132,10 +138,14 @@ class Inspection {
 Damage checkLibrary(const std::string& folder) {
   const LibraryFolder files{folder};
   files.requireExisting();
-  for (;;) {
+  for (int tries = 3;;) {
     const std::optional<FileStamp> before = stampOf(files.catalogue());
     Inspection inspection(files);
-    if (!inspection.foundFaults() || stampOf(files.catalogue()) == before) return inspection.read();
+    if (inspection.foundFaults() && stampOf(files.catalogue()) != before) continue;
+    // Nodes are asked only now, when a writer may have removed what they had.
+    Damage damage = inspection.read();
+    if (!inspection.foundFaultsOnNodes() || stampOf(files.catalogue()) == before || --tries == 0)
+      return damage;
   }
 }
 

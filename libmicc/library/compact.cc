@@ -1,9 +1,12 @@
 #include "libmicc/library/compact.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "libmicc/index/merge.h"
+#include "libmicc/library/scatter.h"
+#include "libmicc/library/segment_merge.h"
 
 namespace micc {
 namespace {
@@ -28,57 +31,69 @@ bool needsPurging(const SegmentWeight& segment, MergeEffort effort) {
          segment.dropped_share >= kMostDroppedShare;
 }
 
-struct OpenSegment {
-  SegmentRow row;
-  MergeSource source;
-  SegmentWeight weight;
-};
+using Merge = std::vector<WeighedSegment>;
 
-OpenSegment weighSegment(LibraryWriter& writer, const SegmentRow& row) {
-  const Index index = writer.folder().openSegment(row.id, row.videos, writer.settings());
-  const Index sound = index.ofSound();
-  OpenSegment segment{row, {index}, {row.bytes, std::max(index.keyframeCount(), sound.keyframeCount())}};
-  if (writer.catalogue().countContents(row.id) == row.videos) return segment;
-
-  const std::vector<ContentId> contents = writer.catalogue().contentsOf(row);
-  double dropped = 0;
-  for (uint32_t video = 0; video < contents.size(); ++video) {
-    segment.source.dropped.push_back(contents[video] == kNoContent);
-    if (contents[video] != kNoContent) continue;
-    dropped += 1;
-    for (const Index* part : {&index, &sound})
-      dropped += part->firstKeyframe(video + 1) - part->firstKeyframe(video);
-  }
-  segment.weight.dropped_share =
-      dropped / static_cast<double>(row.videos + index.keyframeCount() + sound.keyframeCount());
-  return segment;
+std::vector<ContentId> contentsLeftIn(const Catalogue& catalogue, const Merge& merge) {
+  std::vector<ContentId> contents;
+  for (const WeighedSegment& segment : merge)
+    std::ranges::remove_copy(catalogue.contentsOf(segment.row), std::back_inserter(contents), kNoContent);
+  return contents;
 }
 
-void mergeInto(LibraryWriter& writer, const std::vector<OpenSegment>& segments) {
-  Catalogue& catalogue = writer.catalogue();
+void mergeIntoFolder(LibraryWriter& writer, const Merge& merge, const HeldSounds* sounds = nullptr) {
   std::vector<MergeSource> sources;
-  std::vector<ContentId> contents;
-  for (const OpenSegment& segment : segments) {
-    sources.push_back(segment.source);
-    std::ranges::remove_copy(catalogue.contentsOf(segment.row), std::back_inserter(contents), kNoContent);
-  }
+  for (const WeighedSegment& segment : merge)
+    sources.push_back({writer.folder().openSegment(segment.row, writer.settings()), segment.dropped, sounds});
+  const std::vector<ContentId> contents = contentsLeftIn(writer.catalogue(), merge);
   const std::string draft = writer.draftPath(0);
   Output output(draft);
   mergeIndexes(sources, output);
   output.commit();
-  openSegmentFile(draft, contents.size(), writer.settings());
-  const int64_t merged = writer.addSegment(draft, contents.size());
-  for (uint32_t video = 0; video < contents.size(); ++video)
-    catalogue.moveContent(contents[video], merged, video);
+  openSegmentFile(draft, std::ssize(contents), writer.settings());
+  writer.catalogue().moveContents(contents, writer.addSegment(draft, std::ssize(contents)));
   writer.commit();
+}
+
+void mergeAllOnNodes(LibraryWriter& writer, const Scattering& scattering, const std::vector<Merge>& merges) {
+  std::vector<SegmentCopies> merged(merges.size());
+  forAllAtOnce(merges, [&](const Merge& merge) {
+    merged[&merge - merges.data()] = mergeOnNodes(writer, scattering, merge);
+  });
+  Catalogue& catalogue = writer.catalogue();
+  std::vector<std::string> replaced;
+  for (size_t number = 0; number < merges.size(); ++number) {
+    const std::vector<ContentId> contents = contentsLeftIn(catalogue, merges[number]);
+    catalogue.moveContents(contents, catalogue.addSegment(std::ssize(contents), merged[number]));
+    for (const WeighedSegment& segment : merges[number]) replaced.push_back(segment.row.copies.value().key);
+  }
+  writer.commit();
+  sweepNodes(writer, replaced);
+}
+
+// `rows` have the same holders. While one of those is away, a merge would cost the library a replica.
+Merge nextMerge(LibraryWriter& writer, const std::vector<SegmentRow>& rows, MergeEffort effort) {
+  if (isTooEarly(rows.size(), effort)) return {};
+  const auto isHolderAway = [&] {
+    return rows[0].copies && std::ranges::any_of(rows[0].copies->hosts, isHostDown);
+  };
+  try {
+    std::vector<WeighedSegment> segments = isHolderAway() ? Merge() : weighSegments(writer, rows);
+    std::vector<SegmentWeight> weights;
+    weights.reserve(segments.size());
+    for (const WeighedSegment& segment : segments) weights.push_back(segment.weight);
+    Merge chosen;
+    for (const size_t number : chooseMerge(weights, effort)) chosen.push_back(std::move(segments[number]));
+    return isHolderAway() ? Merge() : chosen;
+  } catch (const Unreachable&) {
+    if (!isHolderAway()) throw;
+    return {};
+  }
 }
 
 }  // namespace
 
 void rewriteWithSounds(LibraryWriter& writer, const SegmentRow& row, const HeldSounds& sounds) {
-  OpenSegment segment = weighSegment(writer, row);
-  segment.source.sounds = &sounds;
-  mergeInto(writer, {segment});
+  mergeIntoFolder(writer, weighSegments(writer, {&row, 1}), &sounds);
 }
 
 std::vector<size_t> chooseMerge(std::span<const SegmentWeight> segments, MergeEffort effort) {
@@ -111,19 +126,22 @@ std::vector<size_t> chooseMerge(std::span<const SegmentWeight> segments, MergeEf
 }
 
 void mergeSegments(LibraryWriter& writer, MergeEffort effort) {
-  for (;;) {
-    const std::vector<SegmentRow> rows = writer.catalogue().segments();
-    if (isTooEarly(rows.size(), effort)) return;
-    std::vector<OpenSegment> segments;
-    std::vector<SegmentWeight> weights;
-    weights.reserve(rows.size());
-    for (const SegmentRow& row : rows)
-      weights.push_back(segments.emplace_back(weighSegment(writer, row)).weight);
-    std::vector<OpenSegment> chosen;
-    for (const size_t number : chooseMerge(weights, effort)) chosen.push_back(std::move(segments[number]));
-    if (chosen.empty()) return;
-    mergeInto(writer, chosen);
+  sendLocalSegments(writer);
+  const std::optional<Scattering> scattering = writer.scattering();
+  for (bool merged = true; std::exchange(merged, false);) {
+    std::map<std::vector<std::string>, std::vector<SegmentRow>> by_holders;
+    for (const SegmentRow& row : writer.catalogue().segments()) {
+      if (scattering || !row.copies) by_holders[row.copies.value_or(SegmentCopies()).hosts].push_back(row);
+    }
+    std::vector<Merge> merges;
+    for (const auto& [holders, rows] : by_holders) {
+      if (Merge merge = nextMerge(writer, rows, effort); !merge.empty()) merges.push_back(std::move(merge));
+    }
+    merged = !merges.empty();
+    if (merged)
+      scattering ? mergeAllOnNodes(writer, *scattering, merges) : mergeIntoFolder(writer, merges[0]);
   }
+  if (scattering && effort != MergeEffort::kDuringRun) sweepNodes(writer);
 }
 
 }  // namespace micc

@@ -16,7 +16,8 @@ enum class MergeEffort {
   kFull,       // into as few as can be, with nothing forgotten left in them
 };
 
-// There must be no uncommitted change. Commits each merge.
+// There must be no uncommitted change. Commits each merge. On nodes, only segments with the same holders are
+// merged.
 void mergeSegments(LibraryWriter& writer, MergeEffort effort);
 
 // Replaces one segment with one that has these sounds too, and commits.

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "libmicc/io/hash.h"
+#include "libmicc/library/hosted_files.h"
 
 namespace micc {
 namespace {
@@ -24,7 +25,7 @@ constexpr int64_t kSampledParts = 8;
 // The stamp from after the opening counts, since that makes a network file system drop what it has cached.
 DigestReader::DigestReader(const std::string& path) : path_(path) {
   const std::optional<FileStamp> before = stampOf(path);
-  source_ = openSource(path);
+  if (!splitHostedName(path)) source_ = openSource(path);
   const std::optional<FileStamp> stamp = stampOf(path);
   if (!stamp) throw FileError::fromErrno(path, "cannot open");
   if (!before || !before->sameInode(*stamp)) throw FileError(path, "changed while it was being read", EAGAIN);
@@ -37,6 +38,7 @@ std::string_view DigestReader::read(int64_t offset, std::span<char> buffer) cons
 }
 
 uint64_t DigestReader::sample() const {
+  if (!source_) return digestOnHost(splitHostedName(path_).value(), false).sample;
   std::vector<char> buffer(std::min(stamp_.size, kPartBytes));
   const int64_t step = std::max(kPartBytes, (stamp_.size - kPartBytes) / (kSampledParts - 1));
   uint64_t sample = 0;
@@ -47,6 +49,7 @@ uint64_t DigestReader::sample() const {
 }
 
 ContentHash DigestReader::hash(const Heartbeat& heartbeat) const {
+  if (!source_) return digestOnHost(splitHostedName(path_).value(), true).hash;
   std::vector<char> buffer(std::min(stamp_.size, kPartBytes));
   const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
   if (!state) throw std::bad_alloc();

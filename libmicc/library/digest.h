@@ -32,7 +32,7 @@ class DigestReader {
 
   std::string path_;
   FileStamp stamp_;
-  std::shared_ptr<ByteSource> source_;
+  std::shared_ptr<ByteSource> source_;  // null for a file on a node, which that node reads
 };
 
 // It starts with a letter, so that no spreadsheet takes it for a number.

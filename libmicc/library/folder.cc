@@ -3,8 +3,9 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "libmicc/index/shard.h"
 #include "libmicc/io/error.h"
-#include "libmicc/library/library_file.h"
+#include "libmicc/library/segment_store.h"
 
 namespace micc {
 
@@ -28,8 +29,13 @@ Vocabulary LibraryFolder::openVocabulary(const IndexSettings& settings) const {
   return found;
 }
 
-Index LibraryFolder::openSegment(int64_t id, int64_t videos, const IndexSettings& settings) const {
-  return openSegmentFile(segment(id), videos, settings);
+Index LibraryFolder::openSegment(const SegmentRow& row, const IndexSettings& settings) const {
+  return row.copies ? Index::open(shardOf(row, settings))
+                    : openSegmentFile(segment(row.id), row.videos, settings);
+}
+
+Shard LibraryFolder::shardOf(const SegmentRow& row, const IndexSettings& settings) const {
+  return {storedFileOf(row.copies.value(), segment(row.id)), 0, static_cast<uint32_t>(row.videos), settings};
 }
 
 void LibraryFolder::storeVocabulary(const Vocabulary& stored) const {

@@ -9,6 +9,8 @@
 
 namespace micc {
 
+struct SegmentRow;
+
 struct LibraryFolder {
   std::string path;
 
@@ -28,7 +30,10 @@ struct LibraryFolder {
 
   // These throw a FileError unless the file is the one that the catalogue speaks of.
   Vocabulary openVocabulary(const IndexSettings& settings) const;
-  Index openSegment(int64_t id, int64_t videos, const IndexSettings& settings) const;
+  Index openSegment(const SegmentRow& row, const IndexSettings& settings) const;
+
+  // For a segment that lives on nodes.
+  Shard shardOf(const SegmentRow& row, const IndexSettings& settings) const;
 
   void storeVocabulary(const Vocabulary& stored) const;
 };

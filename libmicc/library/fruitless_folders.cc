@@ -52,15 +52,20 @@ void FruitlessFolders::note(const Walk& walk) {
 }
 
 void FruitlessFolders::explain(const WalkOptions& options, const PipeCopies& pipes) const {
+  for (const FileError& reason : reasons(options)) report(pipes.shown(reason).what());
+}
+
+std::vector<FileError> FruitlessFolders::reasons(const WalkOptions& options) const {
+  std::vector<FileError> all;
   for (const std::string_view named : left_) {
     const std::string path(named);
     std::error_code unknown;
     if (!std::filesystem::is_directory(path, unknown) && !hasArchiveName(path) && !isHeldFile(path)) continue;
     // Its files may have been found under other names, and its problems are reported anyway.
     const Walk own = findVideos({path}, options);
-    if (own.files.empty() && own.problems.empty())
-      report(pipes.shown(path) + ": " + whyFruitless(path, options));
+    if (own.files.empty() && own.problems.empty()) all.emplace_back(path, whyFruitless(path, options));
   }
+  return all;
 }
 
 }  // namespace micc

@@ -19,6 +19,8 @@ class FruitlessFolders {
   void note(const Walk& walk);
   // One message for each folder or archive with nothing in any part. It looks into those again.
   void explain(const WalkOptions& options, const PipeCopies& pipes) const;
+  // The same, for the caller to report.
+  std::vector<FileError> reasons(const WalkOptions& options) const;
 
  private:
   std::set<std::string_view> left_;

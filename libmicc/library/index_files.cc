@@ -167,6 +167,7 @@ void indexFiles(const IndexingJob& job, const std::function<void(const Batch&)>&
       const auto next = [&](Message& piece) { return reply.next(piece); };
       if (!readPieces(next, video.entry, video.thumbnail_chunks, video.postings, video.sound)) return;
       outcome = outcomeOf(video.entry);
+      outcome.is_sound_alone = video.entry.facts.isSoundAlone();
       outcome.stamp = reply.nextValue<FileStamp>();
       outcome.digest = reply.nextValue<Digest>();
       if (reply.nextValue<bool>()) outcome.cause = kSketchCause;

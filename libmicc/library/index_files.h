@@ -2,7 +2,9 @@
 // of the catalogue, so that it can run anywhere.
 #pragma once
 
+#include <algorithm>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,9 +20,10 @@ struct FileOutcome {
   Status status = Status::kFailed;
   Retry retry = Retry::kNever;
   std::string cause = {};
-  // These two only if isStored(). A sketch has no hash.
+  // These three only if isStored(). A sketch has no hash.
   FileStamp stamp = {};  // of the bytes that were read
   Digest digest = {};
+  bool is_sound_alone = false;
 
   // Whether the segment has a video for the file. Videos are in the order of their files.
   bool isStored() const { return status < Status::kFailed; }
@@ -29,6 +32,11 @@ struct FileOutcome {
 struct Batch {
   std::string segment;                                        // absent if no outcome isStored()
   std::vector<std::pair<size_t, FileOutcome>> outcomes = {};  // with the numbers of their paths
+  std::optional<SegmentCopies> copies = {};  // in place of that file, if it has stayed on nodes
+
+  int64_t videos() const {
+    return std::ranges::count_if(outcomes, [](const auto& one) { return one.second.isStored(); });
+  }
 };
 
 enum class Pass {

@@ -1,5 +1,7 @@
 #include "libmicc/library/joined_libraries.h"
 
+#include <algorithm>
+
 #include "libmicc/io/error.h"
 
 namespace micc {
@@ -10,6 +12,7 @@ JoinedLibraries::JoinedLibraries(const std::vector<std::string>& folders) {
     if (library.catalogue().settings().vocabulary != first().catalogue().settings().vocabulary)
       throw FileError(folder, "made with another vocabulary than " + folders[0]);
     requireComparable(folder, library.settings(), first().settings());
+    first_segments_.push_back(segments_.size());
     for (uint32_t segment = 0; segment < library.segments().size(); ++segment) {
       segments_.push_back(library.segments()[segment]);
       homes_.push_back({libraries_.size() - 1, segment});
@@ -47,6 +50,48 @@ std::string JoinedLibraries::label(VideoId video, const std::string& path) const
     if (found.empty()) found = libraries_[library].catalogue().label(content, path);
   });
   return found;
+}
+
+std::vector<VideoId> JoinedLibraries::unreported() const {
+  std::vector<VideoId> videos = first().forgottenVideos();
+  for (VideoId id{static_cast<uint32_t>(first().segments().size()), 0}; id.index < segments_.size();
+       ++id.index) {
+    const auto [library, segment] = homes_[id.index];
+    for (id.video = 0; id.video < segments_[id.index].videoCount(); ++id.video) {
+      const std::optional<ContentId> content = libraries_[library].content({segment, id.video});
+      const ContentRow bytes =
+          libraries_[library].catalogue().content(content.value_or(kNoContent)).value_or(ContentRow());
+      const bool may_be_known =
+          std::any_of(libraries_.begin(), libraries_.begin() + static_cast<ptrdiff_t>(library),
+                      [&](const Library& earlier) {
+                        return earlier.catalogue().findContent(bytes.size, bytes.digest).has_value();
+                      });
+      if (!content || (may_be_known && paths(id, "").empty())) videos.push_back(id);
+    }
+  }
+  return videos;
+}
+
+std::vector<VideoId> JoinedLibraries::hiddenFrom(const std::string& query_path) const {
+  std::vector<VideoId> videos;
+  for (size_t number = 0; number < libraries_.size(); ++number) {
+    const Library& library = libraries_[number];
+    std::vector<ContentId> suspects;
+    if (const std::optional<NameRow> name = library.catalogue().name(libraryPath(query_path)))
+      suspects.push_back(name->content);
+    if (const std::optional<ContentId> query = library.contentAt(query_path)) {
+      for (const auto& [own, other] : library.catalogue().ignoredContents()) {
+        if (own == *query) suspects.push_back(other);
+      }
+    }
+    for (const ContentId content : suspects) {
+      std::optional<VideoId> video = library.video(content);
+      if (!video) continue;
+      video->index += first_segments_[number];
+      if (paths(*video, query_path).empty()) videos.push_back(*video);
+    }
+  }
+  return videos;
 }
 
 }  // namespace micc

@@ -24,6 +24,10 @@ class JoinedLibraries {
   // From the first library that has one for the file.
   std::string label(VideoId video, const std::string& path) const;
 
+  // The videos for which paths() gives none: whatever the query, in order; and besides for this query.
+  std::vector<VideoId> unreported() const;
+  std::vector<VideoId> hiddenFrom(const std::string& query_path) const;
+
  private:
   struct Home {
     size_t library;
@@ -35,6 +39,7 @@ class JoinedLibraries {
                      const std::function<void(size_t library, ContentId)>& take) const;
 
   std::deque<Library> libraries_;
+  std::vector<uint32_t> first_segments_;  // of each library
   std::vector<Index> segments_;
   std::vector<Home> homes_;  // of the segments
 };

@@ -32,7 +32,7 @@ struct Library::State {
       : name(folder.catalogue()), catalogue(name), vocabulary(folder.openVocabulary(catalogue.settings())) {
     for (const SegmentRow& segment : catalogue.segments()) {
       segment_ids.push_back(segment.id);
-      segments.push_back(folder.openSegment(segment.id, segment.videos, catalogue.settings()));
+      segments.push_back(folder.openSegment(segment, catalogue.settings()));
     }
   }
 
@@ -77,6 +77,20 @@ std::optional<VideoId> Library::video(ContentId content) const {
     throw FileError(state_->name, "corrupt: lists a video that no segment holds");
   }
   return found;
+}
+
+std::vector<VideoId> Library::forgottenVideos() const {
+  std::vector<VideoId> videos;
+  for (uint32_t index = 0; const SegmentRow& row : catalogue().segments()) {
+    const bool is_whole = catalogue().countContents(row.id) == row.videos;
+    for (uint32_t video = 0;
+         const ContentId content : is_whole ? std::vector<ContentId>() : catalogue().contentsOf(row)) {
+      if (content == kNoContent) videos.push_back({index, video});
+      ++video;
+    }
+    ++index;
+  }
+  return videos;
 }
 
 std::optional<ContentId> Library::contentAt(const std::string& path) const {

@@ -29,6 +29,8 @@ class Library {
   // nullopt if the video has been forgotten or replaced, and only waits for a merge to drop it.
   std::optional<ContentId> content(VideoId video) const;
   std::optional<VideoId> video(ContentId content) const;
+  // Those that have no content, in order.
+  std::vector<VideoId> forgottenVideos() const;
 
   // The content of the file at `path`, if it was indexed under any name and has not changed since.
   std::optional<ContentId> contentAt(const std::string& path) const;

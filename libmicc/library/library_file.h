@@ -1,4 +1,4 @@
-// What a library knows of a file.
+// What a library knows of a file. A path may also be the name of a file on a node (hosted_files.h).
 #pragma once
 
 #include <cstdint>
@@ -55,6 +55,10 @@ std::optional<FileStamp> stampOf(const std::string& path, std::optional<int64_t>
 bool isMissing(const std::string& path);
 
 bool isSymbolicLink(const std::string& path);
+bool hasHardLinks(const std::string& path);
+
+// Whether any write to the file must alter its stamp, even if the time of modification is put back.
+bool stampShowsEveryWrite(const std::string& path, const FileStamp& stamp);
 
 // The name that a library has for `path`: absolute, with the links among its folders resolved. The path
 // need not exist.

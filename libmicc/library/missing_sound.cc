@@ -4,6 +4,7 @@
 #include <chrono>
 #include <set>
 
+#include "libmicc/cluster/hosted_name.h"
 #include "libmicc/io/progress.h"
 #include "libmicc/library/compact.h"
 #include "libmicc/library/sketch.h"
@@ -19,6 +20,7 @@ struct UnheardVideo {
 };
 
 bool isAsRecorded(const NameRow& name) {
+  if (splitHostedName(name.path)) return false;
   const std::optional<FileStamp> now = stampOf(name.path);
   return now && now->sameSizeAndTime(name.stamp);
 }
@@ -52,7 +54,7 @@ class SoundAdder {
 
   // Does one commit's worth. False if there was nothing to do.
   bool addTo(const SegmentRow& segment) {
-    const Index index = writer_.folder().openSegment(segment.id, segment.videos, writer_.settings());
+    const Index index = writer_.folder().openSegment(segment, writer_.settings());
     const std::vector<UnheardVideo> videos = unheardIn(index, segment, writer_.catalogue(), tried_);
     if (videos.empty()) return false;
     const auto due = std::chrono::steady_clock::now() + timeBetweenCommits(segment);

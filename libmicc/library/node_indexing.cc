@@ -1,9 +1,12 @@
 #include "libmicc/library/node_indexing.h"
 
-#include <filesystem>
+#include <algorithm>
 
-#include "libmicc/cluster/job.h"
-#include "libmicc/cluster/task_settings.h"
+#include "libmicc/cluster/hosted_name.h"
+#include "libmicc/cluster/task_kind.h"
+#include "libmicc/index/merge.h"
+#include "libmicc/library/folder.h"
+#include "libmicc/vocabulary/sent_vocabulary.h"
 
 namespace micc {
 namespace {
@@ -11,107 +14,120 @@ namespace {
 // With more, a task's last file would leave too many of them waiting.
 constexpr int kCoresPerSegmentTask = 4;
 
-void writeBatch(const Batch& batch, RecordWriter& writer) {
-  proto::SegmentPiece piece;
-  if (!isMissing(batch.segment)) {
-    constexpr size_t kPieceBytes = size_t{1} << 20;
-    const MappedFile segment(batch.segment);
-    for (size_t at = 0; at < segment.bytes().size(); at += kPieceBytes) {
-      piece.mutable_data()->assign(segment.bytes().substr(at, kPieceBytes));
-      writer.write(piece);
-    }
-    std::filesystem::remove(batch.segment);
+struct IndexingSetting {
+  SentVocabulary vocabulary;
+  IndexSettings settings;
+  DeviceOptions device;
+  WorkLimits limits;
+  Pass pass = Pass::kFirst;
+  std::optional<Scattering> scattering;
+};
+
+// A task gives the outcome of each file in the order of its segment, and then the segment.
+struct IndexingResult {
+  std::optional<FileOutcome> outcome = {};
+  std::string bytes = {};
+  std::optional<SegmentCopies> copies = {};
+};
+
+FileOutcome lostWithNode(const std::string& cause) { return {Status::kFailed, Retry::kAlways, cause}; }
+
+void giveSegment(const std::vector<MergeSource>& parts, const IndexingSetting& setting, WorkFolder& drafts,
+                 const Results<IndexingResult>& give) {
+  constexpr size_t kPieceBytes = size_t{1} << 20;
+  if (setting.scattering && !thisHost().empty()) {
+    SegmentCopies copies =
+        keepSegment(setting.scattering->owner, [&](Output& output) { mergeIndexes(parts, output); });
+    offerReplicas(copies, setting.scattering->replicas);
+    return give(0, {.copies = copies});
   }
-  piece.clear_data();
-  for (const auto& [input, outcome] : batch.outcomes) {
-    proto::SegmentPiece::Outcome& message = *piece.add_outcomes();
-    message.set_input(input);
-    message.set_status(static_cast<int>(outcome.status));
-    message.set_retry(static_cast<int>(outcome.retry));
-    message.set_cause(outcome.cause);
-    message.set_size(outcome.stamp.size);
-    message.set_sample(outcome.digest.sample);
-    message.set_hash_low(outcome.digest.hash[0]);
-    message.set_hash_high(outcome.digest.hash[1]);
-  }
-  writer.write(piece);
+  const std::string path = drafts.newPath();
+  writeWorkFile(path, [&](Output& output) { mergeIndexes(parts, output); });
+  const MappedFile segment(path);
+  for (size_t at = 0; at < segment.bytes().size(); at += kPieceBytes)
+    give(0, {.bytes = std::string(segment.bytes().substr(at, kPieceBytes))});
 }
 
-// The node's inode means nothing here. The stamp from before the job stands in: if the file has changed
-// since, the next run sees that and indexes it again.
-FileOutcome outcomeFromNode(const proto::SegmentPiece::Outcome& message, FileStamp stamp) {
-  stamp.size = message.size();
-  return {static_cast<Status>(message.status()),
-          static_cast<Retry>(message.retry()),
-          message.cause(),
-          stamp,
-          {message.sample(), {message.hash_low(), message.hash_high()}}};
-}
-
-void takeBatches(const std::string& path, const TaskOutput& task, const IndexingJob& job,
-                 const std::function<void(const Batch&)>& take) {
-  RecordReader reader(path, proto::KIND_CLUSTER);
-  Batch batch{job.draft_path(0)};
-  std::optional<Output> segment;
-  for (proto::SegmentPiece piece; reader.next(piece);) {
-    if (piece.outcomes().empty()) {
-      (segment ? *segment : segment.emplace(batch.segment)).write(piece.data());
+void indexItems(const IndexingSetting& setting, const std::vector<std::string>& names, TaskFiles& files,
+                const Results<IndexingResult>& give) {
+  std::vector<size_t> items;
+  std::vector<std::string> paths;
+  std::vector<FileStamp> stamps;
+  for (size_t item = 0; item < names.size(); ++item) {
+    if (const std::optional<HostedName> hosted = splitHostedName(names[item]);
+        hosted && hosted->host != thisHost()) {
+      give(item, {lostWithNode("its node was lost")});
       continue;
     }
-    if (segment) segment->commit();
-    segment.reset();
-    batch.outcomes.clear();
-    for (const proto::SegmentPiece::Outcome& outcome : piece.outcomes()) {
-      const size_t number = task.begin + outcome.input();
-      if (number >= task.end) reader.fail("corrupt: an outcome of no input");
-      batch.outcomes.emplace_back(number, outcomeFromNode(outcome, job.stamps[number]));
-    }
-    take(batch);
+    items.push_back(item);
+    stamps.push_back(stampOf(paths.emplace_back(files.pathOf(names[item]))).value_or(FileStamp()));
+  }
+  const Vocabulary vocabulary = setting.vocabulary.open(files);
+  WorkFolder drafts;
+  const IndexingJob job{paths,
+                        stamps,
+                        setting.settings,
+                        vocabulary,
+                        setting.device,
+                        setting.limits,
+                        [&](int64_t draft) { return drafts.path(std::to_string(draft)); },
+                        setting.pass};
+  std::vector<MergeSource> parts;
+  indexFiles(job, [&](const Batch& batch) {
+    if (batch.videos() > 0)
+      parts.push_back({openSegmentFile(batch.segment, batch.videos(), setting.settings)});
+    for (const auto& [number, outcome] : batch.outcomes) give(items[number], {outcome});
+  });
+  if (!parts.empty()) giveSegment(parts, setting, drafts, give);
+}
+constexpr TaskKind<IndexingSetting, std::string, IndexingResult> kIndex{"index", indexItems};
+
+// A segment is of use only once it has all the replicas that can be had.
+void secure(Batch& batch, int replicas) {
+  try {
+    restoreReplicas(batch.copies.value(), replicas);
+  } catch (const Unreachable& error) {
+    for (auto& [number, outcome] : batch.outcomes) outcome = lostWithNode(error.what());
   }
 }
 
 }  // namespace
 
-void indexFilesOnNodes(Cluster& cluster, const IndexingJob& job, const std::string& vocabulary,
-                       const std::function<void(const Batch&)>& take,
-                       const std::function<void()>& after_task) {
-  proto::TaskSettings settings;
-  settings.set_quick(job.pass == Pass::kQuick);
-  const ClusterJob tasks{
-      .command = R"(exec micc-task segment -c "$MICC_STATIC_1" --settings "$MICC_STATIC_2" "$@")",
-      .inputs = {job.paths.begin(), job.paths.end()},
-      .static_files = {vocabulary},
-      .passing_files = {writeTaskSettings(cluster.work(), settings, job.settings.features,
-                                          static_cast<int>(job.device.device), job.limits)},
-      .cores_per_task = kCoresPerSegmentTask};
-  runJob(cluster, tasks, [&](const TaskOutput& task) {
-    const std::string path = unpackReply(cluster, task.reply);
-    takeBatches(path, task, job, take);
-    std::filesystem::remove(path);
-    after_task();
-  });
+void indexFilesOnNodes(const IndexingJob& job, const std::optional<Scattering>& scattering,
+                       const std::function<void(const Batch&)>& take) {
+  std::vector<ItemNeeds> needs;
+  needs.reserve(job.paths.size());
+  for (size_t number = 0; const std::string& path : job.paths) {
+    const int64_t size = job.stamps[number++].size;
+    needs.push_back({path, {path}, splitHostedName(path) ? size : 0});
+  }
+  Batch batch{job.draft_path(0)};
+  std::optional<Output> segment;
+  const auto add = [&](size_t number, IndexingResult result) {
+    if (result.copies) batch.copies = std::move(result.copies);
+    if (!result.bytes.empty()) (segment ? *segment : segment.emplace(batch.segment)).write(result.bytes);
+    if (!result.outcome) return;
+    // A copy's inode means nothing here. The stamp from before the job stands in: if the file has changed
+    // since, the next run sees that and indexes it again.
+    const int64_t size = std::exchange(result.outcome->stamp, job.stamps[number]).size;
+    result.outcome->stamp.size = size;
+    batch.outcomes.emplace_back(number, std::move(*result.outcome));
+  };
+  const auto finishBatch = [&] {
+    if (segment) segment->commit();
+    segment.reset();
+    if (batch.copies) secure(batch, scattering.value().replicas);
+    take(std::exchange(batch, {batch.segment}));
+  };
+  const IndexingSetting setting{
+      SentVocabulary::of(job.vocabulary), job.settings, job.device, job.limits, job.pass, scattering};
+  kIndex.spread(setting, {job.paths.begin(), job.paths.end()}, needs,
+                {.files = setting.vocabulary.files(),
+                 .cores_per_task = kCoresPerSegmentTask,
+                 .after_task = finishBatch},
+                add);
 }
 
-void runSegmentTask(const std::string& settings, const std::string& vocabulary,
-                    const std::vector<std::string>& paths, Output& output) {
-  const TaskSettings task = readTaskSettings(settings);
-  const Vocabulary words = readVocabulary(vocabulary);
-  std::vector<FileStamp> stamps;
-  stamps.reserve(paths.size());
-  for (const std::string& path : paths) stamps.push_back(stampOf(path).value_or(FileStamp()));
-
-  const WorkFolder drafts;
-  const IndexingJob job{paths,
-                        stamps,
-                        {task.features, words.identity()},
-                        words,
-                        {static_cast<Device>(task.message.device())},
-                        task.limits,
-                        [&](int64_t draft) { return drafts.path(std::to_string(draft)); },
-                        task.message.quick() ? Pass::kQuick : Pass::kFirst};
-  RecordWriter writer(output, proto::KIND_CLUSTER, task.message);
-  indexFiles(job, [&](const Batch& batch) { writeBatch(batch, writer); });
-  writer.finish();
-}
+Procedures indexingProcedures() { return {kIndex.served()}; }
 
 }  // namespace micc

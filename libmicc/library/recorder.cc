@@ -35,25 +35,24 @@ void Recorder::recordCopy(const Arrival& file, ContentId content) {
   writeNames(file, row);
 }
 
-void Recorder::recordBatch(const std::string& segment,
-                           const std::vector<std::pair<const Arrival*, FileOutcome>>& outcomes) {
-  const int64_t videos =
-      std::ranges::count_if(outcomes, [](const auto& one) { return one.second.isStored(); });
+void Recorder::recordBatch(const Batch& batch, std::span<const Arrival> files) {
+  const int64_t videos = batch.videos();
   int64_t segment_id = 0;
-  Index index;
-  if (videos > 0) {
-    index = openSegmentFile(segment, videos, writer_.settings());
-    index.check();
-    segment_id = writer_.addSegment(segment, videos);
+  if (videos > 0 && batch.copies) {
+    segment_id = catalogue_.addSegment(videos, *batch.copies);
+  } else if (videos > 0) {
+    openSegmentFile(batch.segment, videos, writer_.settings()).check();
+    segment_id = writer_.addSegment(batch.segment, videos);
   }
   uint32_t next_video = 0;
-  for (const auto& [file, outcome] : outcomes) {
+  for (const auto& [number, outcome] : batch.outcomes) {
+    const Arrival* file = &files[number];
     if (!outcome.isStored()) {
       recordFailure(*file, outcome);
       continue;
     }
     const uint32_t video = next_video++;
-    if (!file->may_be_sound && index.video(video).entry.facts.isSoundAlone()) {
+    if (!file->may_be_sound && outcome.is_sound_alone) {
       recordFailure(*file, {Status::kNotVideo, Retry::kNever, kOnlySound});
       continue;
     }

@@ -41,9 +41,8 @@ class Recorder {
   // A sketch has been hashed.
   void recordHash(ContentId content, const ContentHash& hash) { catalogue_.setHash(content, hash); }
 
-  // What indexFiles() made of some files. Checks the segment and moves it into the library.
-  void recordBatch(const std::string& segment,
-                   const std::vector<std::pair<const Arrival*, FileOutcome>>& outcomes);
+  // What indexFiles() made of some of `files`. Checks the segment and moves it into the library.
+  void recordBatch(const Batch& batch, std::span<const Arrival> files);
 
   // A path that the walk could not follow.
   void recordProblem(const FileError& problem, bool named);

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "libmicc/cluster/hosted_name.h"
 #include "libmicc/io/error.h"
 
 namespace micc {
@@ -45,7 +46,7 @@ std::vector<NameRow> selectNames(const Catalogue& catalogue, const std::vector<s
 
 LibraryFile asFoundOnDisk(const NameRow& name) {
   LibraryFile file{name.path, {}, name.stamp, Status::kOffline, name.cause, name.content};
-  if (!name.path.starts_with('/')) return file;
+  if (!name.path.starts_with('/') && (name.stamp.inode == 0 || !splitHostedName(name.path))) return file;
   if (const std::optional<FileStamp> now = stampOf(name.path, name.stamp.size)) {
     file.stamp = *now;
     file.status = now->sameSizeAndTime(name.stamp) ? name.status : Status::kChanged;

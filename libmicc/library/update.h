@@ -20,7 +20,8 @@ struct UpdateOptions {
   DeviceOptions device = {};
   WorkLimits limits = {};
   IfLocked if_locked = IfLocked::kWait;
-  ClusterOptions cluster = {};
+  ClusterOptions cluster = {};  // as given to useNodes()
+  bool scatter = false;         // see scatterLibrary()
   bool list_names = false;
   PipeCopies pipes = PipeCopies();  // that are among the paths
   bool quick = false;               // new files get only a sketch, and none is filled in

@@ -1,5 +1,6 @@
 #include "libmicc/library/writer.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +10,8 @@
 #include <set>
 
 #include "libmicc/io/error.h"
+#include "libmicc/io/file_system.h"
+#include "libmicc/io/hash.h"
 
 namespace micc {
 namespace {
@@ -90,6 +93,22 @@ void LibraryWriter::load() {
     if (isAbandonedOutput(name)) unlink((folder_.path + "/" + name).c_str());
   }
   commit();
+}
+
+std::string LibraryWriter::owner() const {
+  const std::string identity = catalogue_->identity();
+  if (identity.empty()) return "";
+  // A copy of a file has another time of birth, and usually another inode. Moving it keeps both.
+  struct statx lock {};
+  if (statx(AT_FDCWD, folder_.lock().c_str(), 0, STATX_INO | STATX_BTIME, &lock) != 0)
+    throw FileError::fromErrno(folder_.lock(), "cannot open");
+  return fmt::format(
+      "{:016x}", hashBytes(fmt::format("{} {} {}", identity, lock.stx_ino, nanosecondsOf(lock.stx_btime))));
+}
+
+std::optional<Scattering> LibraryWriter::scattering() const {
+  const int replicas = catalogue_->replicas();
+  return replicas > 0 ? std::optional(Scattering{owner(), replicas}) : std::nullopt;
 }
 
 std::string LibraryWriter::draftPath(int64_t number) const {

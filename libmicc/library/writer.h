@@ -10,6 +10,7 @@
 
 #include "libmicc/library/catalogue.h"
 #include "libmicc/library/folder.h"
+#include "libmicc/library/segment_store.h"
 #include "libmicc/library/write_lock.h"
 
 namespace micc {
@@ -33,6 +34,12 @@ class LibraryWriter {
   const LibraryFolder& folder() const { return folder_; }
   const IndexSettings& settings() const { return catalogue_->settings(); }
   Catalogue& catalogue() { return *catalogue_; }
+
+  // Names the library's folder on nodes. A copy of the library has another, so that it never removes what the
+  // original has written. Empty if the library has never been on nodes.
+  std::string owner() const;
+  // nullopt if its segments stay here.
+  std::optional<Scattering> scattering() const;
 
   // A name for a segment that is being written. Whatever is left under such names is removed in time.
   std::string draftPath(int64_t number) const;

@@ -44,7 +44,7 @@ void RecentSearch::lookUp(const SearchContext& context) {
     looked_up_ = keyframe.time;
   }
   if (!fresh.entry.hasUsablePicture()) return;
-  for (Candidate& found : findCandidates(context, fresh, kAllTime, {})) {
+  for (Candidate& found : findCandidates(context, fresh, kAllTime)) {
     std::vector<FramePair> pairs = std::exchange(found.pairs, {});
     found.seeds.clear();
     Candidate& known = candidates_.try_emplace({found.reference, found.mirrored}, found).first->second;

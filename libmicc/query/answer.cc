@@ -2,8 +2,12 @@
 
 #include <algorithm>
 
+#include "libmicc/cluster/hosted_name.h"
+#include "libmicc/cluster/job.h"
+#include "libmicc/cluster/task_kind.h"
 #include "libmicc/features/feature_stream.h"
 #include "libmicc/index/index_features.h"
+#include "libmicc/index/shard.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
 #include "libmicc/query/inputs.h"
@@ -17,17 +21,17 @@ namespace {
 
 using Row = std::vector<Cell>;
 
-// With nodes, queries wait until they have this many postings, about seven minutes of video. Starting a job
-// then costs little beside it, and what comes back from a node is some hundred megabytes at most.
-constexpr size_t kPostingsPerJob = 500'000;
-// A slice of sound takes as much room as this many.
-constexpr size_t kPostingsPerSlice = sizeof(Relief) / sizeof(Posting);
-
 // A query on its way to the table, or the end of a name.
 struct QueryInHand {
   Answer answer;
   std::optional<Query> query = {};
   bool ends_name = false;
+  std::optional<std::vector<Match>> matches = {};  // if a node has searched for it
+};
+
+struct SentQuery {
+  std::function<QueryInHand(DecodedQuery)> takeBack;
+  std::vector<QueryInHand> followers = {};  // they have no query, and wait for their turn
 };
 
 QueryInHand inHand(const QueryFile& input, DecodedQuery decoded, const PipeCopies& pipes,
@@ -56,24 +60,38 @@ Quantiser quantiserFor(const QueryInputs& inputs, const Vocabulary& vocabulary, 
 
 class Answerer {
  public:
-  // `first` are the first inputs, by which a device is chosen. `cluster` may be null.
+  // `first` are the first inputs, by which a device is chosen.
   Answerer(CurrentReferences& references, const QueryInputs& first, const AnswerOptions& options,
-           Cluster* cluster, AnswerTable& table)
+           AnswerTable& table)
       : current_(references),
         options_(options),
         quantiser_(quantiserFor(first, references_.vocabulary, options.device)),
-        cluster_(cluster),
         table_(table) {}
 
   // If `more_to_come`, the workers stay ready for it.
   void answer(QueryInputs inputs, bool more_to_come) {
-    if (current_.refresh() || !searcher_) searcher_.emplace(references_.indexes, quantiser_, options_.search);
+    const bool any_hosted = std::ranges::any_of(
+        inputs.files, [](const QueryFile& input) { return splitHostedName(input.file.path).has_value(); });
+    if (current_.refresh() || !(nodes_ || (searcher_ && !any_hosted))) {
+      searcher_.reset();
+      nodes_.reset();
+      if (options_.nodes.hasNodes() || any_hosted || anyRemote(references_.indexes)) {
+        nodes_.emplace(references_, coderSettings(0), options_.search, options_.limits);
+      } else {
+        searcher_.emplace(references_.indexes, quantiser_, options_.search);
+      }
+    }
     answerFiles(inputs, more_to_come);
     for (FeaturesQuery& stream : inputs.features) answerFeatures(stream);
     answerJob();
   }
 
  private:
+  CoderSettings coderSettings(uint64_t descriptors) const {
+    return {references_.settings, options_.search.coding(), options_.device, descriptors,
+            options_.search.by != SearchBy::kSound};
+  }
+
   void answerFiles(const QueryInputs& inputs, bool more_to_come) {
     // Web video takes about this many bytes for each feature that is extracted from it.
     constexpr uint64_t kVideoBytesPerFeature = 500;
@@ -83,13 +101,10 @@ class Answerer {
       uint64_t descriptors = 0;
       for (const QueryFile& input : inputs.files) descriptors += input.file.size / kVideoBytesPerFeature;
       descriptors /= std::clamp<int64_t>(files, 1, threadCount());
-      decoder_.emplace(references_.vocabulary,
-                       CoderSettings{references_.settings, options_.search.coding(), options_.device,
-                                     descriptors, options_.search.by != SearchBy::kSound},
-                       options_.limits);
+      decoder_.emplace(references_.vocabulary, coderSettings(descriptors), options_.limits);
     }
     if (more_to_come) decoder_->keepWorkers();
-    if (cluster_) return decodeOnNodes(inputs);
+    if (nodes_) return answerOnNodes(inputs);
     // The end of a name travels with the file before it, so that a lone file has all the cores.
     std::vector<std::span<const QueryFile>> items;
     for (auto begin = inputs.files.begin(); begin != inputs.files.end();) {
@@ -140,7 +155,7 @@ class Answerer {
       // The stage that decoded the videos has reported any damage.
       return QueryInHand{{*path}, builder.finish(*path, reader.facts())};
     };
-    if (cluster_) {
+    if (nodes_) {
       while (std::optional<QueryInHand> one = next()) addToJob(std::move(*one));
       return;
     }
@@ -149,65 +164,57 @@ class Answerer {
         [&](const QueryInHand& one) { deliver(one); });
   }
 
-  // What cannot be sent is tried here, where it fails with its true cause.
-  void decodeOnNodes(const QueryInputs& inputs) {
-    std::vector<std::string> paths;
-    std::vector<bool> sent;
+  // What cannot be sent is decoded here, or fails with its true cause.
+  void answerOnNodes(const QueryInputs& inputs) {
     for (const QueryFile& input : inputs.files) {
-      sent.push_back(input.isFile() && canBeInput(input.file.path));
-      if (sent.back()) paths.push_back(input.file.path);
-    }
-    NodeQueries queries(*cluster_, std::move(paths), references_, options_.search, options_.device.device,
-                        options_.limits);
-    for (size_t number = 0; number < sent.size(); ++number) {
-      const QueryFile& input = inputs.files[number];
-      addToJob(inHand(input, sent[number] ? queries.next() : decodeHere(input), inputs.pipes, options_));
+      if (!input.isFile() || !canBeSent(input.file.path)) {
+        addToJob(inHand(input, decodeHere(input), inputs.pipes, options_));
+        continue;
+      }
+      nodes_.value().add(input.file.path, input.file.size);
+      job_.push_back(
+          {[&](DecodedQuery decoded) { return inHand(input, std::move(decoded), inputs.pipes, options_); }});
     }
   }
 
   // What has no query and nothing to wait for goes straight to the table.
   void addToJob(QueryInHand one) {
-    if (!one.query && job_.empty()) return deliver(one);
-    if (one.query)
-      job_postings_ += one.query->postings.count() + one.query->entry.thumbnail_times.size() +
-                       kPostingsPerSlice * one.query->sound.reliefs.size();
-    job_.push_back(std::move(one));
-    if (job_postings_ >= kPostingsPerJob) answerJob();
+    if (!one.query) return job_.empty() ? deliver(one) : job_.back().followers.push_back(std::move(one));
+    nodes_.value().add({std::move(one.query)});
+    job_.push_back({[answer = one.answer](DecodedQuery decoded) {
+      return QueryInHand{answer, std::move(decoded.query)};
+    }});
+    if (nodes_.value().isFull()) answerJob();
   }
 
   void answerJob() {
     if (job_.empty()) return;
-    std::vector<const Query*> queries;
-    for (const QueryInHand& one : job_) {
-      if (one.query) queries.push_back(&*one.query);
-    }
-    // Sound is looked up here.
-    std::optional<NodeLookups> lookups;
-    if (std::ranges::any_of(queries, [](const Query* query) { return query->entry.hasUsablePicture(); }))
-      lookups.emplace(*cluster_, queries, searcher_.value().context(), references_.files);
-    pipelineOver(
-        job_, [&](const QueryInHand& one) { return searched(one, lookups ? &*lookups : nullptr); },
-        [&](const QueryInHand& one) { deliver(one); });
+    nodes_.value().run([&](size_t number, DecodedQuery decoded, std::vector<Match> matches) {
+      QueryInHand one = job_[number].takeBack(std::move(decoded));
+      one.matches = std::move(matches);
+      deliver(searched(one));
+      for (const QueryInHand& follower : job_[number].followers) deliver(follower);
+    });
     job_.clear();
-    job_postings_ = 0;
   }
 
   // With its answer filled in, and without its query.
-  QueryInHand searched(const QueryInHand& one, const NodeLookups* lookups = nullptr) const {
+  QueryInHand searched(const QueryInHand& one) const {
     QueryInHand done{one.answer, {}, one.ends_name};
     if (!one.query) return done;
     done.answer.read = true;
-    addRows(*one.query, lookups ? lookups->sourceFor(*one.query) : nullptr, done.answer);
+    const auto wanted = [&](VideoId video) { return !references_.paths(video, one.query->entry).empty(); };
+    addRows(*one.query, one.matches ? *one.matches : searcher_.value().search(*one.query, wanted),
+            done.answer);
     // Sound that seems mere noise may still be found.
     if (!done.answer.has_copy) done.answer.lack = whyUnsearchable(one.query->entry, options_.search);
     return done;
   }
 
-  void addRows(const Query& query, const NeighbourhoodSource& source, Answer& answer) const {
+  void addRows(const Query& query, const std::vector<Match>& matches, Answer& answer) const {
     std::vector<Row>& rows = answer.rows;
     int references = 0;
-    const auto wanted = [&](VideoId video) { return !references_.paths(video, query.entry).empty(); };
-    for (const Match& match : searcher_.value().search(query, wanted, source)) {
+    for (const Match& match : matches) {
       for (const std::string& reference : references_.paths(match.reference, query.entry)) {
         if (options_.search.top > 0 && ++references > options_.search.top) break;
         answer.has_copy |= isCopy(match.kind);
@@ -233,9 +240,8 @@ class Answerer {
   const Quantiser quantiser_;
   std::optional<Searcher> searcher_;
   std::optional<QueryDecoder> decoder_;
-  Cluster* cluster_;
-  std::vector<QueryInHand> job_;
-  size_t job_postings_ = 0;
+  std::optional<NodeSearch> nodes_;  // in place of the searcher
+  std::vector<SentQuery> job_;
   AnswerTable& table_;
 };
 
@@ -246,11 +252,10 @@ AnswerCounts answerQueries(std::vector<std::string> names, std::optional<FileLis
   if (options.search.by == SearchBy::kSound && !references.get().settings.sound)
     throw UsageError("--by sound: the library was made with --no-sound");
   requireOnePipeFor(options.pipe_name, names);
-  for (const std::string& file : references.get().files) {
-    if (options.nodes.hasNodes() && (file == "-" || !canBeInput(file)))
-      throw FileError(file, "with --nodes, an index must be a regular file");
+  for (const Index& index : references.get().indexes) {
+    if (options.nodes.hasNodes() && !index.remote() && !canBeInput(index.name()))
+      throw FileError(index.name(), "with --nodes, an index must be a regular file");
   }
-  const auto cluster = options.nodes.hasNodes() ? std::make_unique<Cluster>(options.nodes) : nullptr;
   AnswerTable table(output, options.format, matchColumns(), options.outcomes);
   const bool listening = list && list->isPipe();
   const Repeats left_out = options.outcomes ? Repeats::kNone : listening ? Repeats::kWalked : Repeats::kAll;
@@ -261,11 +266,11 @@ AnswerCounts answerQueries(std::vector<std::string> names, std::optional<FileLis
     if (list && (names.empty() || !listening)) std::ranges::move(list->next(), std::back_inserter(names));
     if (names.empty()) break;
     QueryInputs inputs = finder.find(names, left_out);
-    if (!answerer) answerer.emplace(references, inputs, options, cluster.get(), table);
+    if (!answerer) answerer.emplace(references, inputs, options, table);
     answerer->answer(std::move(inputs), listening);
   }
   if (table.counts().answered > 0 || table.counts().unreadable == 0 || options.outcomes) table.flush();
-  if (cluster) cluster->summarise();
+  summariseSharedCluster();
   return table.counts();
 }
 

@@ -79,7 +79,7 @@ FileComparison compareFiles(const std::string& query, const std::string& referen
   };
   comparison.matches = Searcher({index}, quantiser, options)
                            .search(
-                               *decoded.query, [](VideoId) { return true; }, {}, observe, listen);
+                               *decoded.query, [](VideoId) { return true; }, observe, listen);
   return comparison;
 }
 

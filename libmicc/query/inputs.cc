@@ -7,6 +7,7 @@
 #include "libmicc/io/hash.h"
 #include "libmicc/io/records.h"
 #include "libmicc/library/fruitless_folders.h"
+#include "libmicc/library/hosted_files.h"
 
 namespace micc {
 namespace {
@@ -51,7 +52,7 @@ void QueryFinder::addName(const std::string& name, Repeats left_out, QueryInputs
 // Which references are a query's own depends on its name, so each name of a file is a query.
 void QueryFinder::addWalk(const std::string& path, Repeats left_out, QueryInputs& inputs) {
   const std::vector<std::string> paths = {path};
-  Walk walk = findVideos(paths, walk_);
+  Walk walk = splitHostedName(path) ? findVideosOnHost(path, walk_) : findVideos(paths, walk_);
   if (walk.files.empty() && walk.problems.empty()) FruitlessFolders(paths).explain(walk_, inputs.pipes);
   for (FoundFile& file : walk.files) {
     std::vector<std::string> names = std::exchange(file.other_names, {});

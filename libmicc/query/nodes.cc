@@ -1,177 +1,149 @@
 #include "libmicc/query/nodes.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <map>
 
-#include "libmicc/cluster/task_settings.h"
-#include "libmicc/io/parallel.h"
+#include "libmicc/cluster/cluster.h"
+#include "libmicc/cluster/hosted_name.h"
+#include "libmicc/cluster/task_kind.h"
+#include "libmicc/index/shard.h"
+#include "libmicc/search/searcher.h"
+#include "libmicc/vocabulary/sent_vocabulary.h"
 
 namespace micc {
 namespace {
 
-proto::TaskSettings searchSettings(const SearchOptions& options) {
-  proto::TaskSettings settings;
-  settings.set_method(static_cast<int>(options.method));
-  settings.set_last_stage(static_cast<int>(options.last_stage));
-  settings.set_by(static_cast<int>(options.by));
-  return settings;
+struct QuerySetting {
+  SentVocabulary vocabulary;
+  CoderSettings coder;
+  SearchOptions options;
+  WorkLimits limits;
+  std::vector<Shard> shards = {};
+  std::vector<VideoId> unreported = {};
+};
+
+struct QueryItem {
+  std::string name;
+  std::string pieces;  // a file from writeQuery(), if the driver has decoded it
+  HiddenVideos hidden;
+};
+
+struct QueryResult {
+  std::optional<VideoEntry> entry = {};
+  std::optional<FileFault> error = {};
+  bool not_video = false;
+  std::vector<Match> matches = {};
+};
+
+DecodedQuery decodeItem(const QueryItem& item, QueryDecoder& decoder, TaskFiles& files) {
+  if (!item.pieces.empty()) {
+    RecordReader reader(files.pathOf(item.pieces), proto::KIND_CLUSTER);
+    return readQuery(item.name, [&](Message& piece) { return reader.next(piece); }).value();
+  }
+  std::string path;
+  try {
+    path = files.pathOf(item.name);
+  } catch (const FileError& error) {
+    return {.error = error};
+  }
+  return decoder.decode(path);
 }
 
-SearchOptions searchOptions(const proto::TaskSettings& settings) {
-  return {.method = static_cast<Method>(settings.method()),
-          .last_stage = static_cast<Stage>(settings.last_stage()),
-          .by = static_cast<SearchBy>(settings.by())};
+void answerItems(const QuerySetting& setting, const std::vector<QueryItem>& items, TaskFiles& files,
+                 const Results<QueryResult>& give) {
+  const Vocabulary vocabulary = setting.vocabulary.open(files);
+  const Quantiser quantiser(vocabulary, {Device::kCpu}, 0);
+  const Searcher searcher(openShards(setting.shards), quantiser, setting.options);
+  QueryDecoder decoder(vocabulary, setting.coder, setting.limits);
+  size_t next = 0;
+  decoder.pipelineOver(
+      items,
+      [&](const QueryItem& item) {
+        DecodedQuery decoded = decodeItem(item, decoder, files);
+        QueryResult result{.not_video = decoded.not_video};
+        if (decoded.error)
+          result.error = FileFault{item.name, decoded.error->cause(), decoded.error->systemCode()};
+        if (!decoded.query) return result;
+        const VideoEntry& entry = decoded.query->entry;
+        result.matches = searcher.search(*decoded.query, [&](VideoId video) {
+          return !std::ranges::binary_search(setting.unreported, video) &&
+                 std::ranges::count(item.hidden.videos, video) == 0 &&
+                 (std::ranges::count(item.hidden.namesakes, video) == 0 ||
+                  !haveSameMeasures(searcher.context().collection.entry(video).facts, entry.facts));
+        });
+        result.entry = entry;
+        result.entry->path = item.name;
+        return result;
+      },
+      [&](const QueryResult& result) { give(next++, result); });
 }
+constexpr TaskKind<QuerySetting, QueryItem, QueryResult> kAnswer{"query", answerItems};
 
 }  // namespace
 
-NodeQueries::NodeQueries(Cluster& cluster, std::vector<std::string> paths, const References& references,
-                         const SearchOptions& options, Device device, const WorkLimits& limits)
-    : paths_(std::move(paths)) {
-  if (paths_.empty()) return;
-  const std::string settings = writeTaskSettings(cluster.work(), searchSettings(options), references.settings,
-                                                 static_cast<int>(device), limits);
-  const std::string vocabulary = cluster.work().newPath();
-  writeWorkFile(vocabulary, [&](Output& output) { writeVocabulary(references.vocabulary, output); });
-  runJob(cluster,
-         {.command = R"(exec micc-task query -c "$MICC_STATIC_1" --settings "$MICC_STATIC_2" -- "$@")",
-          .inputs = paths_,
-          .passing_files = {vocabulary, settings}},
-         [&](const TaskOutput& task) { outputs_[task.begin] = unpackReply(cluster, task.reply); });
+struct NodeSearch::State {
+  const References& references;
+  QuerySetting setting;
+  std::vector<QueryItem> items = {};
+  std::vector<ItemNeeds> needs = {};
+  uint64_t waiting_bytes = 0;
+};
+
+NodeSearch::NodeSearch(const References& references, const CoderSettings& coder, const SearchOptions& options,
+                       const WorkLimits& limits)
+    : state_(new State{references,
+                       {SentVocabulary::of(references.vocabulary), coder, options, limits,
+                        shareIndexes(references.indexes), references.unreported()}}) {}
+
+NodeSearch::~NodeSearch() = default;
+
+void NodeSearch::add(const std::string& path, int64_t size) {
+  state_->items.push_back({path, "", state_->references.hiddenFrom(path)});
+  state_->needs.push_back({path, {path}, splitHostedName(path) ? size : 0});
 }
 
-DecodedQuery NodeQueries::next() {
-  if (const auto output = outputs_.find(next_); output != outputs_.end()) {
-    reader_.emplace(output->second, proto::KIND_CLUSTER);
-    std::filesystem::remove(output->second);
-  }
-  const std::string& path = paths_.at(next_++);
-  RecordReader& reader = reader_.value();
-  std::optional<DecodedQuery> decoded = readQuery(path, [&](Message& piece) { return reader.next(piece); });
-  if (!decoded) reader.fail("corrupt: the query " + path + " is missing");
-  return std::move(*decoded);
-}
-
-void runQueryTask(const std::string& settings, const std::string& vocabulary,
-                  const std::vector<std::string>& paths, Output& output) {
-  const TaskSettings task = readTaskSettings(settings);
-  const Vocabulary words = readVocabulary(vocabulary);
-  QueryDecoder decoder(words,
-                       {task.features,
-                        searchOptions(task.message).coding(),
-                        {static_cast<Device>(task.message.device())},
-                        0,
-                        searchOptions(task.message).by != SearchBy::kSound},
-                       task.limits);
-  RecordWriter writer(output, proto::KIND_CLUSTER, task.message);
-  decoder.pipelineOver(
-      paths, [&](const std::string& path) { return decoder.decode(path); },
-      [&](const DecodedQuery& decoded) {
-        writeQuery(decoded, [&](const Message& piece) { writer.write(piece); });
-      });
-  writer.finish();
-}
-
-NodeLookups::NodeLookups(Cluster& cluster, std::span<const Query* const> queries,
-                         const SearchContext& context, const std::vector<std::string>& files)
-    : options_(context.options) {
-  const std::string probes = cluster.work().newPath();
-  writeWorkFile(probes, [&](Output& output) {
-    RecordWriter writer(output, proto::KIND_CLUSTER, searchSettings(options_));
-    proto::ProbeList message;
-    for (const Query* query : queries) {
-      first_batches_.emplace(query, batches_);
-      visitProbes(context, *query, [&](std::span<const Probe> batch) {
-        ++batches_;
-        message.mutable_probes()->assign(asBytes(batch));
-        writer.write(message);
-      });
-    }
+void NodeSearch::add(const DecodedQuery& decoded) {
+  const std::string& name = decoded.query.value().entry.path;
+  const std::string pieces = sharedCluster().work().newPath();
+  writeWorkFile(pieces, [&](Output& output) {
+    RecordWriter writer(output, proto::KIND_CLUSTER, proto::VideoPiece());
+    writeQuery(decoded, [&](const Message& piece) { writer.write(piece); });
     writer.finish();
   });
-  // Every task answers every probe, so there are as few as keep the nodes busy.
-  runJob(cluster,
-         {.command = R"(exec micc-task lookup --settings "$MICC_STATIC_1" -- "$@")",
-          .inputs = files,
-          .passing_files = {probes},
-          .cores_per_task = std::numeric_limits<int>::max(),
-          .splits = static_cast<int>(cluster.size()),
-          .inputs_stay = true},
-         [&](const TaskOutput& task) {
-           answers_.emplace(task.begin, openAnswers(unpackReply(cluster, task.reply)));
-         });
-  std::filesystem::remove(probes);
-
-  uint64_t missing = context.collection.keyframeCount();
-  for (const auto& [first, answers] : answers_) missing -= answers.keyframes;
-  if (missing != 0) throw std::runtime_error("the index has changed since the search began");
+  state_->waiting_bytes += std::filesystem::file_size(pieces);
+  state_->items.push_back({name, pieces, state_->references.hiddenFrom(name)});
+  state_->needs.push_back({.name = name, .files = {pieces}, .passing = true});
 }
 
-NodeLookups::ShardAnswers NodeLookups::openAnswers(const std::string& path) const {
-  ShardAnswers answers{SeekableStream::open(path, proto::KIND_CLUSTER).at(0), {}};
-  std::filesystem::remove(path);
-  proto::TaskSettings settings;
-  if (!settings.ParseFromString(answers.stream.header().settings()))
-    answers.stream.fail("corrupt: unreadable settings");
-  answers.keyframes = settings.keyframes();
-  proto::ProbeAnswers message;
-  for (uint64_t offset = answers.stream.entry(); answers.offsets.size() < batches_;
-       answers.stream.read(offset, message))
-    answers.offsets.push_back(offset);
-  return answers;
+bool NodeSearch::isFull() const {
+  // About two hours of video. Starting a job costs little beside that.
+  constexpr uint64_t kMostWaitingBytes = uint64_t{256} << 20;
+  return state_->waiting_bytes >= kMostWaitingBytes;
 }
 
-NeighbourhoodSource NodeLookups::sourceFor(const Query& query) const {
-  return [this, next = first_batches_.at(&query)](std::span<const Probe> probes) mutable {
-    return answer(next++, probes);
+void NodeSearch::run(const Take& take) {
+  // With more, a task's last query would leave too many of them waiting.
+  constexpr int kCoresPerTask = 4;
+  const std::vector<QueryItem> items = std::exchange(state_->items, {});
+  state_->waiting_bytes = 0;
+  std::map<size_t, QueryResult> early;
+  size_t next = 0;
+  const auto takeInOrder = [&](size_t item, QueryResult arrived) {
+    early.emplace(item, std::move(arrived));
+    for (; early.contains(next); ++next) {
+      QueryResult result = std::move(early.extract(next).mapped());
+      if (!items[next].pieces.empty()) std::filesystem::remove(items[next].pieces);
+      DecodedQuery decoded{.not_video = result.not_video};
+      if (result.entry) decoded.query = Query{std::move(*result.entry)};
+      if (result.error) decoded.error = result.error->error();
+      take(next, std::move(decoded), std::move(result.matches));
+    }
   };
+  kAnswer.spread(state_->setting, items, std::exchange(state_->needs, {}),
+                 {.files = state_->setting.vocabulary.files(), .cores_per_task = kCoresPerTask}, takeInOrder);
 }
 
-std::vector<Neighbourhood> NodeLookups::answer(size_t batch, std::span<const Probe> probes) const {
-  std::vector<Neighbourhood> parts;
-  uint64_t first_keyframe = 0;
-  proto::ProbeAnswers message;
-  for (const auto& [first, answers] : answers_) {
-    uint64_t offset = answers.offsets.at(batch);
-    answers.stream.read(offset, message);
-    Neighbourhood& part = parts.emplace_back();
-    appendValues(message.results(), part.results);
-    appendValues(message.near(), part.near);
-    for (NearFeature& feature : part.near) feature.keyframe += first_keyframe;
-    first_keyframe += answers.keyframes;
-  }
-  std::vector<Neighbourhood> whole(1);
-  whole[0] = joinNeighbourhoods(parts, probes, options_);
-  return whole;
-}
-
-void runLookupTask(const std::string& probes, const std::vector<std::string>& files, Output& output) {
-  RecordReader reader(probes, proto::KIND_CLUSTER);
-  auto settings = reader.settings<proto::TaskSettings>();
-  const Collection shard(openIndexes(files));
-  settings.set_keyframes(shard.keyframeCount());
-  RecordWriter writer(output, proto::KIND_CLUSTER, settings);
-  std::optional<uint64_t> first;
-  pipeline(
-      [&]() -> std::optional<std::vector<Probe>> {
-        proto::ProbeList message;
-        if (!reader.next(message)) return std::nullopt;
-        std::vector<Probe> batch;
-        appendValues(message.probes(), batch);
-        return batch;
-      },
-      [&](const std::vector<Probe>& batch) {
-        return findNeighbourhood(shard, batch, searchOptions(settings));
-      },
-      [&](const std::vector<Neighbourhood>& found) {
-        proto::ProbeAnswers message;
-        for (const auto& [results, near] : found) {
-          message.mutable_results()->append(asBytes(results));
-          message.mutable_near()->append(asBytes(near));
-        }
-        const uint64_t offset = writer.write(message);
-        first = first.value_or(offset);
-      });
-  writer.finish(first.value_or(0));
-}
+Procedures queryProcedures() { return {kAnswer.served()}; }
 
 }  // namespace micc

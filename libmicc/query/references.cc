@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <tuple>
 
@@ -15,19 +16,43 @@ namespace {
 // larger one, only the parts that a query reads are.
 constexpr uint64_t kPostingsCheckedWhole = 4'000'000;
 
-// An index has no hash of a file, so its facts stand in for its bytes. It has paths as they were typed,
-// perhaps in another folder than this one.
-bool isQueryItself(const VideoEntry& stored, const VideoEntry& query) {
-  const auto measures = [](const VideoFacts& facts) {
-    return std::tie(facts.duration, facts.width, facts.height, facts.codec, facts.bit_rate);
+// An index has paths as they were typed, perhaps in another folder than this one.
+bool isPathOfQuery(const std::string& stored, const std::string& query) {
+  const std::string path = libraryPath(query);
+  const std::string relative = std::filesystem::path(stored).lexically_normal();
+  return libraryPath(stored) == path || (!stampOf(stored) && path.ends_with('/' + relative));
+}
+
+// It reads the paths of all the videos, once it is first asked.
+std::function<HiddenVideos(const std::string&)> namesakeFinder(const std::vector<Index>& indexes) {
+  using Videos = std::multimap<std::string, std::pair<VideoId, std::string>>;
+  const auto lastName = [](const std::string& path) { return path.substr(path.rfind('/') + 1); };
+  return [=, videos = std::optional<Videos>()](const std::string& query) mutable {
+    if (!videos) {
+      videos.emplace();
+      for (VideoId id; id.index < indexes.size(); ++id.index) {
+        for (id.video = 0; id.video < indexes[id.index].videoCount(); ++id.video) {
+          const std::string path = indexes[id.index].video(id.video).entry.path;
+          videos->emplace(lastName(path), std::pair(id, path));
+        }
+      }
+    }
+    HiddenVideos hidden;
+    for (auto [next, end] = videos->equal_range(lastName(query)); next != end; ++next) {
+      if (isPathOfQuery(next->second.second, query)) hidden.namesakes.push_back(next->second.first);
+    }
+    return hidden;
   };
-  if (measures(stored.facts) != measures(query.facts)) return false;
-  const std::string path = libraryPath(query.path);
-  const std::string relative = std::filesystem::path(stored.path).lexically_normal();
-  return libraryPath(stored.path) == path || (!stampOf(stored.path) && path.ends_with('/' + relative));
 }
 
 }  // namespace
+
+bool haveSameMeasures(const VideoFacts& one, const VideoFacts& other) {
+  const auto measures = [](const VideoFacts& facts) {
+    return std::tie(facts.duration, facts.width, facts.height, facts.codec, facts.bit_rate);
+  };
+  return measures(one) == measures(other);
+}
 
 std::vector<Index> openIndexes(const std::vector<std::string>& paths) {
   std::vector<Index> indexes;
@@ -43,11 +68,11 @@ References openLibraryReferences(const std::vector<std::string>& folders) {
       libraries->first().vocabulary(),
       libraries->first().settings(),
       libraries->segments(),
-      {},
       [libraries](VideoId video, const VideoEntry& query) { return libraries->paths(video, query.path); },
-      [libraries](VideoId video, const std::string& path) { return libraries->label(video, path); }};
+      [libraries](VideoId video, const std::string& path) { return libraries->label(video, path); },
+      [libraries] { return libraries->unreported(); },
+      [libraries](const std::string& query) { return HiddenVideos{libraries->hiddenFrom(query)}; }};
   for (const Index& segment : references.indexes) {
-    references.files.push_back(segment.name());
     references.settings.sound |= segment.settings().features.sound;
   }
   return references;
@@ -69,11 +94,15 @@ References openIndexReferences(const std::vector<std::string>& named, Vocabulary
     if ((postings += index.postingCount() + index.ofSound().postingCount()) <= kPostingsCheckedWhole)
       index.check();
   }
-  return {std::move(vocabulary), settings.features, indexes, paths,
-          [indexes](VideoId id, const VideoEntry& query) {
-            const VideoEntry stored = indexes[id.index].video(id.video).entry;
-            return isQueryItself(stored, query) ? std::vector<std::string>() : std::vector{stored.path};
-          }};
+  const auto pathsOf = [indexes](VideoId id, const VideoEntry& query) {
+    const VideoEntry stored = indexes[id.index].video(id.video).entry;
+    const bool is_query =
+        haveSameMeasures(stored.facts, query.facts) && isPathOfQuery(stored.path, query.path);
+    return is_query ? std::vector<std::string>() : std::vector{stored.path};
+  };
+  References references{std::move(vocabulary), settings.features, indexes, pathsOf};
+  references.hiddenFrom = namesakeFinder(indexes);
+  return references;
 }
 
 }  // namespace micc

@@ -11,17 +11,29 @@
 
 namespace micc {
 
+// The videos that one query is not to be told of, though others may be.
+struct HiddenVideos {
+  std::vector<VideoId> videos = {};
+  std::vector<VideoId> namesakes = {};  // only if haveSameMeasures() with the query
+};
+
+// An index has no hash of a file, so its facts stand in for its bytes.
+bool haveSameMeasures(const VideoFacts& one, const VideoFacts& other);
+
 struct References {
   Vocabulary vocabulary;
   FeatureSettings settings;
   std::vector<Index> indexes;
-  std::vector<std::string> files;  // that hold the indexes, in order
   // The paths to report when a query matches a video. They lack the query's own, if it has the same bytes.
   std::function<std::vector<std::string>(VideoId, const VideoEntry& query)> paths;
   // That of one of those paths; may be empty.
   std::function<std::string(VideoId, const std::string& path)> label = [](VideoId, const std::string&) {
     return std::string();
   };
+  // For a search on nodes, these two say beforehand where `paths` gives none. The first is for any query, and
+  // in order.
+  std::function<std::vector<VideoId>()> unreported = [] { return std::vector<VideoId>(); };
+  std::function<HiddenVideos(const std::string& query_path)> hiddenFrom = {};
 };
 
 // All the indexes that the files hold.

@@ -1,4 +1,5 @@
 #include "libmicc/report/illustrate.h"
+#include "libmicc/cluster/hosted_name.h"
 
 #include <fmt/core.h>
 
@@ -193,6 +194,7 @@ class Illustrator {
   }
 
   Made decode(const PictureRequest& request) {
+    if (splitHostedName(sheet_.files[request.file].path)) return {{request.time, ""}};
     if (const std::lock_guard lock(mutex_); given_up_.contains(request.file)) return {{request.time, ""}};
     proto::ShownFrame shown;
     shown.set_area(request.large ? kLargePictureArea : kSmallPictureArea);

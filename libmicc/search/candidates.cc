@@ -176,6 +176,9 @@ std::vector<Candidate> candidatesOf(std::vector<ScoredPair> pairs, const SearchC
   std::ranges::stable_sort(
       pairs, {}, [](const ScoredPair& pair) { return std::pair(pair.reference.video, pair.mirrored); });
 
+  for (const ScoredPair& pair : pairs)
+    context.collection.indexes()[pair.reference.video.index].prefetchVideo(pair.reference.video.video);
+
   std::vector<Candidate> candidates;
   std::vector<double> reference_times;
   for (auto& [reference, mirrored, query_keyframe, score, correspondences] : pairs) {
@@ -194,11 +197,10 @@ std::vector<Candidate> candidatesOf(std::vector<ScoredPair> pairs, const SearchC
 
 }  // namespace
 
-std::vector<Candidate> findCandidates(const SearchContext& context, const Query& query, Span window,
-                                      const NeighbourhoodSource& source) {
+std::vector<Candidate> findCandidates(const SearchContext& context, const Query& query, Span window) {
   std::vector<ScoredPair> pairs;
   for (const QueryBatch batch : batchesOf(query, window, context.options)) {
-    const Lookup lookup(context, query, batch, source);
+    const Lookup lookup(context, query, batch);
     scorePairs(context, batch, std::bind_front(&Lookup::appendHits, &lookup),
                std::bind_front(&Lookup::norm, &lookup), pairs);
   }

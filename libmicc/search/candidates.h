@@ -44,9 +44,8 @@ struct Candidate {
   std::vector<Seed> seeds = {};       // those that begin in the window
 };
 
-// In order of reference, and the plain one before the mirrored. `source` may be empty: see Lookup.
-std::vector<Candidate> findCandidates(const SearchContext& context, const Query& query, Span window,
-                                      const NeighbourhoodSource& source);
+// In order of reference, and the plain one before the mirrored.
+std::vector<Candidate> findCandidates(const SearchContext& context, const Query& query, Span window);
 
 // The same for a stored video, whose hits are known already. The search must not end with Hough voting.
 std::vector<Candidate> findCandidates(const SearchContext& context, const VideoEntry& stored, Span window,

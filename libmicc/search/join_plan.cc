@@ -1,9 +1,11 @@
 #include "libmicc/search/join_plan.h"
 
+#include <algorithm>
+
 namespace micc {
 
 JoinPlan::JoinPlan(const Collection& collection, std::span<const JoinQuery> queries,
-                   const ReferenceFilter& live)
+                   const ReferenceFilter& live, std::span<const VideoId> elsewhere)
     : live_(live) {
   std::vector<uint32_t> first_videos;
   for (uint32_t number = 0; number < collection.indexes().size(); ++number) {
@@ -21,7 +23,10 @@ JoinPlan::JoinPlan(const Collection& collection, std::span<const JoinQuery> quer
   const auto numberOf = [&](VideoId id) { return first_videos[id.index] + id.video; };
   for (size_t query = 0; query < queries.size(); ++query) asked_of_[numberOf(queries[query].video)] = query;
   size_t only_queries = ids_.size();  // from here on
-  while (only_queries > 0 && asked_of_[only_queries - 1] != kNotAsked) --only_queries;
+  const auto isQuery = [&](size_t video) {
+    return asked_of_[video] != kNotAsked || std::ranges::binary_search(elsewhere, ids_[video]);
+  };
+  while (only_queries > 0 && isQuery(only_queries - 1)) --only_queries;
   uint32_t own = 0;
   for (const auto& [video, partners] : queries) {
     const auto [begin, end] = keyframesOf(numberOf(video));

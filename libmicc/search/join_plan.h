@@ -30,8 +30,10 @@ class JoinPlan {
     std::vector<KeyframeRange> ranges;  // in order; it is looked up in these
   };
 
-  // `queries` are in order of video. `live` must outlive this.
-  JoinPlan(const Collection& collection, std::span<const JoinQuery> queries, const ReferenceFilter& live);
+  // `queries` are in order of video. So are `elsewhere`, the queries of other plans, which meet these as
+  // these meet each other. `live` must outlive this.
+  JoinPlan(const Collection& collection, std::span<const JoinQuery> queries, const ReferenceFilter& live,
+           std::span<const VideoId> elsewhere = {});
 
   uint32_t videoOf(uint64_t keyframe) const { return video_of_[keyframe]; }
   KeyframeRange keyframesOf(uint32_t video) const {

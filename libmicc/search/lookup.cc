@@ -7,6 +7,7 @@
 #include <map>
 
 #include "libmicc/io/radix_sort.h"
+#include "libmicc/search/remote_lookup.h"
 
 namespace micc {
 namespace {
@@ -103,23 +104,14 @@ std::vector<QueryBatch> batchesOf(const Query& query, Span window, const SearchO
   return batches;
 }
 
-void visitProbes(const SearchContext& context, const Query& query,
-                 const std::function<void(std::span<const Probe>)>& visit) {
-  for (const Span window : windowsOf(query.entry, context.options)) {
-    for (const auto [begin, end] : batchesOf(query, window, context.options))
-      visit(sortedProbes(context, query, query.postings.read(begin, end)).probes);
-  }
-}
-
-Lookup::Lookup(const SearchContext& context, const Query& query, QueryBatch batch,
-               const NeighbourhoodSource& source)
+Lookup::Lookup(const SearchContext& context, const Query& query, QueryBatch batch)
     : options_(context.options),
       words_per_feature_(query.words_per_feature),
       postings_(query.postings.read(batch.begin, batch.end)),
       outcomes_(2 * postings_.size()) {
   const auto& [collection, quantiser, options, norms] = context;
   const auto [probes, origins] = sortedProbes(context, query, postings_);
-  neighbourhood_ = source ? source(probes) : findNeighbourhood(collection, probes, options);
+  neighbourhood_ = gatherNeighbourhood(collection, probes, options);
   ProbeOutcome outcome;
   size_t probe = 0;
   int64_t list_size = -1;

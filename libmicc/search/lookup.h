@@ -66,20 +66,10 @@ struct QueryBatch {
 QueryBatch keyframesAround(const VideoEntry& query, Span window);
 std::vector<QueryBatch> batchesOf(const Query& query, Span window, const SearchOptions& options);
 
-// Stands in for findNeighbourhood(), where other machines have done that for their shards.
-using NeighbourhoodSource = std::function<std::vector<Neighbourhood>(std::span<const Probe>)>;
-
-// Calls `visit` with the lists of probes that a search for the query asks its source about, in the same
-// order.
-void visitProbes(const SearchContext& context, const Query& query,
-                 const std::function<void(std::span<const Probe>)>& visit);
-
 // The hits of one batch.
 class Lookup {
  public:
-  // Reads the collection's own postings if `source` is empty.
-  Lookup(const SearchContext& context, const Query& query, QueryBatch batch,
-         const NeighbourhoodSource& source);
+  Lookup(const SearchContext& context, const Query& query, QueryBatch batch);
   Lookup(const Lookup&) = delete;
 
   // A HitSource for the batch's keyframes.

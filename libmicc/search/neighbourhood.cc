@@ -106,6 +106,8 @@ Neighbourhood joinNeighbourhoods(std::span<const Neighbourhood> parts, std::span
       whole.results.push_back({.list_size = probes[probe].longest + 1});
       continue;
     }
+    const auto keyframeOf = [](const NearFeature& feature) -> uint64_t { return feature.keyframe; };
+    if (!std::ranges::is_sorted(near, {}, keyframeOf)) std::ranges::stable_sort(near, {}, keyframeOf);
     if (options.method == Method::kFull) limit = keepNearest(near, static_cast<int>(limit));
     whole.results.push_back({static_cast<uint32_t>(list_size), static_cast<uint32_t>(near.size()), limit});
     whole.near.insert(whole.near.end(), near.begin(), near.end());

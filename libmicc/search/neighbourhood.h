@@ -1,5 +1,5 @@
 // Finding the stored features near those of a query. This is the step that reads the inverted file, and it
-// can be done shard by shard: a shard is a run of a collection's indexes that one task searches.
+// can be done shard by shard: a shard is some of a collection's indexes, which one node searches.
 #pragma once
 
 #include <span>
@@ -34,7 +34,7 @@ struct Neighbourhood {
 std::vector<Neighbourhood> findNeighbourhood(const Collection& shard, std::span<const Probe> probes,
                                              const SearchOptions& options);
 
-// Exactly what findNeighbourhood() gives for a whole collection, from what it gave for each shard in order,
+// Exactly what findNeighbourhood() gives for a whole collection, from what it gave for each shard,
 // in one piece each. Their keyframes must have been renumbered through the whole.
 Neighbourhood joinNeighbourhoods(std::span<const Neighbourhood> parts, std::span<const Probe> probes,
                                  const SearchOptions& options);

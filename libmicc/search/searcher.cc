@@ -4,6 +4,8 @@
 #include <set>
 #include <tuple>
 
+#include "libmicc/search/remote_trials.h"
+
 namespace micc {
 namespace {
 
@@ -145,8 +147,7 @@ Searcher::Searcher(std::vector<Index> indexes, const Quantiser& quantiser, const
 }
 
 std::vector<Match> Searcher::search(const Query& query, const ReferenceFilter& wanted,
-                                    const NeighbourhoodSource& source, const TrialObserver& observer,
-                                    const HearingObserver& listener) const {
+                                    const TrialObserver& observer, const HearingObserver& listener) const {
   const SearchOptions& options = context_.options;
   const bool similar = options.similar && options.runs(Stage::kPictures);
   const double least_of_kind = options.top > 0 ? 0 : similar ? kSimilarScore : kCopyScore;
@@ -157,9 +158,10 @@ std::vector<Match> Searcher::search(const Query& query, const ReferenceFilter& w
   if (!by_picture && !by_sound) return {};
   std::vector<Match> ranking;
   if (by_picture) {
-    Verifier verifier(context_, filmstripOf(query), sound, wanted, observer);
+    const RemoteTrials remote(context_, query);
+    Verifier verifier(context_, filmstripOf(query), sound, wanted, observer, observer ? nullptr : &remote);
     for (const Span window : windowsOf(query.entry, options))
-      verifier.verify(findCandidates(context_, query, window, source), window);
+      verifier.verify(findCandidates(context_, query, window), window);
     ranking = verifier.matches(least_score);
   }
   if (by_sound)

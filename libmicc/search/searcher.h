@@ -24,12 +24,11 @@ class Searcher {
 
   const SearchContext& context() const { return context_; }
 
-  // Best first. With `source`, the indexes' postings are not read. `observer` sees each trial of pictures,
+  // Best first. `observer` sees each trial of pictures,
   // and `listener` each of sound alone. By SearchBy::kAny a reference may have two matches, of which the one
   // by sound has only what the pictures do not show.
   std::vector<Match> search(const Query& query, const ReferenceFilter& wanted,
-                            const NeighbourhoodSource& source = {}, const TrialObserver& observer = {},
-                            const HearingObserver& listener = {}) const;
+                            const TrialObserver& observer = {}, const HearingObserver& listener = {}) const;
 
   // The copies, or near misses, between a stored video and one reference. Comparing pictures is not
   // symmetric, so either video may play the query. If the longer one's search leaves no doubt, only its match

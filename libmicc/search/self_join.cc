@@ -221,12 +221,12 @@ void dropChanceHits(std::vector<JoinedHit>& hits, const JoinPlan& plan, uint64_t
 }  // namespace
 
 SelfJoin::SelfJoin(const SearchContext& context, std::span<const JoinQuery> queries,
-                   const ReferenceFilter& live, size_t memory)
+                   const ReferenceFilter& live, size_t memory, std::span<const VideoId> elsewhere)
     : hits_(memory / 8) {
   const Collection& collection = context.collection;
   for (const JoinQuery& query : queries)
     first_keyframes_.push_back(first_keyframes_.back() + collection.keyframeCount(query.video));
-  const JoinPlan plan(collection, queries, live);
+  const JoinPlan plan(collection, queries, live, elsewhere);
   HitSorter sorter(first_keyframes_, memory / 4);
   joinQueries(context, plan, queries, memory / 2, [&](std::span<const JoinedHit> hits) { sorter.add(hits); });
   sorter.finish([&](std::vector<JoinedHit>& hits) { dropChanceHits(hits, plan, collection.keyframeCount()); },

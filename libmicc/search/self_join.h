@@ -15,9 +15,9 @@ namespace micc {
 class SelfJoin {
  public:
   // `queries` are in order of video. Videos that are not `live` are never hit. Hits beyond `memory` go to a
-  // scratch file.
+  // scratch file. `elsewhere` is as for JoinPlan.
   SelfJoin(const SearchContext& context, std::span<const JoinQuery> queries, const ReferenceFilter& live,
-           size_t memory);
+           size_t memory, std::span<const VideoId> elsewhere = {});
 
   // For one of the queries, by its number. It is thread-safe, and must not outlive this.
   HitSource hitsOf(size_t query) const;

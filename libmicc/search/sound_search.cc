@@ -182,12 +182,12 @@ std::vector<Match> searchStoredSound(const Collection& collection, VideoId id, c
   return followSeeds(collection, collection.entry(id), collection.soundtrack(id), seedsOf, kCopyScore, {});
 }
 
-void addSoundSigns(std::span<Evidence> attempts, const Soundtrack& query, const Collection& collection,
+bool addSoundSigns(std::span<Evidence> attempts, const Soundtrack& query, const Collection& collection,
                    VideoId id, double moment, const SearchOptions& options) {
-  if (!options.runs(Stage::kMotion)) return;
+  if (!options.runs(Stage::kMotion)) return false;
   const Evidence& best = bestOf(attempts, options);
   const Verdict seen = judge(best, options);
-  if (!best.signs || (seen.stretch.score < kCopyScore && !seen.doubtful)) return;
+  if (!best.signs || (seen.stretch.score < kCopyScore && !seen.doubtful)) return false;
   const Soundtrack reference = collection.soundtrack(id);
   // A still picture does not say which moment it is.
   const Span near = {best.stretch.reference.start - kSoundSlip, best.stretch.reference.end + kSoundSlip};
@@ -195,14 +195,15 @@ void addSoundSigns(std::span<Evidence> attempts, const Soundtrack& query, const 
       sharedSound(query, best.stretch.query, reference, seen.still ? Span{0, INFINITY} : near);
   const std::vector<Span> in_query = heardSpans(query.outline());
   const std::vector<Span> in_reference = heardSpans(reference.outline());
-  const int holders =
-      seen.doubtful && !sounds.empty() ? countHolders(collection, reference, sounds[0].reference) : 0;
+  const bool counts_holders = seen.doubtful && !sounds.empty();
+  const int holders = counts_holders ? countHolders(collection, reference, sounds[0].reference) : 0;
   for (Evidence& attempt : attempts) {
     if (!attempt.signs) continue;
     attempt.sound =
         soundSignsOf(attempt.stretch, heardInBoth(attempt.stretch, in_query, in_reference), sounds, moment);
     attempt.sound->holders = holders;
   }
+  return counts_holders;
 }
 
 }  // namespace micc

@@ -29,7 +29,8 @@ std::vector<Match> searchStoredSound(const Collection& collection, VideoId id, c
 
 // Adds what the sound says to those of a seed's attempts that compared pictures, unless the pictures alone
 // rule a copy out. `moment` is the seed's time in the query.
-void addSoundSigns(std::span<Evidence> attempts, const Soundtrack& query, const Collection& collection,
+// Returns whether it had to ask the rest of the collection.
+bool addSoundSigns(std::span<Evidence> attempts, const Soundtrack& query, const Collection& collection,
                    VideoId id, double moment, const SearchOptions& options);
 
 }  // namespace micc

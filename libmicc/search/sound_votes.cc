@@ -4,9 +4,11 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <mutex>
 #include <tuple>
 
 #include "libmicc/index/posting_reader.h"
+#include "libmicc/index/shard.h"
 #include "libmicc/io/radix_sort.h"
 #include "libmicc/sound/landmarks.h"
 
@@ -195,7 +197,7 @@ class BallotBox {
 
 // Keeps those with votes that chance seldom gives, and of the others as many as are quickly checked. Equals
 // share their fate, so that the order of the videos does not matter.
-void keepLikeliest(std::vector<VotedBin>& tallies) {
+void keepLikeliest(std::vector<VotedBin>& tallies, int slack = 0) {
   constexpr int kSureVotes = 24;
   constexpr std::array<size_t, 2> kMostUnsure = {600, 100};  // of the plain guess, and of all others
   std::array<std::array<size_t, kSureVotes>, 2> counts = {};
@@ -207,7 +209,7 @@ void keepLikeliest(std::vector<VotedBin>& tallies) {
     for (size_t kept = 0; least[kind] > 0 && (kept += counts[kind][least[kind] - 1]) <= kMostUnsure[kind];)
       --least[kind];
   }
-  std::erase_if(tallies, [&](const VotedBin& tally) { return tally.votes < least[tally.guess > 0]; });
+  std::erase_if(tallies, [&](const VotedBin& tally) { return tally.votes + slack < least[tally.guess > 0]; });
 }
 
 // `locate` turns the frame of a seed into one of its reference, and names that.
@@ -240,6 +242,51 @@ std::vector<SoundSeed> seedsOf(std::vector<VotedBin> tallies, const std::functio
   std::erase_if(seeds, [&](const SoundSeed& seed) { return ++taken[seed.reference] > kSeedsPerReference; });
   return seeds;
 }
+
+std::vector<VotedBin> countVotes(std::span<const Index> indexes, std::span<const SoundProbe> probes,
+                                 int least_votes) {
+  std::vector<uint32_t> words;
+  for (const SoundProbe& probe : probes) {
+    if (words.empty() || words.back() != probe.word) words.push_back(probe.word);
+  }
+  std::vector<VotedBin> tallies;
+  std::vector<PostingSlice> list;
+  std::vector<uint32_t> frames;
+  for (uint32_t number = 0; number < indexes.size(); ++number) {
+    const Index index = indexes[number].ofSound();
+    if (index.postingCount() == 0) continue;
+    BallotBox box(index.keyframeCount());
+    // Common words are also the ones that are asked for, so a probe's list is longer than most.
+    constexpr size_t kLongerLists = 3;
+    box.expect(probes, kLongerLists * index.postingCount() >> Landmark::kWordBits);
+    ListReader reader(index, locateLists(index, words));
+    auto probe = probes.begin();
+    for (size_t word = 0; word < words.size(); ++word) {
+      list.clear();
+      frames.clear();
+      reader.read(word, words[word], list);
+      for (const PostingSlice& part : list) part.appendFrames(frames);
+      for (; probe != probes.end() && probe->word == words[word]; ++probe) box.vote(*probe, frames);
+    }
+    box.count(number, least_votes, tallies);
+  }
+  return tallies;
+}
+
+struct Ballot {
+  std::vector<Shard> shards;
+  std::vector<SoundProbe> probes;
+  int least_votes = 0;
+};
+
+void countVotesHere(const Ballot& ballot, const Replies<std::vector<VotedBin>>& reply) {
+  std::vector<VotedBin> tallies = countVotes(heldShards(ballot.shards), ballot.probes, ballot.least_votes);
+  // More indexes can only raise the bar, and those just below it show where it is.
+  keepLikeliest(tallies, 1);
+  reply(tallies);
+}
+constexpr Procedure<Ballot, std::vector<VotedBin>> kCountVotes{"count-votes", Callers::kAnyNode,
+                                                               countVotesHere};
 
 }  // namespace
 
@@ -279,37 +326,32 @@ std::vector<SoundProbe> sparseProbesOf(const Soundtrack& query, const SoundSlot&
 
 std::vector<SoundSeed> findSoundSeeds(std::span<const Index> indexes, std::span<const SoundProbe> probes,
                                       int least_votes) {
-  std::vector<uint32_t> words;
-  for (const SoundProbe& probe : probes) {
-    if (words.empty() || words.back() != probe.word) words.push_back(probe.word);
-  }
   std::vector<VotedBin> tallies;
-  std::vector<PostingSlice> list;
-  std::vector<uint32_t> frames;
-  for (uint32_t number = 0; number < indexes.size(); ++number) {
-    const Index index = indexes[number].ofSound();
-    if (index.postingCount() == 0) continue;
-    BallotBox box(index.keyframeCount());
-    // Common words are also the ones that are asked for, so a probe's list is longer than most.
-    constexpr size_t kLongerLists = 3;
-    box.expect(probes, kLongerLists * index.postingCount() >> Landmark::kWordBits);
-    ListReader reader(index, locateLists(index, words));
-    auto probe = probes.begin();
-    for (size_t word = 0; word < words.size(); ++word) {
-      list.clear();
-      frames.clear();
-      reader.read(word, words[word], list);
-      for (const PostingSlice& part : list) part.appendFrames(frames);
-      for (; probe != probes.end() && probe->word == words[word]; ++probe) box.vote(*probe, frames);
-    }
-    box.count(number, least_votes, tallies);
-  }
+  std::mutex mutex;
+  const auto keep = [&](std::vector<VotedBin> some, const std::vector<size_t>& numbers) {
+    const std::lock_guard lock(mutex);
+    for (VotedBin& tally : some) tally.index = numbers.at(tally.index);
+    tallies.insert(tallies.end(), some.begin(), some.end());
+  };
+  askShards(
+      indexes,
+      [&](const std::vector<size_t>& numbers) {
+        std::vector<Index> here;
+        here.reserve(numbers.size());
+        for (const size_t number : numbers) here.push_back(indexes[number]);
+        keep(countVotes(here, probes, least_votes), numbers);
+      },
+      [&](const std::string& host, const std::vector<size_t>& numbers, const std::vector<Shard>& shards) {
+        keep(kCountVotes.call(host, {shards, {probes.begin(), probes.end()}, least_votes}), numbers);
+      });
   return seedsOf(std::move(tallies), [&](SoundSeed& seed) {
     const Index index = indexes[seed.reference.index].ofSound();
     seed.reference.video = index.videoOf(static_cast<uint32_t>(seed.frame / kSliceFrames));
     seed.frame -= static_cast<double>(index.firstKeyframe(seed.reference.video)) * kSliceFrames;
   });
 }
+
+Procedures soundProcedures() { return {kCountVotes.served()}; }
 
 LandmarkList::LandmarkList(const Soundtrack& reference, Span part) : slices_(reference.outline().slices()) {
   std::vector<std::pair<uint32_t, uint32_t>> postings;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "libmicc/cluster/procedure.h"
 #include "libmicc/search/soundtrack.h"
 
 namespace micc {
@@ -46,6 +47,9 @@ constexpr int kLeastSoundVotes = 4;
 // Most votes first. They do not depend on how the videos are shared out among the indexes.
 std::vector<SoundSeed> findSoundSeeds(std::span<const Index> indexes, std::span<const SoundProbe> probes,
                                       int least_votes = kLeastSoundVotes);
+
+// For findSoundSeeds(), which has nodes count the votes of their indexes.
+Procedures soundProcedures();
 
 // The landmarks of part of one reference, for comparing two files without reading a library's lists.
 class LandmarkList {

@@ -8,7 +8,7 @@
 
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/quantile.h"
-#include "libmicc/search/sound_search.h"
+#include "libmicc/search/remote_trials.h"
 
 namespace micc {
 namespace {
@@ -231,13 +231,14 @@ class Verifier::Round {
       const Filmstrip& query = queries_[thread];
       for (size_t number = next++; number < trials.size(); number = next++) {
         auto& [candidate, seed, arena, try_whole_picture, reference, attempts, verdict] = trials[number];
-        attempts = gatherEvidence(candidate, seed, reference, query, try_whole_picture, options);
-        if (reference.entry().sound.isUsable() && query.entry().sound.isUsable()) {
-          addSoundSigns(attempts, Soundtrack(verifier_.sound_), verifier_.context_.collection,
-                        candidate.reference, candidate.pairs[seed.pairs.front()].query_time, options);
+        std::optional<TrialResult> result;
+        if (verifier_.remote_) result = verifier_.remote_->run(candidate, seed, try_whole_picture);
+        if (!result) {
+          result = runTrial(verifier_.context_.collection, candidate, seed, reference, query,
+                            verifier_.sound_, try_whole_picture, options);
         }
-        verdict = judge(bestOf(attempts, options), options);
-        extendByFramePairs(verdict, candidate, reference.duration(), query.duration());
+        verdict = result->verdict;
+        attempts = std::move(result->attempts);
       }
     });
   }

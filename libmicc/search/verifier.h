@@ -14,16 +14,19 @@ namespace micc {
 // Is shown each seed that is tried, in order, with the evidence of all attempts.
 using TrialObserver = std::function<void(const Candidate&, const Seed&, std::span<const Evidence>)>;
 
+class RemoteTrials;
+
 class Verifier {
  public:
-  // The context, and what the filmstrip and the soundtrack read, must outlive it.
+  // The context, and what the filmstrip and the soundtrack read, must outlive it, and so must `remote`.
   Verifier(const SearchContext& context, Filmstrip query, Soundtrack sound, ReferenceFilter wanted,
-           TrialObserver observer = {})
+           TrialObserver observer = {}, const RemoteTrials* remote = nullptr)
       : context_(context),
         query_(std::move(query)),
         sound_(std::move(sound)),
         wanted_(std::move(wanted)),
-        observer_(std::move(observer)) {}
+        observer_(std::move(observer)),
+        remote_(remote) {}
 
   // Give it the candidates of one window after another. It tries their seeds, the strongest first, and skips
   // those that a known copy explains or that come after too many failures.
@@ -53,6 +56,7 @@ class Verifier {
   Soundtrack sound_;
   ReferenceFilter wanted_;
   TrialObserver observer_;
+  const RemoteTrials* remote_;
   std::map<VideoId, Record> records_;
   std::set<VideoId> copied_;  // those whose records have a copy
 };

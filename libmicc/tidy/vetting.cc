@@ -1,4 +1,5 @@
 #include "libmicc/tidy/vetting.h"
+#include "libmicc/cluster/hosted_name.h"
 
 #include <algorithm>
 
@@ -53,6 +54,8 @@ bool Vetter::hasKeptTwin(const GroupRow& row) const {
 }
 
 PlacedFile Vetter::place(const std::string& path) {
+  if (splitHostedName(path))
+    throw FileError(path, "it is on a node, and micc-tidy works on this machine alone");
   LibraryFile file = asFoundOnDisk(indexedName(path));
   if (file.status == Status::kOffline) throw FileError(path, "it is not there now");
   if (file.status == Status::kChanged) throw FileError(path, kChangedSinceTable);

@@ -81,7 +81,7 @@ int main(int argc, char** argv) {
         command.inputs(),
         [&](const std::string& path) {
           std::string lines;
-          searcher.search(decoder.decode(path).query.value_or(Query()), anyVideo, {},
+          searcher.search(decoder.decode(path).query.value_or(Query()), anyVideo,
                           linesOf(path, searcher, lines));
           return lines;
         },

@@ -255,7 +255,7 @@ TEST_F(SearchOfPaintings, AWindowHoldsOnlyItsOwnFramePairsAndEachSeedIsInOneWind
   const Query query = storedQuery(video);
   const Searcher searcher({indexOf("x", {video})}, quantiser_, {.window_seconds = 8});
   const auto trueSlots = [&](Span window) {
-    const Candidate candidate = findCandidates(searcher.context(), query, window, {}).at(0);
+    const Candidate candidate = findCandidates(searcher.context(), query, window).at(0);
     EXPECT_GE(candidate.pairs.front().query_time, window.start - kWindowMargin);
     EXPECT_LT(candidate.pairs.back().query_time, window.end + kWindowMargin);
     std::vector<int> slots;
@@ -268,28 +268,6 @@ TEST_F(SearchOfPaintings, AWindowHoldsOnlyItsOwnFramePairsAndEachSeedIsInOneWind
   ASSERT_EQ(windows.size(), 3);
   for (int number = 0; number < 3; ++number)
     EXPECT_EQ(trueSlots(windows[number]), (std::vector{2 * number, 2 * number + 1}));
-}
-
-TEST_F(SearchOfPaintings, ASourceIsAskedForTheProbesThatWereListedAhead) {
-  const CodedVideo video = coded({{1, 1, 0, false, 12}});
-  const Query query = storedQuery(video);
-  const Searcher searcher({indexOf("x", {video})}, quantiser_, {.window_seconds = 4});
-  std::vector<std::string> listed;
-  visitProbes(searcher.context(), query,
-              [&](std::span<const Probe> probes) { listed.emplace_back(asBytes(probes)); });
-  std::vector<std::string> asked;
-  const NeighbourhoodSource source = [&](std::span<const Probe> probes) {
-    asked.emplace_back(asBytes(probes));
-    return findNeighbourhood(searcher.context().collection, probes, {});
-  };
-  EXPECT_EQ(searcher
-                .search(
-                    query, [](VideoId) { return true; }, source)
-                .at(0)
-                .kind,
-            MatchKind::kDuplicate);
-  EXPECT_EQ(listed.size(), 3);
-  EXPECT_TRUE(asked == listed);
 }
 
 TEST(ShiftFit, RecoversAnAffineMap) {
