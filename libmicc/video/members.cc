@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cerrno>
 #include <condition_variable>
+#include <filesystem>
 #include <list>
 #include <mutex>
 #include <set>
+#include <tuple>
 #include <unordered_map>
 
 #include "libmicc/io/file_system.h"
@@ -19,14 +21,22 @@ constexpr size_t kMostListedMembers = 200'000;
 // A second reader serves a thread that has fallen behind, so that the first need not start again.
 constexpr size_t kMostArchiveReaders = 4;
 
-using ArchiveKey = std::tuple<std::string, uint64_t, int64_t, int64_t, int64_t>;
+using FileState = std::tuple<uint64_t, int64_t, int64_t, int64_t>;
+using ArchiveKey = std::pair<std::string, FileState>;
 
+FileState stateOfFile(const struct stat& status) {
+  return {status.st_ino, status.st_size, nanosecondsOf(status.st_mtim), nanosecondsOf(status.st_ctim)};
+}
+
+// A walk and a library have different names for one archive.
 ArchiveKey archiveKey(const std::string& path, const struct stat& status) {
-  return {path, status.st_ino, status.st_size, nanosecondsOf(status.st_mtim), nanosecondsOf(status.st_ctim)};
+  std::error_code unnamed;
+  const std::string resolved = isHeldFile(path) ? path : std::filesystem::canonical(path, unnamed).string();
+  return {unnamed ? path : resolved, stateOfFile(status)};
 }
 
 struct ListedArchive {
-  explicit ListedArchive(const ArchiveKey& wanted) : key(wanted), listing(listArchive(std::get<0>(key))) {
+  explicit ListedArchive(const ArchiveKey& wanted) : key(wanted), listing(listArchive(key.first)) {
     for (const ArchiveMember& member : listing.members) by_name.emplace(member.name, &member);
   }
 
@@ -83,7 +93,7 @@ class Unpacker {
     std::list<OpenArchive> taken = takeReader(key, member.entry);
     ArchiveReader& reader = taken.front().reader;
     while (reader.entry() < member.entry) {
-      if (!reader.next()) throw FileError(std::get<0>(key), "changed while it was being read", EAGAIN);
+      if (!reader.next()) throw FileError(key.first, "changed while it was being read", EAGAIN);
     }
     reader.unpack(member, copy);
     open_.splice(open_.begin(), taken);
@@ -92,7 +102,7 @@ class Unpacker {
 
  private:
   struct OpenArchive {
-    explicit OpenArchive(ArchiveKey wanted) : key(std::move(wanted)), reader(std::get<0>(key)) {}
+    explicit OpenArchive(ArchiveKey wanted) : key(std::move(wanted)), reader(key.first) {}
 
     ArchiveKey key;
     ArchiveReader reader;
@@ -176,8 +186,7 @@ std::optional<MemberBytes> locateMember(const std::string& path) {
   if (!split) return std::nullopt;
   if (const auto lent = borrowedMembers().find(path); lent != borrowedMembers().end()) {
     const struct stat& then = lent->second.status;
-    if (archiveKey(path, then) !=
-        archiveKey(path, memberStatus(split->archive_status, split->member, then.st_size)))
+    if (stateOfFile(then) != stateOfFile(memberStatus(split->archive_status, split->member, then.st_size)))
       throw FileError(path, "changed while it was being read", EAGAIN);
     return lent->second;
   }
@@ -192,7 +201,7 @@ std::optional<MemberBytes> locateMember(const std::string& path) {
   try {
     unpacker.unpack(key, member, *copy);
   } catch (const FileError& error) {
-    if (error.path() != split->archive) throw;
+    if (error.path() != key.first) throw;
     throw FileError(path, error.cause(), error.systemCode());
   }
   return MemberBytes{copy->heldPath(), 0, status, copy};

@@ -302,7 +302,8 @@ class Walker {
 
 ArchiveListing selectMembers(const MemberRequest& request) {
   const std::shared_ptr<const ArchiveListing> all = listingOf(request.archive, request.status);
-  ArchiveListing selected{{}, all->fault};
+  ArchiveListing selected;
+  if (all->fault) selected.fault.emplace(request.archive, all->fault->cause(), all->fault->systemCode());
   std::ranges::copy_if(all->members, std::back_inserter(selected.members), request.wanted);
   return selected;
 }
