@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 void sendFile(const proto::TaskFile& file, PieceWriter& request) {
   request.file(file);
   try {
-    if (!canBeInput(file.path())) return request.result({EXIT_FAILURE, ""});
+    if (!file.passing() && !canBeInput(file.path())) return request.result({EXIT_FAILURE, ""});
     Input input(file.path());
     request.copy(input);
     if (describeFile(file.path()).key() != file.key())
