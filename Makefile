@@ -124,7 +124,7 @@ $(BUILD)/micc.deb: $(TOOLS) $(MAN_PAGES) Makefile scripts/make-deb scripts/compl
 	rm -rf $(BUILD)/deb
 	@$(MAKE) --no-print-directory -s install PREFIX=/usr DESTDIR=$(BUILD)/deb/debian/micc
 	scripts/make-deb $(BUILD)/deb $@ $(VERSION) \
-	  $(if $(filter-out 0,$(CUDA)),"$$($(NVCC) --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')")
+	  $(if $(filter-out 0,$(CUDA)),"$$($(NVCC) --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')" '$(CUDA_TARGETS)')
 
 packages: ## Install the Debian packages that the build needs
 	@scripts/install-packages build

@@ -21,16 +21,24 @@
       ansible.builtin.set_fact:
         micc_ready: "{{ inventory_hostname }}"
 
+- name: Introduce the workers to each other
+  hosts: workers
+  become: true
+  roles:
+    # A run on some hosts knows too little of the others.
+    - role: peers
+      when: ansible_limit is not defined
+
 - name: Share the videos
   hosts: "{{ 'nfs_server:driver:workers' if groups.nfs_server | default([]) else '!all' }}"
   become: true
+  tags: nfs
   roles:
     - nfs
 
 - name: Prepare the driver
   hosts: driver
   roles:
-    # A run on some hosts knows too little of the others.
     - role: nodes
       when: ansible_limit is not defined
     - role: nightly

@@ -6,8 +6,8 @@
 #   hosts_stop                                # also happens when the shell that started them ends
 #
 # A disk is in memory. It starts with this machine's /usr, /etc and /var under an overlay, and nothing else.
-# A host's address is link-local to its own veth pair, so no packet for it can go anywhere else. Where network
-# namespaces cannot be made, or with HOSTS_NETWORK=loopback, hosts listen on loopback ports instead.
+# Hosts and driver have link-local addresses on a bridge of their own, so no packet can go anywhere else. Where
+# network namespaces cannot be made, or with HOSTS_NETWORK=loopback, hosts listen on loopback ports instead.
 # HOSTS_CPUS="0 1" pins the hosts to those cores in turn. HOSTS_BASE names another system to start from.
 # shellcheck shell=bash
 
@@ -31,6 +31,7 @@ hosts_start() {
 
   _hosts_detach "$HOSTS_DIR/watch" bash "$HOSTS_SOURCE" _hosts_watch "${HOSTS_OWNER:-$$}"
   ssh-keygen -q -t ed25519 -N '' -f "$HOSTS_DIR/admin" || return
+  [[ $HOSTS_NETWORK != veth ]] || _hosts_make_switch || return
   for name in $HOSTS; do
     mkdir -p "$HOSTS_DIR/$name/root" &&
       echo "${cpus[number++ % ${#cpus[@]}]}" >"$HOSTS_DIR/$name/cpus" &&
@@ -79,6 +80,15 @@ host_bytes() {
   awk '/^ *micc/ { sub(/.*:/, ""); print $1, $9 }' "/proc/$(<"$HOSTS_DIR/$1/holder.pid")/net/dev"
 }
 
+# The same for the driver's link to all the hosts.
+driver_bytes() { awk -v link="$(_hosts_link):" '$1 == link { print $2, $10 }' <(sed 's/:/: /' /proc/self/net/dev); }
+
+# Prints the processor time that the host has used since it was booted, in clock ticks.
+host_ticks() {
+  # shellcheck disable=SC2016
+  host_exec "$1" sh -c 'cat /proc/[0-9]*/stat 2>/dev/null' | awk '{ sub(/.*\) /, ""); sum += $12 + $13 + $14 + $15 } END { print sum }'
+}
+
 # Ends every process of the host at once. Its connections are reset, and its disk stays.
 host_kill() {
   local init
@@ -125,9 +135,10 @@ hosts_stop() {
   [[ -d ${HOSTS_DIR-} ]] || return 0
   for name in $HOSTS; do
     host_kill "$name"
-    [[ $HOSTS_NETWORK == veth && -e $HOSTS_DIR/$name/holder.pid ]] && ip link delete "$(_host_link "$name")"
     _hosts_end "$HOSTS_DIR/$name/holder"
   done
+  [[ -e $HOSTS_DIR/switch.pid ]] && ip link delete "$(_hosts_link)"
+  _hosts_end "$HOSTS_DIR/switch"
   _hosts_end "$HOSTS_DIR/watch"
 }
 
@@ -167,31 +178,40 @@ _hosts_await() {
 }
 
 _host_init() { pgrep --parent "$(cat "$HOSTS_DIR/$1/sshd.pid")"; }
-_host_link() { echo "micc$(<"$HOSTS_DIR/$1/holder.pid")"; }
+_hosts_link() { echo "micc$(<"$HOSTS_DIR/switch.pid")"; }
+_hosts_switch() { nsenter --target "$(<"$HOSTS_DIR/switch.pid")" --net "$@"; }
 _host_listens() { [[ $(_host_init "$1") ]] && _host_inside "$1" ss -Hltn "sport = $(_host_port "$1")" | grep . >/dev/null; }
 _host_port() { cut -d ' ' -f 2 "$HOSTS_DIR/$1/address"; }
 _host_inside() { nsenter --target "$(<"$HOSTS_DIR/$1/holder.pid")" --mount --net --uts "${@:2}"; }
 _host_signal() { pkill "-$2" --ns "$(_host_init "$1")" --nslist pid; }
-_host_held() { [[ $(cat "/proc/$(<"$HOSTS_DIR/$1/holder.pid")/comm") == sleep ]]; }
+_hosts_held() { [[ $(cat "/proc/$(<"$1.pid")/comm") == sleep ]]; }
 
 # An idle process holds the host's disk and network, so that they outlast host_kill.
 _host_make() {
   local namespaces=(--mount --uts)
   [[ $HOSTS_NETWORK == veth ]] && namespaces+=(--net)
   _hosts_detach "$HOSTS_DIR/$1/holder" unshare "${namespaces[@]}" sleep infinity
-  _hosts_await _host_held "$1" && "_host_address_$HOSTS_NETWORK" "$1" >"$HOSTS_DIR/$1/address" &&
+  _hosts_await _hosts_held "$HOSTS_DIR/$1/holder" && "_host_address_$HOSTS_NETWORK" "$1" >"$HOSTS_DIR/$1/address" &&
     _host_inside "$1" bash -e "$HOSTS_SOURCE" _host_make_disk "$1" &&
     echo "$1 $(<"$(host_disk "$1")/etc/ssh/ssh_host_ed25519_key.pub")" >>"$HOSTS_DIR/known_hosts"
 }
 
-# Both ends have one name, so that the host reaches itself by the address that the driver uses.
+_hosts_make_switch() {
+  _hosts_detach "$HOSTS_DIR/switch" unshare --net sleep infinity
+  _hosts_await _hosts_held "$HOSTS_DIR/switch" &&
+    _hosts_switch ip link add name switch up type bridge mcast_snooping 0 && _hosts_plug driver $$ fe80::1
+}
+
+# Usage: _hosts_plug PORT PID ADDRESS. The link has one name everywhere, so that all can use the same addresses.
+_hosts_plug() {
+  _hosts_switch ip link add name "$1" up master switch type veth peer name "$(_hosts_link)" netns "$2" &&
+    _hosts_link_commands "$(_hosts_link)" "$3" | nsenter --target "$2" --net ip -batch -
+}
+
 _host_address_veth() {
-  local link
-  link=$(_host_link "$1")
-  ip link add "$link" type veth peer name "$link" netns "${link#micc}" &&
-    _hosts_link_commands "$link" fe80::1 | ip -batch - &&
-    { _hosts_link_commands "$link" fe80::2 && echo 'link set lo up'; } | _host_inside "$1" ip -batch - &&
-    echo "fe80::2%$link 22"
+  local address=fe80::1:${1#node}
+  _hosts_plug "$1" "$(<"$HOSTS_DIR/$1/holder.pid")" "$address" && _host_inside "$1" ip link set lo up &&
+    echo "$address%$(_hosts_link) 22"
 }
 
 _hosts_link_commands() {

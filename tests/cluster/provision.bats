@@ -70,6 +70,12 @@ STAND_IN_SOURCE='deb [trusted=yes] file:/srv/packages ./'
   fails_with 255 'Host key verification failed' host_ssh -o UserKnownHostsFile=/dev/null node1 true
 }
 
+@test "a worker's key for the others runs nothing but micc-task" {
+  run -0 host_ssh node1 'ssh -F .config/micc/peers node2 touch made </dev/null'
+  [[ $output == *"$(micc-task --version | cut -d ' ' -f 2)" ]]
+  run -1 host_ssh node2 test -e made
+}
+
 @test "the running sshd has the higher limits" {
   host_exec node1 pgrep -f 'listener.* of 512'
   host_exec node1 sshd -T | grep -x 'maxsessions 512'
@@ -106,26 +112,42 @@ STAND_IN_SOURCE='deb [trusted=yes] file:/srv/packages ./'
   [[ $(wc -l <"$HOSTS_NODES") == 3 ]]
 }
 
-@test "a GPU host gets a new enough driver, and enters the nodes file only once --device cuda works" {
-  install /dev/stdin "$(host_disk node3)/usr/bin/nvidia-smi" <<<$'#!/bin/sh\necho 470.256.02'
-  stand_in node3 cuda-keyring /etc/apt/sources.list.d/cuda.list "$STAND_IN_SOURCE"
-  stand_in node3 nvidia-driver-cuda /usr/bin/nvidia-smi $'#!/bin/sh\necho 999.1'
-  stand_in node3 nvidia-kernel-open-dkms
-  stand_in node3 "linux-headers-$(uname -r)"
-  sed '/^node3 /s,$, micc_gpu=true nvidia_keyring=/srv/packages/cuda-keyring.deb,' "$HOSTS_DIR/inventory" >inventory
+# Usage: plug_cards HOST DEVICE...; NVIDIA's, by their PCI numbers.
+plug_cards() {
+  host_exec "$1" sh -c 'mount -t tmpfs cards /sys/bus && for card; do mkdir -p /sys/bus/pci/devices/$card &&
+    echo pci:v000010DEd0000${card}sv00000000sd00000000bc03sc00i00 >/sys/bus/pci/devices/$card/modalias; done' - "${@:2}"
+}
 
-  HOSTS_INVENTORY=inventory run -2 hosts_provision
-  [[ $(awk '{ print $NF }' "$HOSTS_NODES" | xargs) == 'node1 node2' ]]
-  [[ $(cut -d / -f 1 "$HOSTS_NODES" | uniq) == "$(host_ssh node1 nproc)" ]]
-  if [[ -z $(dpkg-deb --field "$HOSTS_BUILD/micc.deb" Cuda-Version) ]]; then
-    [[ $output == *'MICC was built without CUDA'* ]]
-    return
-  fi
-  [[ $(host_exec node3 nvidia-smi) == 999.1 && $output == *'--device cuda: no usable GPU'* ]]
+# Usage: nvidia_smi DRIVER CUDA CHIP; prints a stand-in.
+nvidia_smi() { printf '#!/bin/sh\ncase $1 in *driver*) echo %s;; *cap) echo %s;; *) echo "CUDA Version: %s";; esac' "$1" "$3" "$2"; }
+
+@test "GPU hosts get a new enough driver, unless it would disable a card, and are admitted once --device cuda works" {
+  local name headers
+  headers=linux-headers-$(uname -r | sed -E 's/^([0-9][^-]*-)+//')
+  # Whatever the package was built with, the hosts take it for CUDA 12.8.
+  for name in $HOSTS; do
+    host_exec "$name" sed -i '/^Cuda-/d; /^Package: micc$/a Cuda-Version: 12.8\nCuda-Targets: 75 80 90' /var/lib/dpkg/status
+  done
+  # A Pascal alone; a Pascal and an Ampere; and a Blackwell, whose driver is of CUDA 12 but cannot read its PTX.
+  plug_cards node1 1B80
+  plug_cards node2 1B80 2204
+  plug_cards node3 2B85
+  nvidia_smi 470.1 11.4 $'"6.1\n8.6"' | install /dev/stdin "$(host_disk node2)/usr/bin/nvidia-smi"
+  nvidia_smi 550.1 12.4 12.0 | install /dev/stdin "$(host_disk node3)/usr/bin/nvidia-smi"
+  stand_in node3 cuda-keyring /etc/apt/sources.list.d/cuda.list "$STAND_IN_SOURCE"
+  stand_in node3 nvidia-driver-cuda /usr/bin/nvidia-smi "$(nvidia_smi 999.1 99.0 12.0)"
+  for name in nvidia-kernel-open-dkms libnvcuvid1 "linux-headers-$(uname -r)" "$headers"; do stand_in node3 "$name"; done
+  sed 's,^micc_gpu=false,nvidia_keyring=/srv/packages/cuda-keyring.deb,' "$HOSTS_DIR/inventory" >inventory
+
+  HOSTS_INVENTORY=inventory run -2 hosts_provision -e micc_install=false
+  [[ $(awk '{ print $NF }' "$HOSTS_NODES" | xargs) == node1 ]]
+  [[ $(cut -d / -f 1 "$HOSTS_NODES") == "$(host_ssh node1 nproc)" ]]
+  [[ $output == *'[node2]'*'older than Turing'* && $output == *'[node3]'*'--device cuda: '* ]]
+  host_exec node3 dpkg --status libnvcuvid1 "$headers" nvidia-driver-cuda >/dev/null
 
   # The CPU stands in for a working GPU.
   install -D /dev/stdin "$(host_disk node3)/usr/local/bin/micc-ifi" <<<$'#!/bin/sh\nexec /usr/bin/micc-ifi --device cpu'
-  HOSTS_INVENTORY=inventory run -0 hosts_provision --limit node3
+  HOSTS_INVENTORY=inventory run -0 hosts_provision --limit node3 -e micc_install=false
   changed_nothing "$output"
   [[ $output == *$'Admit the node'*'ok: [node3]'* ]]
 }
@@ -138,7 +160,6 @@ STAND_IN_SOURCE='deb [trusted=yes] file:/srv/packages ./'
     host_exec "$name" apt-get update -qq
   done
   install -D -m 644 -t "$(host_disk node1)/srv/export" "$(host_disk node1)/srv/a.mkv"
-  # One host is driver and worker, because test hosts cannot reach each other.
   {
     grep '^node[12] ' "$HOSTS_DIR/inventory"
     printf '%s\n' '[driver]' node1 '[workers]' node1 '[nfs_server]' node2 '[all:vars]' ansible_user=root micc_gpu=false
@@ -158,12 +179,42 @@ STAND_IN_SOURCE='deb [trusted=yes] file:/srv/packages ./'
   host_ssh node1 true
 }
 
+@test "a driver that the inventory calls localhost is exported to by its address, and a real server admits it" {
+  [[ $HOSTS_NETWORK == veth ]] || skip 'on loopback its address is localhost'
+  # NFS clients know no link-local addresses. These too lead only to the hosts' bridge.
+  local net
+  net=fd00:$(printf %x $(($$ % 65536)))::
+  ip address add "${net}1/64" dev "$(_hosts_link)" nodad
+  for name in 2 3; do host_exec node$name ip address add "$net$name/64" dev "$(_hosts_link)" nodad; done
+  {
+    sed 's/^localhost .*/& nfs_mount=false ansible_become=false/; /^node[13] /d' "$HOSTS_DIR/inventory"
+    printf '%s\n' '[nfs_server]' "node2 micc_address=${net}2"
+  } >inventory
+  HOSTS_INVENTORY=inventory hosts_provision --tags nfs -e nfs_folder=/tmp/videos
+  run -0 host_exec node2 cat /etc/exports.d/micc.exports
+  [[ $output == "\"/tmp/videos\" ${net}1(ro,no_subtree_check)" ]]
+
+  # The kernel here may have no NFS, so NFS-Ganesha serves that line, and libnfs is the client.
+  [[ ${MICC_NFS_TOOLS-} ]] || return 0
+  local tools=(env "LD_LIBRARY_PATH=/opt/usr/lib/ganesha:/opt/usr/lib/$(arch)-linux-gnu")
+  for name in node2 node3; do cp -a "$MICC_NFS_TOOLS/." "$(host_disk "$name")/opt"; done
+  install -D -m 644 /dev/stdin "$(host_disk node2)/tmp/videos/a" <<<shared
+  sed -E 's|^(".*") (.*)\(ro,.*|EXPORT { Export_Id = 1; Path = \1; Pseudo = \1; FSAL { Name = VFS; } CLIENT { Clients = \2; Access_Type = RO; } }|' \
+    <<<"$output"$'\n'"NFS_CORE_PARAM { Protocols = 4; Enable_RQUOTA = false; Enable_UDP = false; Plugins_Dir = /opt/usr/lib/$(arch)-linux-gnu/ganesha; }
+    NFSV4 { Graceless = true; UseGetpwnam = true; RecoveryRoot = /tmp; }" >"$(host_disk node2)/tmp/ganesha.conf"
+  host_exec node2 "${tools[@]}" /opt/usr/bin/ganesha.nfsd -f /tmp/ganesha.conf -L /tmp/ganesha.log -p /tmp/ganesha.pid 3>&-
+  local url="nfs://${net}2/tmp/videos/a?version=4"
+  is_shared() { [[ $(LD_LIBRARY_PATH=$MICC_NFS_TOOLS/usr/lib/$(arch)-linux-gnu "$MICC_NFS_TOOLS/usr/bin/nfs-cat" "$url" 2>&1) == shared ]]; }
+  _hosts_await is_shared || { cat "$(host_disk node2)/tmp/ganesha.log" && false; }
+  fails_with 10 'NFS4ERR' host_exec node3 "${tools[@]}" /opt/usr/bin/nfs-cat "$url"
+}
+
 @test "hosts end with the shell that started them, even if it is killed" {
-  run -137 bash -c 'source "$1" && hosts_start other 1 && cat other/node1/{holder,sshd}.pid && kill -KILL $$' \
+  run -137 bash -c 'source "$1" && hosts_start other 1 && cat other/node1/{holder,sshd}.pid other/switch*.pid && kill -KILL $$' \
     - "$HOSTS_SOURCE"
-  ((${#lines[@]} == 2))
+  ((${#lines[@]} >= 2))
   for pid in "${lines[@]}"; do _hosts_await _hosts_ended "$pid"; done
-  run ! ip link show "micc${lines[0]}"
+  run ! ip link show "micc${lines[-1]}"
 }
 
 @test "none of this has changed the machine that runs the tests" {

@@ -10,11 +10,12 @@
     line: "{{ server | regex_replace('^(.*:.*)$', '[\\1]') }}:{{ folder }} {{ folder }} nfs ro,nofail,_netdev,x-micc 0 0"
     search_string: ",x-micc "
   vars:
-    server: "{{ hostvars[nfs_host].micc_address | default(hostvars[nfs_host].ansible_host) | default(nfs_host) }}"
+    known: "{{ hostvars[nfs_host] }}"
+    server: "{{ known.nfs_address | default(known.micc_address) | default(known.ansible_host) | default(nfs_host) }}"
     folder: "{{ nfs_folder | replace(' ', '\\040') }}"
 
 - name: Mount it
   ansible.builtin.shell: |
     mountpoint --quiet {{ nfs_folder | quote }} || { mount --mkdir {{ nfs_folder | quote }} && echo mounted; }
-  register: nfs_mount
-  changed_when: "'mounted' in nfs_mount.stdout"
+  register: nfs_mounting
+  changed_when: "'mounted' in nfs_mounting.stdout"

@@ -6,9 +6,9 @@ nvidia_least_drivers:
 # Debian 12's own driver is 535, so NVIDIA's repository is used.
 nvidia_keyring: "https://developer.download.nvidia.com/compute/cuda/repos/{{ nvidia_platform }}/cuda-keyring_1.1-1_all.deb"
 nvidia_platform: "debian{{ ansible_distribution_major_version }}/{{ ansible_architecture | replace('aarch64', 'sbsa') }}"
-# The driver without its desktop parts. The open modules serve Turing and later chips, as MICC does.
+# The driver without its desktop parts, and NVDEC's library. The open modules serve Turing and later chips, as MICC does.
 nvidia_packages:
-  - linux-headers-{{ ansible_kernel }}
   - nvidia-driver-cuda
   - nvidia-kernel-open-dkms
+  - libnvcuvid1
 nvidia_may_reboot: false

@@ -1,5 +1,13 @@
 ---
-- name: Learn the release, the processor and the kernel
+- name: Require cards that the driver serves
+  ansible.builtin.assert:
+    that: not micc_node.has_old_gpu
+    fail_msg: >-
+      This host needs a newer driver, but has a card older than Turing, which the open kernel modules would disable.
+      Install a driver that serves all its cards, or set micc_gpu to false.
+    quiet: true
+
+- name: Learn the release and the processor
   ansible.builtin.setup:
     gather_subset: ["!all", "!min", distribution, platform]
 
@@ -9,7 +17,7 @@
 
 - name: Install the driver  # noqa: package-latest (the one that is there is too old)
   ansible.builtin.apt:
-    name: "{{ nvidia_packages }}"
+    name: "{{ nvidia_headers + nvidia_packages }}"
     state: latest
     update_cache: true
     install_recommends: false

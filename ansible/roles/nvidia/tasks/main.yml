@@ -1,10 +1,19 @@
 ---
-- name: Read the versions of MICC's CUDA and of the running driver
-  ansible.builtin.shell: |
-    echo "$(dpkg-query --show --showformat='${Cuda-Version}' micc)"
-    nvidia-smi --query-gpu=driver_version --format=csv,noheader || true
-    echo none
-  register: nvidia_versions
+- name: Read what MICC was built for, and what the running driver is
+  ansible.builtin.shell:
+    executable: /bin/bash
+    cmd: |
+      set -o pipefail
+      ask() { nvidia-smi --query-gpu="$1" --format=csv,noheader | grep -x '[0-9.]*' | xargs; }
+      dpkg-query --show --showformat='toolkit: "${Cuda-Version}"\ntargets: "${Cuda-Targets}"\n' micc
+      echo "driver: \"$(ask driver_version)\""
+      echo "chips: \"$(ask compute_cap)\""
+      echo "driver_cuda: \"$(nvidia-smi | sed -n 's/.*CUDA Version: *\([0-9.]*\).*/\1/p')\""
+      echo "kernel: \"$(uname -r)\""
+      installed() { dpkg-query --show --showformat='${db:Status-Status} ${Version}\n' "$1" | sed -n '/^installed /{s///p;q}'; }
+      echo "dkms: \"$(installed 'nvidia-kernel*dkms')\""
+      echo "library: \"$(installed libcuda1)\""
+  register: nvidia_probe
   changed_when: false
   check_mode: false
 
@@ -19,7 +28,15 @@
 
 - name: Install a driver that is new enough
   ansible.builtin.include_tasks: driver.yml
-  when: nvidia_running | int < nvidia_least_drivers[nvidia_cuda]
+  when: nvidia_too_old | bool
+
+- name: Give a packaged driver that stays the headers of later kernels, and NVDEC's library
+  ansible.builtin.apt:
+    name: >-
+      {{ (nvidia_headers[1:] if nvidia_found.dkms else [])
+         + (['libnvcuvid1=' + nvidia_found.library] if nvidia_found.library else []) }}
+    install_recommends: false
+  when: not nvidia_too_old | bool and (nvidia_found.dkms or nvidia_found.library)
 
 - name: Check that the worker user can run --device cuda
   ansible.builtin.command:

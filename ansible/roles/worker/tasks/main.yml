@@ -23,29 +23,34 @@
     update_password: on_create
 
 # As the worker user, since root must not follow links that the user can make.
-- name: Let the driver log in, in place of any earlier key of its own
+- name: Make the worker's key, and let the driver log in, in place of any earlier key of its own
   ansible.builtin.command:
     argv: [runuser, --user, "{{ micc_user }}", --, sh, -eus, "{{ worker_driver.stdout_lines[0] }}"]
     stdin: |
       umask 077
-      mkdir -p ~/.ssh && cd ~/.ssh
+      mkdir -p ~/.ssh ~/.config/micc && cd ~/.config/micc
+      test -f peer_key || { ssh-keygen -q -t ed25519 -N '' -f peer_key && echo added; }
+      cut -d ' ' -f 1,2 peer_key.pub
+      cd ~/.ssh
       touch authorized_keys
       grep -qxF "restrict,pty $1" authorized_keys && exit
       { awk -v driver="${1##* }" '$NF != driver' authorized_keys && echo "restrict,pty $1"; } >authorized_keys.new
       mv authorized_keys.new authorized_keys
       echo added
   register: worker_login
-  changed_when: worker_login.stdout == 'added'
+  changed_when: "'added' in worker_login.stdout_lines"
 
 # The key comes over Ansible's own connection, which has been checked, and not from ssh-keyscan.
-- name: Read the host key, the number of cores and that of NVIDIA GPUs
+# NVIDIA's device numbers have risen with each generation, and Turing's begin at 1E00.
+- name: Read the host key, the number of cores, and those of NVIDIA GPUs since Turing and before
   ansible.builtin.shell:
     executable: /bin/bash
     cmd: |
       set -euo pipefail
       cut -d ' ' -f 1,2 /etc/ssh/ssh_host_ed25519_key.pub
       nproc
-      grep -sh '' /sys/bus/pci/devices/*/modalias | grep -c '^pci:v000010DE.*bc03' || true
+      { grep -sh '^pci:v000010DE.*bc03' /sys/bus/pci/devices/*/modalias || true; } |
+        awk '{ if ($0 >= "pci:v000010DEd00001E") new++; else old++ } END { print new + 0; print old + 0 }'
   register: worker_probe
   changed_when: false
   check_mode: false
@@ -56,7 +61,10 @@
       address: "{{ micc_address | default(ansible_host) | default(inventory_hostname) }}"
       port: "{{ ansible_port | default(22) }}"
       user: "{{ micc_user }}"
-      host_key: "{{ worker_probe.stdout_lines[0] }}"
+      host_key: "{{ worker_probe.stdout_lines[0] | regex_search('ssh-ed25519 [A-Za-z0-9+/=]+') }}"
       slots: "{{ micc_slots | default(worker_probe.stdout_lines[1]) }}"
       has_gpu: "{{ micc_gpu | default(worker_probe.stdout_lines[2] != '0') | bool }}"
+      has_old_gpu: "{{ worker_probe.stdout_lines[3] != '0' }}"
+      # A worker must not be able to put more than a key into the files of the others.
+      peer_key: "{{ worker_login.stdout | regex_search('ssh-ed25519 [A-Za-z0-9+/=]+') }}"
       driver_folder: "{{ worker_driver.stdout_lines[1] }}"
