@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154,SC2016  # Bats sets stderr. The hosts' shells expand what is in single quotes.
 
 load ../tools/helpers
+load ../tools/library
 load ../tools/nodes
 load hosts
 
@@ -60,6 +61,7 @@ teardown() {
 set_trap() {
   host_exec "$1" sh -c "mkdir -m 777 /tmp/trap && mv /usr/bin/$2 /usr/bin/$2.real && install /dev/stdin /usr/bin/$2" <<END
 #!/bin/sh
+[ "\$1" != serve -a "\$1" != peer ] || exec \$0.real "\$@"
 echo >>/tmp/trap/calls
 [ \$(wc -l </tmp/trap/calls) = $3 ] || exec \$0.real "\$@"
 touch /tmp/trap/sprung
@@ -174,6 +176,48 @@ same_library() {
   host_kill node1
   fails_with 1 '.ifi: this shard has no live replica' "${query[@]}" -o "$OUT/matches"
   [[ ! -e $OUT/matches ]]
+}
+
+# Usage: give_videos HOST FILE...; they are then in its /srv/own.
+give_videos() { install -D -m 644 -t "$(host_disk "$1")/srv/own" -- "${@:2}"; }
+
+@test "videos and segments on the nodes alone give the local rows and groups, though the driver has no room and a node dies" {
+  [[ $HOSTS_NETWORK == veth ]] || skip 'counting bytes needs network namespaces'
+  local seed before after segments
+  cd "$OUT"
+  mkdir own small
+  for seed in 1 2; do
+    make_clip $seed 150 mute.mp4
+    ff -i mute.mp4 -f lavfi -i "$(tune $seed)" -c:v copy own/$seed.mp4
+    ff -i own/$seed.mp4 -t 6 -preset ultrafast own/$seed-cut.mp4 -t 6 -c copy own/$seed-remux.mkv
+  done
+  ff -i own/1.mp4 -ss 3 -t 6 -preset ultrafast query.mkv -ss 3 -t 6 query.mp3
+  give_videos node1 own/1.mp4 own/2-*
+  give_videos node2 own/2.mp4 own/1-*
+  # What is left of a name on either side.
+  bare() { sed -E "s,(node.:/srv|$OUT)/own/,,g" | cut -f "$1" | sort; }
+  micc-dups -l here own | bare 2- >groups
+  micc-query -l here --by any query.* | bare 1- >rows
+  segments=$(cat here/segments/* | wc -c)
+
+  # The driver's disk, for the library and for temporary files, is half as large as the segments.
+  on_small_disk() {
+    unshare --mount sh -c 'mount -t tmpfs -o "size=$0" disk small && cp -a kept/. small && TMPDIR=$PWD/small "$@" &&
+      rm -r kept && cp -a small kept' $((segments / 2)) "$@" "${NODES[@]}" -l small/lib
+  }
+  mkdir kept
+  before=$(driver_bytes)
+  on_small_disk micc-index --scatter node{1,2}:/srv/own
+  after=$(driver_bytes)
+  echo "segments $segments; the driver's link from $before to $after"
+  ((${after/ /+} - (${before/ /+}) < segments / 5))
+
+  on_small_disk micc-query --by any query.* | bare 1- | diff - rows
+  set_trap node3 micc-task 1
+  with_fault host_kill node3 on_small_disk micc-dups
+  bare 2- <<<"$output" | diff - groups
+  host_kill node2
+  fails_with 1 'no live replica (node2: ' micc-query "${NODES[@]}" -l kept/lib query.mkv
 }
 
 @test "shared storage is read in place, and its absence is noticed" {
