@@ -141,7 +141,8 @@ void change(const Command& command, const std::string& folder, const Arguments& 
   if (command.given("ignore"))
     (arguments.undo ? unignorePair : ignorePair)(writer, arguments.first, arguments.second);
   if (command.given("keep")) chooseFile(writer, arguments.first, !arguments.undo);
-  if (command.given("scatter")) scatterLibrary(writer, arguments.cluster.replicas);
+  if (command.given("scatter"))
+    scatterLibrary(writer, command.given("--replicas") ? arguments.cluster.replicas : 0);
   if (command.given("gather")) gatherLibrary(writer);
   if (command.given("compact")) {
     mergeSegments(writer, MergeEffort::kFull);

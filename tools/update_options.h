@@ -28,7 +28,7 @@ class UpdateArguments {
     command.flag("--no-sound", no_sound_, "For a new library: leave the sound out");
     takeFeatureOptions(command, settings_.features);
     takeClusterOptions(command, options_.cluster, summary_help);
-    command.flag("--scatter", options_.scatter, "Keep the library's segments on the nodes from now on");
+    command.flag("--scatter", scatter_, "Keep the library's segments on the nodes from now on");
   }
   UpdateArguments(const UpdateArguments&) = delete;
   UpdateArguments& operator=(const UpdateArguments&) = delete;
@@ -37,6 +37,7 @@ class UpdateArguments {
   UpdateOptions options() const {
     useNodes(options_.cluster);
     UpdateOptions options = options_;
+    if (scatter_) options.scatter = command_.given("--replicas") ? options.cluster.replicas : 0;
     options.walk.media = media_.media();
     options.limits = command_.limits();
     options.if_locked = no_wait_ ? IfLocked::kFail : IfLocked::kWait;
@@ -57,6 +58,7 @@ class UpdateArguments {
   FeatureSettings settings_;
   bool no_wait_ = false;
   bool no_sound_ = false;
+  bool scatter_ = false;
 };
 
 }  // namespace micc

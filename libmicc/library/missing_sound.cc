@@ -123,7 +123,11 @@ void addMissingSound(LibraryWriter& writer, Recorder& recorder, const WorkLimits
     const std::vector<SegmentRow> segments = writer.catalogue().segments();
     const auto next = std::ranges::upper_bound(segments, done, {}, &SegmentRow::id);
     if (next == segments.end()) return;
-    if (!adder.addTo(*next)) done = next->id;
+    try {
+      if (!adder.addTo(*next)) done = next->id;
+    } catch (const Unreachable&) {
+      done = next->id;  // it has its turn when its nodes are back
+    }
   }
 }
 

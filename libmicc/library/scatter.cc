@@ -85,9 +85,11 @@ void sweepNodes(LibraryWriter& writer, const std::vector<std::string>& only) {
 void scatterLibrary(LibraryWriter& writer, int replicas) {
   requireHosts();
   Catalogue& catalogue = writer.catalogue();
+  if (replicas == 0) replicas = catalogue.replicas() > 0 ? catalogue.replicas() : ClusterOptions().replicas;
   catalogue.setReplicas(replicas);
   for (SegmentRow& row : catalogue.segments()) {
-    if (!row.copies) continue;
+    // A holder that is away may be back soon. It is for a repair to replace it.
+    if (!row.copies || std::ssize(row.copies->hosts) >= replicas) continue;
     restoreReplicas(*row.copies, replicas);
     catalogue.setHosts(row.id, row.copies->hosts);
   }

@@ -5,7 +5,8 @@
 
 namespace micc {
 
-// From now on the library keeps its segments on the nodes, and those that it has are sent there.
+// From now on the library keeps its segments on the nodes, and those that it has are sent there. With 0
+// replicas, it keeps the number that it has, or else takes the usual one.
 void scatterLibrary(LibraryWriter& writer, int replicas);
 // Brings them all back, and removes them from the nodes.
 void gatherLibrary(LibraryWriter& writer);

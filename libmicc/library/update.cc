@@ -114,7 +114,7 @@ Update updateLibrary(const std::string& folder, const std::vector<std::string>& 
   }
   LibraryWriter writer(folder, options.if_locked, [&] { return basisFor(options.settings); });
   requireSettings(writer, options.settings);
-  if (options.scatter) scatterLibrary(writer, options.cluster.replicas);
+  if (options.scatter) scatterLibrary(writer, *options.scatter);
   Recorder recorder(writer);
   Update update;
   std::vector<FileError> problems;

@@ -1,6 +1,7 @@
 // Bringing a library up to date with files and folders: all that micc-index does.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,8 @@ struct UpdateOptions {
   DeviceOptions device = {};
   WorkLimits limits = {};
   IfLocked if_locked = IfLocked::kWait;
-  ClusterOptions cluster = {};  // as given to useNodes()
-  bool scatter = false;         // see scatterLibrary()
+  ClusterOptions cluster = {};      // as given to useNodes()
+  std::optional<int> scatter = {};  // the replicas for scatterLibrary()
   bool list_names = false;
   PipeCopies pipes = PipeCopies();  // that are among the paths
   bool quick = false;               // new files get only a sketch, and none is filled in

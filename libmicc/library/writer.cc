@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -98,12 +99,15 @@ void LibraryWriter::load() {
 std::string LibraryWriter::owner() const {
   const std::string identity = catalogue_->identity();
   if (identity.empty()) return "";
-  // A copy of a file has another time of birth, and usually another inode. Moving it keeps both.
-  struct statx lock {};
-  if (statx(AT_FDCWD, folder_.lock().c_str(), 0, STATX_INO | STATX_BTIME, &lock) != 0)
-    throw FileError::fromErrno(folder_.lock(), "cannot open");
-  return fmt::format(
-      "{:016x}", hashBytes(fmt::format("{} {} {}", identity, lock.stx_ino, nanosecondsOf(lock.stx_btime))));
+  // A copy of a folder has another inode or time of birth, and a snapshot is another file system. Renaming
+  // the folder keeps all three.
+  struct statx folder {};
+  struct statvfs system {};
+  if (statx(AT_FDCWD, folder_.path.c_str(), 0, STATX_INO | STATX_BTIME, &folder) != 0 ||
+      statvfs(folder_.path.c_str(), &system) != 0)
+    throw FileError::fromErrno(folder_.path, "cannot open");
+  return fmt::format("{:016x}", hashBytes(fmt::format("{} {} {} {}", identity, folder.stx_ino,
+                                                      nanosecondsOf(folder.stx_btime), system.f_fsid)));
 }
 
 std::optional<Scattering> LibraryWriter::scattering() const {

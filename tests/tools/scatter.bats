@@ -27,7 +27,7 @@ setup() {
 }
 
 search() { micc-query --by any --top 3 --min-score 0.01 "$@" "$CLIPS"/{queries,videos/2.mp4}; }
-same_matches() { search "$@" | diff - "$CLIPS/matches"; }
+same_matches() { search | diff - "$CLIPS/matches"; }
 copies_on() { find "hosts/$1/store/segments" -type f 2>/dev/null || true; }
 count_copies() { for name in a b c; do copies_on $name | wc -l; done | xargs; }
 
@@ -78,6 +78,13 @@ count_copies() { for name in a b c; do copies_on $name | wc -l; done | xargs; }
   same_matches
 }
 
+@test "indexing with --scatter keeps the number of replicas, also while a node is away" {
+  micc-library scatter --replicas 1
+  touch hosts/c/down
+  micc-index --scatter "$CLIPS/videos"
+  same_text "$(count_copies)" '1 1 1'
+}
+
 @test "a segment with no sound copy is dropped, and indexed again" {
   micc-library scatter --replicas 1
   rm "$(copies_on b)"
@@ -96,13 +103,16 @@ count_copies() { for name in a b c; do copies_on $name | wc -l; done | xargs; }
   micc-index "$CLIPS/videos"
   is_empty new/segments
   same_text "$(count_copies)" '1 1 0'
-  cp -r new copy
+  cp -al new copy
   micc-library forget -l copy "$CLIPS/videos/4.mp4"
   run -0 search -l copy
   [[ $output != *videos/4.mp4* ]]
   micc-library compact -l copy
   same_text "$(count_copies)" '2 2 0'
   same_matches
+  micc-library forget /
+  micc-library compact
+  same_text "$(count_copies)" '1 1 0'
 }
 
 @test "nodes that cannot reach each other leave that work to the driver" {

@@ -1,13 +1,23 @@
 ---
+# Machine code runs on later chips of its own generation. Others compile the PTX, which only a driver as new as
+# the toolkit can read.
 - name: Read what MICC was built for, and what the running driver is
   ansible.builtin.shell:
     executable: /bin/bash
     cmd: |
       set -o pipefail
       ask() { nvidia-smi --query-gpu="$1" --format=csv,noheader | grep -x '[0-9.]*' | xargs; }
-      dpkg-query --show --showformat='toolkit: "${Cuda-Version}"\ntargets: "${Cuda-Targets}"\n' micc
+      dpkg-query --show --showformat='toolkit: "${Cuda-Version}"\n' micc
       echo "driver: \"$(ask driver_version)\""
-      echo "chips: \"$(ask compute_cap)\""
+      needs_ptx=false
+      for chip in $(ask compute_cap | tr -d .); do
+        served=$((chip < 75))
+        for target in $(dpkg-query --show --showformat='${Cuda-Targets}' micc); do
+          served=$((served || (target <= chip && target / 10 == chip / 10)))
+        done
+        ((served)) || needs_ptx=true
+      done
+      echo "needs_ptx: $needs_ptx"
       echo "driver_cuda: \"$(nvidia-smi | sed -n 's/.*CUDA Version: *\([0-9.]*\).*/\1/p')\""
       echo "kernel: \"$(uname -r)\""
       installed() { dpkg-query --show --showformat='${db:Status-Status} ${Version}\n' "$1" | sed -n '/^installed /{s///p;q}'; }
