@@ -8,8 +8,6 @@
 
 #include "libmicc/cluster/hosted_name.h"
 
-#include "libmicc/search/soundtrack.h"
-
 namespace micc {
 namespace {
 
@@ -110,11 +108,6 @@ double effectiveBitRate(const VideoFacts& facts) {
 }
 
 double blankSeconds(const VideoEntry& entry) {
-  if (entry.facts.isSoundAlone()) {
-    // Whether a quiet moment within it counts as heard depends on its coder.
-    const std::vector<Span> heard = heardSpans(entry.sound);
-    return heard.empty() ? 0 : std::max(0.0, entry.facts.duration - (heard.back().end - heard.front().start));
-  }
   const std::vector<double>& times = entry.thumbnail_times;
   double seconds = 0;
   for (size_t i = 0; i < times.size(); ++i) {

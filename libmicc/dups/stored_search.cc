@@ -19,8 +19,16 @@ std::vector<Searcher::BothWays> searchSoundFile(const SearchScope& scope, const 
            !scope.isForgotten(other) && wanted(other) && collection.entry(other).facts.isSoundAlone();
   };
   std::vector<Searcher::BothWays> found;
-  for (const Match& match : searchStoredSound(collection, query.video, isRival, kRepresentatives))
+  const double length = collection.entry(query.video).facts.duration;
+  for (Match& match : searchStoredSound(collection, query.video, isRival, kRepresentatives)) {
+    // A coder decides how much of a nearly steady sound counts as heard, which can make a whole copy seem a
+    // part.
+    constexpr double kSameSeconds = 0.3;
+    if (match.kind != MatchKind::kOverlap && std::abs(match.stretches[0].referenceTime(0)) < kSameSeconds &&
+        std::abs(collection.entry(match.reference).facts.duration - length) < kSameSeconds)
+      match.kind = MatchKind::kDuplicate;
     found.push_back({match.reference, match, {}});
+  }
   return found;
 }
 

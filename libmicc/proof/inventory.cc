@@ -99,6 +99,7 @@ class TrackTally {
     } else if (track_.kind == Kind::kSound) {
       if (!plain_.empty()) flushPlainSound();
       if (track_.lossy) findPadding();
+      inventory.lossy_sound |= track_.lossy;
       marks_.extended = sifter_ && sifter_->mayBeExtended();
       if (!marks_.packets.empty() || !marks_.complete) inventory.sounds.push_back(std::move(marks_));
     } else if (packets_ > (track_.codec == "tmcd" ? 1 : 0) && track_.codec != "dvd_nav_packet") {

@@ -34,6 +34,7 @@ struct Inventory {
   PictureLook look;
   uint64_t framing = 0;  // see StructureWalk
   uint64_t packet_bytes = 0;
+  bool lossy_sound = false;
 };
 
 // Demuxes the file, and walks its structure. Throws FileError.

@@ -106,7 +106,8 @@ class Proof {
       comparison.lead = comparison.kept.empty() - comparison.own.empty();
     // Of the very same samples, a FLAC file is more worth keeping than a WAV file.
     constexpr double kClearlySmaller = 0.9;
-    if (sound_files_ && comparison.lead == 0 && comparison.losesNothing() && comparison.kept.empty() &&
+    if (sound_files_ && !inventories_[i].lossy_sound && comparison.lead == 0 && comparison.losesNothing() &&
+        comparison.kept.empty() &&
         inventories_[i].packet_bytes < kClearlySmaller * kept_inventory_.packet_bytes)
       comparison.lead = 1;
   }

@@ -18,6 +18,7 @@ struct Hearing {
   double strength = 0;
   // The strength when the two are a little out of step. Any piece that holds the same notes has that much.
   double held = 0;
+  double searched_hours = 0;  // of all the sound that it was sought in
 };
 
 // What sound says of a stretch that the pictures have found.

@@ -28,11 +28,13 @@ Span commonPart(const Span& a, const Span& b) {
 
 // A seed's slot may hold the same sound on both sides of a gap, so it is tried until it gives no more.
 void trySeed(const Soundtrack& query, const SoundSlot& slot, const Soundtrack& reference,
-             const SoundSeed& seed, Verdicts& verdicts, const HearingObserver& observer) {
+             const SoundSeed& seed, double searched_hours, Verdicts& verdicts,
+             const HearingObserver& observer) {
   constexpr int kMostPieces = 3;
   for (int piece = 0; piece < kMostPieces; ++piece) {
-    const std::optional<Hearing> hearing = traceSound(query, slot, reference, seed, verdicts.copies);
+    std::optional<Hearing> hearing = traceSound(query, slot, reference, seed, verdicts.copies);
     if (!hearing) return;
+    hearing->searched_hours = searched_hours;
     if (observer) observer(*hearing);
     if (!verdicts.add(judge(*hearing))) return;
   }
@@ -52,7 +54,7 @@ std::vector<Stretch> sharedSound(const Soundtrack& query, Span query_part, const
     // The few landmarks of a clean copy cost little to try first.
     for (const bool thorough : {false, true}) {
       for (const SoundSeed& seed : landmarks.findSeeds(probesOf(query, slot, thorough)))
-        trySeed(query, slot, reference, seed, verdicts, {});
+        trySeed(query, slot, reference, seed, 0, verdicts, {});
       if (std::ranges::any_of(verdicts.copies, coversSlot)) break;
     }
   }
@@ -119,6 +121,9 @@ std::vector<Match> followSeeds(
     const Collection& collection, const VideoEntry& query, const Soundtrack& sound,
     const std::function<std::vector<SoundSeed>(const Soundtrack&, const SoundSlot&)>& seedsOf,
     double least_score, const HearingObserver& observer) {
+  uint64_t slices = 0;
+  for (const Index& index : collection.indexes()) slices += index.ofSound().keyframeCount();
+  const double hours = static_cast<double>(slices) * kSliceSeconds / 3600;
   std::map<VideoId, Verdicts> records;
   const Soundtrack unread = sound;  // for the threads to copy
   pipelineOver(
@@ -132,7 +137,7 @@ std::vector<Match> followSeeds(
           const Soundtrack reference = collection.soundtrack(id);
           Verdicts& verdicts = records[id];
           for (; seed != seeds.end() && seed->reference == id; ++seed)
-            trySeed(sound, slot, reference, *seed, verdicts, observer);
+            trySeed(sound, slot, reference, *seed, hours, verdicts, observer);
           if (verdicts.bestScore() < std::min(least_score, kCopyScore)) records.erase(id);
         }
       });

@@ -157,9 +157,17 @@ class PassagePair {
 
   template <typename Take>
   void visit(const SoundLine& line, int64_t slice, const FrameRange& range, Take take) {
+    // Most seeds lie on the grid, and are looked at only once.
+    const double lead = line.map.toQuery(0);
+    const bool on_grid = line.map.slope == 1 && line.pitch == 1 && lead == std::floor(lead);
     for (const SoundPeak peak : reference_.peaks(reference_passage_, slice)) {
       const int64_t frame = slice * kSliceFrames + peak.frame;
       if (frame < range.begin || frame >= range.end) continue;
+      if (on_grid) {
+        const float* row = rowAt(frame + static_cast<int64_t>(lead));
+        take(frame, row ? row[peak.bin] : 0);
+        continue;
+      }
       const double time = line.map.toQuery(static_cast<double>(frame));
       const auto place = static_cast<float>(peak.bin * line.pitch);
       const auto bin = static_cast<int>(place);
@@ -265,6 +273,31 @@ std::pair<FrameRange, double> firstLook(PassagePair& pair, const SoundLine& line
   return of_run > of_all ? std::pair(run, of_run) : std::pair(profile.range, of_all);
 }
 
+// The low level that carries a run through a voice also lets chance add a little to it. Near its ends, the
+// level is therefore higher. An end then lies in the middle of the frames that have no peak to tell.
+FrameRange sharpenEnds(const ReliefProfile& profile, FrameRange run) {
+  constexpr int64_t kNearFrames = 10;
+  const double level = profile.total(run).mean() / 4;
+  if (run.size() < 4 * kNearFrames) return run;
+  const auto sharpen = [&](int64_t last, int outwards) {
+    const int64_t inner = last - outwards * kNearFrames;
+    double sum = 0;
+    double highest = 0;
+    last = inner;
+    for (int64_t step = 1; step <= kNearFrames; ++step) {
+      sum += profile.at(inner + outwards * step).above(level);
+      if (sum > highest) std::tie(highest, last) = std::pair(sum, inner + outwards * step);
+    }
+    int64_t bare = 0;
+    for (int64_t frame = last + outwards; frame >= profile.range.begin && frame < profile.range.end &&
+                                          bare < kNearFrames && profile.at(frame).peaks == 0;
+         frame += outwards)
+      ++bare;
+    return last + outwards * (bare / 2);
+  };
+  return {sharpen(run.begin, -1), sharpen(run.end - 1, 1) + 1};
+}
+
 // Takes the run on to where a passage ends, if that is near and little speaks against it.
 FrameRange reachEnds(const ReliefProfile& profile, FrameRange run, const FrameRange& common, double level) {
   constexpr int64_t kNearFrames = 3 * kSliceFrames / 2;
@@ -347,7 +380,7 @@ std::optional<Hearing> traceSound(const Soundtrack& query, const SoundSlot& slot
     if (run.size() == 0) return std::nullopt;
     if (run.size() > before.size() + kSliceFrames && strides < kMostStrides) continue;
     const ReliefSum total = profile.total(run);
-    return Hearing{stretchOf(pair, line.map, reachEnds(profile, run, common, level)),
+    return Hearing{stretchOf(pair, line.map, reachEnds(profile, sharpenEnds(profile, run), common, level)),
                    line.pitch,
                    !isPlain(line),
                    total.peaks,

@@ -40,6 +40,9 @@ const std::vector<Guess>& guesses() {
           list.push_back({speed, step == kSpeedStep ? speed : 1});
       }
     }
+    // Film on PAL television is by far the commonest change, and should not depend on the grid.
+    constexpr double kPalSpeed = 25 / 23.988;
+    for (const double speed : {kPalSpeed, 1 / kPalSpeed}) list.push_back({speed, speed});
     for (int semitones = -kMostSemitones; semitones <= kMostSemitones; ++semitones) {
       if (semitones != 0) list.push_back({1, std::exp2(semitones / 12.0)});
     }
@@ -118,9 +121,8 @@ void addPlainProbes(const Soundtrack& query, const SoundSlot& slot, bool thoroug
 void addGuessedProbes(const Soundtrack& query, const SoundSlot& slot, std::vector<SoundProbe>& probes) {
   // For a slot. About a fifth of them meet their own at the right guess.
   constexpr int64_t kLandmarksPerGuess = 72;
-  const auto rounded = [](double value) {
-    return static_cast<int>(value + 0.5);
-  };  // NOLINT(bugprone-incorrect-roundings)
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings)
+  const auto rounded = [](double value) { return static_cast<int>(value + 0.5); };
   for (int64_t slice = slot.begin; slice < slot.end; ++slice) {
     for (const Landmark& heard :
          landmarksOf(query.peaks(slot.passage, slice), query.peaks(slot.passage, slice + 1),
@@ -147,52 +149,101 @@ struct VotedBin {
   uint16_t votes;
 };
 
-// Votes are sorted into buckets of bins as they come, so that each bucket can be counted within the cache.
-class BallotBox {
+// The votes at the plain guess are many. They are sorted into buckets of bins as they come, so that each
+// bucket can be counted within the first-level cache.
+class DenseBallots {
  public:
-  explicit BallotBox(uint32_t slices) {
-    for (size_t guess = 0; guess < guesses().size(); ++guess)
-      buckets_.emplace_back((uint64_t{slices} * kSliceFrames >> binShift(guess) >> kBucketBits) + 1);
+  DenseBallots(uint64_t bins, size_t expected_votes) : buckets_((bins >> kBucketBits) + 1) {
+    for (std::vector<uint16_t>& bucket : buckets_) bucket.reserve(expected_votes / buckets_.size());
   }
 
-  // Saves growing the buckets, if the probes' lists have about this many postings.
-  void expect(std::span<const SoundProbe> probes, size_t postings) {
-    std::vector<size_t> votes(buckets_.size());
-    for (const SoundProbe& probe : probes) votes[probe.guess] += postings;
-    for (size_t guess = 0; guess < buckets_.size(); ++guess) {
-      for (std::vector<uint16_t>& bucket : buckets_[guess])
-        bucket.reserve(votes[guess] / buckets_[guess].size());
-    }
-  }
-
-  // `frames` are those of the postings of the probe's word.
-  void vote(const SoundProbe& probe, std::span<const uint32_t> frames) {
-    std::vector<uint16_t>* buckets = buckets_[probe.guess].data();
-    const int shift = binShift(probe.guess);
+  void vote(std::span<const uint32_t> frames, uint32_t since_slot) {
+    std::vector<uint16_t>* buckets = buckets_.data();
     for (const uint32_t frame : frames) {
-      const uint32_t bin = (std::max<uint32_t>(frame, probe.frame) - probe.frame) >> shift;
-      buckets[bin >> kBucketBits].push_back(static_cast<uint16_t>(bin));
+      const uint32_t bin = std::max(frame, since_slot) - since_slot;
+      buckets[bin >> kBucketBits].push_back(static_cast<uint16_t>(bin % kBucketBins));
     }
   }
 
-  void count(uint32_t index, int least_votes, std::vector<VotedBin>& tallies) const {
-    std::vector<uint16_t> counts(size_t{1} << kBucketBits);
-    for (size_t guess = 0; guess < buckets_.size(); ++guess) {
-      for (uint32_t bucket = 0; const std::vector<uint16_t>& votes : buckets_[guess]) {
-        for (const uint16_t bin : votes) ++counts[bin];
-        for (const uint16_t bin : votes) {
-          const uint16_t sum = std::exchange(counts[bin], 0);
-          if (sum >= least_votes)
-            tallies.push_back({index, bucket << kBucketBits | bin, static_cast<uint16_t>(guess), sum});
-        }
-        ++bucket;
+  template <typename Take>
+  void count(int least_votes, Take take) const {
+    std::vector<uint16_t> counts(kBucketBins);
+    std::vector<uint16_t> enough;
+    for (uint32_t first = 0; const std::vector<uint16_t>& votes : buckets_) {
+      for (const uint16_t bin : votes) {
+        if (++counts[bin] == least_votes) enough.push_back(bin);
       }
+      for (const uint16_t bin : enough) take(first + bin, counts[bin]);
+      enough.clear();
+      if (!votes.empty()) std::ranges::fill(counts, 0);
+      first += kBucketBins;
     }
   }
 
  private:
-  static constexpr int kBucketBits = 16;
-  std::vector<std::vector<std::vector<uint16_t>>> buckets_;  // for each guess
+  static constexpr int kBucketBits = 15;
+  static constexpr uint32_t kBucketBins = 1 << kBucketBits;
+  std::vector<std::vector<uint16_t>> buckets_;
+};
+
+// Those at any other guess are so few that most are alone in their bin. A small table that many bins share
+// weeds those out, and the rest are sorted.
+template <typename Take>
+void countSparseBallots(std::span<const uint32_t> bins, int least_votes, std::vector<uint8_t>& table,
+                        Take take) {
+  table.assign(std::bit_ceil(2 * bins.size() + 1), 0);
+  uint8_t* counts = table.data();
+  const size_t mask = table.size() - 1;
+  for (const uint32_t bin : bins) counts[bin & mask] += counts[bin & mask] < UINT8_MAX;
+  std::vector<uint32_t> left;
+  std::ranges::copy_if(bins, std::back_inserter(left),
+                       [&](uint32_t bin) { return counts[bin & mask] >= least_votes; });
+  std::ranges::sort(left);
+  for (auto first = left.begin(), end = first; first != left.end(); first = end) {
+    end = std::ranges::find_if(first, left.end(), [&](uint32_t bin) { return bin != *first; });
+    if (end - first >= least_votes) take(*first, static_cast<int>(end - first));
+  }
+}
+
+class BallotBox {
+ public:
+  // `postings` is about how many each probe will meet.
+  BallotBox(uint32_t slices, std::span<const SoundProbe> probes, size_t postings)
+      : plain_(uint64_t{slices} * kSliceFrames, postings * std::ranges::count(probes, 0, &SoundProbe::guess)),
+        guessed_(guesses().size()) {
+    std::vector<size_t> votes(guessed_.size());
+    for (const SoundProbe& probe : probes) votes[probe.guess] += postings;
+    for (size_t guess = 1; guess < guessed_.size(); ++guess) guessed_[guess].reserve(votes[guess]);
+  }
+
+  // `frames` are those of the postings of the probe's word.
+  void vote(const SoundProbe& probe, std::span<const uint32_t> frames) {
+    const uint32_t since_slot = probe.frame;
+    if (probe.guess == 0) return plain_.vote(frames, since_slot);
+    std::vector<uint32_t>& bins = guessed_[probe.guess];
+    bins.insert(bins.end(), frames.begin(), frames.end());
+    uint32_t* added = bins.data() + bins.size() - frames.size();
+    const int shift = binShift(probe.guess);
+#pragma omp simd
+    for (size_t at = 0; at < frames.size(); ++at)
+      added[at] = (added[at] > since_slot ? added[at] - since_slot : 0) >> shift;
+  }
+
+  void count(uint32_t index, int least_votes, std::vector<VotedBin>& tallies) const {
+    size_t guess = 0;
+    const auto take = [&](uint32_t bin, int votes) {
+      tallies.push_back(
+          {index, bin, static_cast<uint16_t>(guess), static_cast<uint16_t>(std::min(votes, UINT16_MAX))});
+    };
+    plain_.count(least_votes, take);
+    std::vector<uint8_t> table;
+    for (guess = 1; guess < guessed_.size(); ++guess)
+      countSparseBallots(guessed_[guess], least_votes, table, take);
+  }
+
+ private:
+  DenseBallots plain_;
+  std::vector<std::vector<uint32_t>> guessed_;  // the bins, for each guess
 };
 
 // Keeps those with votes that chance seldom gives, and of the others as many as are quickly checked. Equals
@@ -255,10 +306,9 @@ std::vector<VotedBin> countVotes(std::span<const Index> indexes, std::span<const
   for (uint32_t number = 0; number < indexes.size(); ++number) {
     const Index index = indexes[number].ofSound();
     if (index.postingCount() == 0) continue;
-    BallotBox box(index.keyframeCount());
     // Common words are also the ones that are asked for, so a probe's list is longer than most.
     constexpr size_t kLongerLists = 3;
-    box.expect(probes, kLongerLists * index.postingCount() >> Landmark::kWordBits);
+    BallotBox box(index.keyframeCount(), probes, kLongerLists * index.postingCount() >> Landmark::kWordBits);
     ListReader reader(index, locateLists(index, words));
     auto probe = probes.begin();
     for (size_t word = 0; word < words.size(); ++word) {
@@ -377,7 +427,7 @@ LandmarkList::LandmarkList(const Soundtrack& reference, Span part) : slices_(ref
 }
 
 std::vector<SoundSeed> LandmarkList::findSeeds(std::span<const SoundProbe> probes) const {
-  BallotBox box(slices_);
+  BallotBox box(slices_, probes, 0);
   for (auto from = words_.begin(); const SoundProbe& probe : probes) {
     const auto [first, end] = std::equal_range(from, words_.end(), probe.word);
     box.vote(probe, std::span(frames_).subspan(first - words_.begin(), end - first));

@@ -123,9 +123,14 @@ double weigh(const Hearing& hearing) {
   constexpr double kLeastPeaks = 6 * kPeaksPerSlice;
   // What the freedom of speed and pitch adds to chance.
   constexpr double kFittedStrength = 0.5;
+  // A large library gives chance more tries, and only a short or a fitted line has been seen to gain by them.
+  constexpr double kStrengthPerLogHours = 0.2;
+  const double tries = hearing.fitted || hearing.peaks < kLeastPeaks
+                           ? kStrengthPerLogHours * std::log(std::max(1.0, hearing.searched_hours))
+                           : 0;
   const double own = hearing.strength - kHeldDiscount * std::max(0.0, hearing.held);
   return std::max(0.0, own * std::sqrt(std::min(1.0, hearing.peaks / kLeastPeaks)) -
-                           (hearing.fitted ? kFittedStrength : 0));
+                           (hearing.fitted ? kFittedStrength : 0) - tries);
 }
 
 Verdict judge(const Hearing& hearing) {

@@ -44,8 +44,7 @@ fates() {
   for kind in mp3 aac flac wav aiff; do { cat "$CLIPS/song.$kind" && echo "a note in $kind"; } >"appended.$kind"; done
   { cat "$CLIPS/song.mp3" && printf 'TAG%-124s\377' 'An old title'; } >old.mp3
   { printf 'ID3\3\0\0\0\0\0\20POPM\0\0\0\6\0\0me\0\377\0\1' && cat "$CLIPS/song.mp3"; } >rated.mp3
-  cd ..
-  micc-dups --media sound --prefer best best music >groups.tsv
+  micc-dups --media sound --prefer ../best ../best . >groups.tsv
   same_text "$(wc -l <groups.tsv)" 16
   same_text "$(awk -F'\t' '$2 == "no" { sub(".*/", "", $3); print $3 }' groups.tsv | LC_ALL=C sort)" titled-3.mp3 titled-4.mp3 titled.wav
 }

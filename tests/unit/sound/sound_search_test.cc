@@ -104,6 +104,18 @@ TEST(SoundVerdict, AHeldChordCountsForLittle) {
   EXPECT_LT(judge(Hearing{.peaks = 100, .strength = 10, .held = 1}).stretch.score, kSimilarScore);
 }
 
+TEST(SoundVerdict, AsksMoreOfAShortOrFittedLineInALargeLibrary) {
+  const auto isSame = [](bool fitted, int peaks, double strength, double hours) {
+    return judge(Hearing{.fitted = fitted, .peaks = peaks, .strength = strength, .searched_hours = hours})
+               .stretch.score >= kCopyScore;
+  };
+  EXPECT_TRUE(isSame(true, 400, 7.5, 1));
+  EXPECT_FALSE(isSame(true, 400, 7.5, 500));
+  EXPECT_TRUE(isSame(false, 200, 8.5, 1));
+  EXPECT_FALSE(isSame(false, 200, 8.5, 500));
+  EXPECT_TRUE(isSame(false, 400, 6.6, 500));
+}
+
 TEST(SoundVerdict, DecidesOnlyWherePicturesLeaveDoubtOrStandStill) {
   using Says = SoundRuling::Says;
   const auto isCopyWith = [](double seen, const SoundSigns& sound, Says says, bool still = false) {
@@ -116,6 +128,9 @@ TEST(SoundVerdict, DecidesOnlyWherePicturesLeaveDoubtOrStandStill) {
   const SoundSigns same{10, 9, Stretch()};
   const SoundSigns other{10, 0};
   EXPECT_TRUE(isCopyWith(-1, same, Says::kSame));
+  const SoundSigns stock_music{10, 9, Stretch(), 20};
+  EXPECT_FALSE(isCopyWith(-1, stock_music, Says::kSame));
+  EXPECT_TRUE(isCopyWith(1, stock_music, Says::kSame));
   EXPECT_FALSE(isCopyWith(-8, same, Says::kSame));
   EXPECT_FALSE(isCopyWith(1, other, Says::kOther));
   EXPECT_TRUE(isCopyWith(8, other, Says::kOther));
