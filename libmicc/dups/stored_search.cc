@@ -1,5 +1,8 @@
 #include "libmicc/dups/stored_search.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace micc {
 namespace {
 
