@@ -231,39 +231,6 @@ std::vector<Image> Index::thumbnails(const Video& video, size_t chunk) const {
   return std::move(*images);
 }
 
-std::vector<CodedVideo> Index::readVideos(std::span<const uint32_t> numbers) const {
-  std::vector<CodedVideo> videos(numbers.size());
-  constexpr uint32_t kUnwanted = UINT32_MAX;
-  std::vector<uint32_t> list_of(keyframeCount(), kUnwanted);
-  std::vector<std::vector<Posting>> lists;  // for each keyframe of each video
-  for (size_t slot = 0; slot < numbers.size(); ++slot) {
-    Video stored = video(numbers[slot]);
-    videos[slot].entry = std::move(stored.entry);
-    for (const uint64_t offset : stored.chunk_offsets)
-      videos[slot].thumbnail_chunks.append(thumbnailChunk(offset));
-    for (const uint64_t offset : stored.peak_offsets) videos[slot].sound.chunks.append(peakChunk(offset));
-    for (uint32_t keyframe = firstKeyframe(numbers[slot]); keyframe < firstKeyframe(numbers[slot] + 1);
-         ++keyframe) {
-      list_of[keyframe] = lists.size();
-      lists.emplace_back();
-    }
-  }
-  const PostingRun run = allPostings(*this);
-  for (auto batch = run(); !batch.empty(); batch = run()) {
-    for (const Posting& posting : batch) {
-      if (const uint32_t list = list_of[posting.keyframe]; list != kUnwanted) lists[list].push_back(posting);
-    }
-  }
-  auto list = lists.begin();
-  for (CodedVideo& video : videos) {
-    for (uint32_t keyframe = 0; keyframe < video.entry.keyframe_times.size(); ++keyframe, ++list) {
-      for (Posting& posting : *list) posting.keyframe = keyframe;
-      video.postings.append(std::exchange(*list, {}));
-    }
-  }
-  return videos;
-}
-
 void Index::check() const {
   for (uint32_t number = 0; number < videoCount(); ++number) {
     const Video stored = video(number);

@@ -73,10 +73,6 @@ class Index {
   // The videos with sound tracks that have not been examined.
   std::vector<uint32_t> unheardVideos() const;
 
-  // The videos as they were added, but for the order of their postings. Takes one pass over all postings,
-  // however many videos are asked for.
-  std::vector<CodedVideo> readVideos(std::span<const uint32_t> numbers) const;
-
   // Reads and checks every part.
   void check() const;
 

@@ -57,8 +57,8 @@ SoundRuling weighSound(const Evidence& evidence, const Weighing& pictures) {
   using Says = SoundRuling::Says;
   // Less of the same sound may go unnoticed, if it is noisy.
   constexpr double kLeastHeardSeconds = 3;
-  // A dub keeps the music and the effects, which show between its words.
-  constexpr double kSameSoundShare = 0.5;
+  // A dub keeps the music and the effects between its words, and the clips of a series share their jingles.
+  constexpr double kSameSoundShare = 0.7;
   if (!evidence.sound || !evidence.signs) return {};
   const SoundSigns& sound = *evidence.sound;
   const bool still = evidence.signs->still;

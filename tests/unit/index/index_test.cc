@@ -77,18 +77,27 @@ TEST(Index, VideosComeBackAsTheyWent) {
   std::mt19937_64 random(1);
   for (const uint32_t words : kWordCounts) {
     const Videos videos = randomVideos(random, 6, words);
-    const std::vector<uint32_t> numbers = {5, 0, 3};
-    const Videos read = build(folder / "x", videos).readVideos(numbers);
-    for (size_t slot = 0; slot < numbers.size(); ++slot) {
-      const CodedVideo& wanted = videos[numbers[slot]];
-      EXPECT_EQ(read[slot].entry.path, wanted.entry.path);
-      EXPECT_EQ(read[slot].entry.facts, wanted.entry.facts);
-      EXPECT_EQ(read[slot].entry.keyframe_times, wanted.entry.keyframe_times);
-      EXPECT_EQ(read[slot].entry.blank, wanted.entry.blank);
-      ASSERT_EQ(read[slot].thumbnail_chunks.size(), wanted.thumbnail_chunks.size());
+    const Index index = build(folder / "x", videos);
+    std::vector<Posting> all;
+    const PostingRun run = allPostings(index);
+    for (auto batch = run(); !batch.empty(); batch = run()) all.insert(all.end(), batch.begin(), batch.end());
+    for (const uint32_t number : {5, 0, 3}) {
+      const CodedVideo& wanted = videos[number];
+      const Index::Video read = index.video(number);
+      EXPECT_EQ(read.entry.path, wanted.entry.path);
+      EXPECT_EQ(read.entry.facts, wanted.entry.facts);
+      EXPECT_EQ(read.entry.keyframe_times, wanted.entry.keyframe_times);
+      EXPECT_EQ(read.entry.blank, wanted.entry.blank);
+      ASSERT_EQ(read.chunk_offsets.size(), wanted.thumbnail_chunks.size());
       for (size_t chunk = 0; chunk < wanted.thumbnail_chunks.size(); ++chunk)
-        EXPECT_EQ(read[slot].thumbnail_chunks.at(chunk), wanted.thumbnail_chunks.at(chunk));
-      EXPECT_TRUE(sortedPostings(read[slot]) == sortedPostings(wanted));
+        EXPECT_EQ(index.thumbnailChunk(read.chunk_offsets[chunk]), wanted.thumbnail_chunks.at(chunk));
+      std::vector<Posting> own;
+      for (Posting posting : all) {
+        posting.keyframe -= index.firstKeyframe(number);
+        if (posting.keyframe < wanted.entry.keyframe_times.size()) own.push_back(posting);
+      }
+      std::sort(own.begin(), own.end());
+      EXPECT_TRUE(own == sortedPostings(wanted));
     }
   }
 }

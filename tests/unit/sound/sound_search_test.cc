@@ -133,6 +133,7 @@ TEST(SoundVerdict, DecidesOnlyWherePicturesLeaveDoubtOrStandStill) {
   EXPECT_TRUE(isCopyWith(1, stock_music, Says::kSame));
   EXPECT_FALSE(isCopyWith(-8, same, Says::kSame));
   EXPECT_FALSE(isCopyWith(1, other, Says::kOther));
+  EXPECT_FALSE(isCopyWith(-1, {10, 6, Stretch()}, Says::kOther));  // a series' jingle, and other words
   EXPECT_TRUE(isCopyWith(8, other, Says::kOther));
   EXPECT_FALSE(isCopyWith(8, other, Says::kOther, true));
   EXPECT_TRUE(isCopyWith(1, {1, 0}, Says::kNothing, true));
