@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "libmicc/search/trace.h"
+
 namespace micc {
 namespace {
 
@@ -15,6 +17,14 @@ constexpr float kWorthFollowing = 0.2F;
 Anchor anchorAt(AlignedVideos& videos, FrameNumbers frames, const Homography& transform) {
   return {frames, transform,
           correlation(videos.referenceDetail(frames.reference), videos.queryDetail(frames.query, transform))};
+}
+
+// A few bright stickers can drown the correlation of a faint picture, but they cover only their own blocks.
+double likenessAt(AlignedVideos& videos, const Anchor& anchor) {
+  const Detail& base = videos.referenceDetail(anchor.frames.reference);
+  const Detail laid = videos.queryDetail(anchor.frames.query, anchor.transform);
+  if (base.empty() || laid.empty()) return 0;
+  return compareAppearance(videos.grid(), base, laid, videos.blocksOutside(anchor.frames.query)).likeness;
 }
 
 // The query's frame that best shows the reference's, and how it lies. In a pan, the features' transform hides
@@ -60,7 +70,8 @@ std::optional<Anchor> findAnchor(AlignedVideos& videos, FrameNumbers frames) {
     if (other.correlation > best.correlation) best = other;
   }
   best = anchorAt(videos, best.frames, refineTransform(videos, best.transform, {&best.frames, 1}, 3));
-  return best.correlation < kLeastCorrelation ? std::nullopt : std::optional(best);
+  const bool alike = best.correlation >= kLeastCorrelation || likenessAt(videos, best) >= kLeastLikeness;
+  return alike ? std::optional(best) : std::nullopt;
 }
 
 }  // namespace micc

@@ -78,6 +78,7 @@ Motion compareMotion(const Grid& grid, const DetailPair& before, const DetailPai
   }
   // A noisy copy flickers everywhere, which shows where the reference is still.
   Motion motion{.noise = query_excesses.empty() ? 1 : std::max(1.0F, 2 * quantileOf(query_excesses, 0.5))};
+  double changing = 1;
   for (size_t block = 0; block < changes.size(); ++block) {
     const BlockSums& change = changes[block];
     // What looks alike neither before nor after may lie under a sticker, and says little.
@@ -86,6 +87,10 @@ Motion compareMotion(const Grid& grid, const DetailPair& before, const DetailPai
                                  blockLikeness(after.appearance.blocks[block].look)});
     const float weight = seen * changeWeight(std::max(change.aa, change.bb), motion.noise * noises[block]);
     motion.amount += weight;
+    if (const float own = seen * changeWeight(change.aa, noises[block]); own > 0) {
+      changing += own;
+      motion.carried += own * std::clamp(change.ab / change.aa, -1.0F, 1.0F);
+    }
     // What moves fast has moved on even between two frames of the query.
     const float frame_change =
         (before.appearance.blocks[block].frame_change + after.appearance.blocks[block].frame_change) /
@@ -94,6 +99,7 @@ Motion compareMotion(const Grid& grid, const DetailPair& before, const DetailPai
     motion.shared +=
         weight * ramp(change.correlation(), std::lerp(0.7F, 0.2F, slack), std::lerp(0.95F, 0.7F, slack));
   }
+  motion.carried /= changing;
   return motion;
 }
 

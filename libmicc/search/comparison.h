@@ -66,6 +66,8 @@ struct Motion {
   double amount = 0;
   // How many of those changed in the same way.
   double shared = 0;
+  // The share of the reference's changes that the query has too, whatever else it has.
+  double carried = 0;
   // How much more the query flickers than changeNoise() allows for.
   float noise = 1;
 

@@ -22,6 +22,8 @@ const std::array<SignName, kSignCount> kSignNames = {{
     {"two_sided", "both have something of their own in the middle"},
     {"unexplained", "no caption or logo on one of them explains a difference"},
     {"overlay", "a caption or logo explains what differs"},
+    {"blend", "one shows through the other, at one strength all over"},
+    {"carried_change", "all that changes in one of them changes in the other too"},
     {"rough", "even the blocks that are most alike differ"},
     {"lasting_misfit", "far from any caption, some blocks always differ much more than the rest"},
     {"moving_misfit", "what moves differs much more than what is still"},
@@ -60,7 +62,9 @@ float relativeError(const BlockSums& look, float error, float faint) {
 constexpr float kLeastError = 0.004F;
 
 // What coding and resampling leave of the relative error, going by the better of these blocks.
-float errorFloor(std::vector<float>& errors) { return (errors.empty() ? 0.1F : quantileOf(errors, 0.3)) + kLeastError; }
+float errorFloor(std::vector<float>& errors) {
+  return (errors.empty() ? 0.1F : quantileOf(errors, 0.3)) + kLeastError;
+}
 
 // By how many doublings an error exceeds what is allowed.
 float doublingsBeyond(float error, float allowed) { return std::max(0.0F, std::log2(error / allowed)); }
@@ -98,6 +102,8 @@ std::vector<BlockHistory> historiesOf(const Trace& trace, std::span<const Sample
       history.error += share * relativeError(look, std::max(0.0F, look.error() - frame_change / 2), faint);
       history.look.aa += share * (look.aa + faint);
       history.look.bb += share * (look.bb + faint);
+      history.look.ab += share * look.ab;
+      history.change.ab += share * change.ab;
       history.change.aa += share * change.aa;
       history.change.bb += share * change.bb;
     }
@@ -126,7 +132,7 @@ void measureLastingDifferences(std::span<const BlockHistory> blocks, Signs& sign
   const float floor = errorFloor(errors);
 
   std::array<double, 2> unexplained = {};  // if the first video has the overlays, and if the second has
-  std::array<double, 2> misfit = {};       // the same, against the floor, so that in a clean pair a letter counts
+  std::array<double, 2> misfit = {};  // the same, against the floor, so that in a clean pair a letter counts
   double two_sided = 0;
   double overlay = 0;
   double above_noise = 0;
@@ -137,7 +143,8 @@ void measureLastingDifferences(std::span<const BlockHistory> blocks, Signs& sign
     overlay += one_sided;
     two_sided += differs * (1 - one_sided);
     above_noise += block.central * ramp(block.error / coding_error, 3, 9);
-    const float excess = doublingsBeyond(block.error, 3 * floor) * block.weight * std::lerp(0.3F, 1.0F, block.central);
+    const float excess =
+        doublingsBeyond(block.error, 3 * floor) * block.weight * std::lerp(0.3F, 1.0F, block.central);
     if (differs == 0 && excess == 0) continue;
     // The blocks along an overlay's edge show some of each video.
     std::array<float, 2> nearby = {};
@@ -146,9 +153,9 @@ void measureLastingDifferences(std::span<const BlockHistory> blocks, Signs& sign
       nearby = {std::max(nearby[0], covered[other][0]), std::max(nearby[1], covered[other][1])};
     }
     for (size_t side = 0; side < 2; ++side) {
-unexplained[side] += differs * (1 - nearby[side]);
-misfit[side] += excess * (1 - nearby[side]);
-}
+      unexplained[side] += differs * (1 - nearby[side]);
+      misfit[side] += excess * (1 - nearby[side]);
+    }
   }
   // One block is already much.
   constexpr double kTellingBlocks = 0.7;
@@ -158,6 +165,43 @@ misfit[side] += excess * (1 - nearby[side]);
   signs[Sign::kOverlay] = std::log1p(overlay);
   signs[Sign::kRough] = std::log(floor / kLeastError);
   signs[Sign::kLastingMisfit] = std::log1p(std::ranges::min(misfit));
+}
+
+// A blend lowers every correlation, but leaves the slope of one video on the other the same in all blocks,
+// for what is still and for what changes. In another moment, the slope is 0 wherever something has moved.
+void measureContainment(std::span<const BlockHistory> blocks, float faint, Signs& signs) {
+  for (const auto& [inner, outer] :
+       {std::pair(&BlockSums::aa, &BlockSums::bb), std::pair(&BlockSums::bb, &BlockSums::aa)}) {
+    const auto detailOf = [&, side = inner](const BlockHistory& block) {
+      return ramp(block.look.*side / faint, 1.5F, 5);
+    };
+    std::vector<float> slopes;
+    for (const BlockHistory& block : blocks) {
+      if (detailOf(block) > 0.5F) slopes.push_back(block.look.ab / block.look.*inner);
+    }
+    const float usual = std::max(0.1F, slopes.empty() ? 1 : quantileOf(slopes, 0.6));
+    double detail = 2;
+    double even = 0;
+    double diluted = 0;
+    double changing = 0;
+    double carried = 0;
+    for (const BlockHistory& block : blocks) {
+      const float weight = detailOf(block);
+      const float strength = block.look.ab / block.look.*inner / usual;
+      const float shows = ramp(strength, 0.35F, 0.75F);
+      detail += weight;
+      even += weight * shows * (1 - ramp(strength, 1.4F, 2));
+      diluted += weight * shows * (1 - ramp(usual * block.look.ab / block.look.*outer, 0.5F, 0.85F));
+      const float changes = changeWeight(block.change.*inner, changeNoise(block.look.*inner));
+      if (changes == 0) continue;
+      changing += changes;
+      carried += changes * std::clamp(block.change.ab / block.change.*inner / usual, -0.5F, 1.2F);
+    }
+    signs[Sign::kBlend] =
+        std::max(signs[Sign::kBlend], ramp(even / detail, 0.5, 0.85) * ramp(diluted / detail, 0.2, 0.6));
+    signs[Sign::kCarriedChange] = std::max(signs[Sign::kCarriedChange],
+                                           ramp(carried / (changing + 1), 0.3, 0.9) * std::log1p(changing));
+  }
 }
 
 // How each pair of frames looks, and whether what moves around that instant is in the same place in both.
@@ -241,9 +285,10 @@ void measureSteps(std::span<const Sample* const> samples, std::span<const BlockH
   signs.still = clear_steps < 0.5;
 }
 
-// In a copy, what moves is as alike as what is still, but for a part of the change from one frame to the next.
-// Something that only takes much the same way again is not.
-void measureMovingMisfit(std::span<const Sample* const> samples, std::span<const BlockHistory> histories, Signs& signs) {
+// In a copy, what moves is as alike as what is still, but for a part of the change from one frame to the
+// next. Something that only takes much the same way again is not.
+void measureMovingMisfit(std::span<const Sample* const> samples, std::span<const BlockHistory> histories,
+                         Signs& signs) {
   double moving = 1;
   double changing = 1;
   std::vector<float> errors;
@@ -251,7 +296,8 @@ void measureMovingMisfit(std::span<const Sample* const> samples, std::span<const
     const float faint = sample->appearance.faint;
     errors.clear();
     for (const BlockPair& block : sample->appearance.blocks) {
-      if (detailWeight(block.look, faint) > 0.5F) errors.push_back(relativeError(block.look, block.look.error(), faint));
+      if (detailWeight(block.look, faint) > 0.5F)
+        errors.push_back(relativeError(block.look, block.look.error(), faint));
     }
     if (errors.empty()) continue;
     const float floor = errorFloor(errors);
@@ -308,6 +354,9 @@ Signs measureSigns(const Trace& trace, const Circumstances& circumstances) {
   const std::vector<const Sample*> samples = alikeAmong(trace.samples);
   const std::vector<BlockHistory> histories = historiesOf(trace, samples);
   measureLastingDifferences(histories, signs);
+  float faint = 0;
+  for (const Sample* sample : samples) faint += sample->appearance.faint / static_cast<float>(samples.size());
+  measureContainment(histories, faint, signs);
   measureFrames(samples, histories, signs);
   measureSteps(samples, histories, signs);
   measureMovingMisfit(samples, histories, signs);

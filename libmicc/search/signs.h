@@ -24,6 +24,8 @@ enum class Sign {
   kTwoSided,
   kUnexplained,
   kOverlay,
+  kBlend,
+  kCarriedChange,
   kRough,
   kLastingMisfit,
   kMovingMisfit,

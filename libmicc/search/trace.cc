@@ -18,6 +18,8 @@ constexpr double kGiveUp = 4;
 constexpr double kLeastMotion = 1;
 constexpr double kClearMotion = 3;
 constexpr double kLeastAgreement = 0.15;
+// In a blend or a shaky copy, much else changes too. That is no conflict while the reference's changes show.
+constexpr double kLeastCarried = 0.45;
 
 // After a cut a logo may remain, so a frame must keep this share of the likeness of those before it.
 constexpr double kLikenessKept = 0.45;
@@ -35,6 +37,7 @@ double worthOf(const Sample& sample, bool use_motion) {
   if (!use_motion) return kSharedMotionWorth;
   if (sample.motion.amount < kLeastMotion) return kStillWorth;
   if (sample.motion.agreement() >= kLeastAgreement * (1 - sample.timing_error)) return kSharedMotionWorth;
+  if (sample.motion.carried >= kLeastCarried) return kStillWorth;
   return -kConflictCost * std::min(1.0, sample.motion.amount / kClearMotion);
 }
 
@@ -136,7 +139,7 @@ class Walker {
         sample.motion =
             compareMotion(videos_.grid(), detailsOf(previous), detailsOf(*step), sample.timing_error);
         if (isMovedByStabilising(previous, *step)) {
-          sample.motion.shared = 0;
+          sample.motion.shared = sample.motion.carried = 0;
           for (BlockPair& block : sample.appearance.blocks) block.change.ab = 0;
         }
         usual_likeness += (sample.appearance.likeness - usual_likeness) / 4;

@@ -22,11 +22,13 @@ Row = dict[str, str]
 
 HEADER = ROOT / "libmicc/search/weights.h"
 # A sign may count only one way, which keeps the judge sensible on footage unlike any in the sets.
-FOR = "support likeness area shared_change shared_blocks same_instant overlay length whole one_frame"
-OF_SCENE = "support likeness area shared_change shared_blocks one_frame other_view stabilised"
+FOR = "support likeness area shared_change shared_blocks same_instant overlay blend carried_change length whole one_frame"
+OF_SCENE = "support likeness area shared_change shared_blocks blend carried_change one_frame other_view stabilised"
 # Penalties on the squares of the weights, and of their differences from way to way.
 SHRINKAGE = 1.0
 TYING = 1.5
+# Log odds that are taken from "the same footage". Up to here, that rids more false copies than it loses true ones.
+CAUTION = 0.5
 
 
 @dataclass(frozen=True)
@@ -203,6 +205,7 @@ def main() -> None:
     start = read_header(attempts.names)
     scene = fit(attempts, attempts.scene, OF_SCENE.split(), start[:, :1])
     footage = fit(attempts, attempts.footage, attempts.names, start[:, 1:])
+    footage[-1] -= CAUTION
     write_header(attempts.names, np.hstack([scene, footage]))
 
     signs = np.column_stack([attempts.values, np.ones(len(attempts.values))])

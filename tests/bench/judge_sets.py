@@ -225,7 +225,7 @@ def sets(half: int) -> list[Path]:
         "cameras": partial(make_cameras, footage),
         "wilder": partial(make_edits, footage, ["--seed", 3 + half, "--per-family", 16, "--wild"]),
         "first": partial(make_edits, footage, ["--seed", 1 + half, "--per-family", 8]),
-        "wild": partial(make_edits, footage, ["--seed", 1 + half, "--per-family", 16, "--wild"]),
+        "wild": partial(make_edits, footage, ["--seed", 1 + half, "--per-family", 20, "--wild"]),
     }
     for scene in ("cctv", "hockey", "cards"):
         # In order of number, or of the alphabet.

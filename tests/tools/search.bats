@@ -186,6 +186,13 @@ crop=iw*0.94:ih*0.94:iw*0.03*(1+sin(3*t)):ih*0.03*(1+cos(2*t)),gblur=sigma=1,vig
   [[ $(rows sheet.jpg | cut -d ' ' -f 1,2,8 | sort -u) == "b.mp4 excerpt inset" ]]
 }
 
+@test "each tile of a wall finds its video, although the others' logo matches more" {
+  local tile=trim=0:3,scale=212:120 graph
+  graph="[0]${tile}[a];[1]${tile}[b];[2]$BRANDING,$tile,split=7[c][d][e][f][g][h][i]"
+  edit q.mp4 "$graph;[c][d][a][e][f][g][h][b][i]xstack=9:grid=3x3" "$V/a.mp4" "$V/b.mp4" "$BATS_FILE_TMPDIR/stranger.mp4"
+  [[ $(rows q.mp4 | cut -d ' ' -f 1,8 | sort -u | paste -sd ' ') == "a.mp4 inset b.mp4 inset" ]]
+}
+
 @test "a shared logo and banner are no match, in a video or a screenshot" {
   edit q.mp4 "$BRANDING" "$BATS_FILE_TMPDIR/stranger.mp4"
   expect_rows q.mp4
