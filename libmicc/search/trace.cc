@@ -102,6 +102,7 @@ class Walker {
     std::vector<Sample> samples(earlier.rbegin(), earlier.rend());
     samples.push_back(origin_.sample);
     samples.insert(samples.end(), later.begin(), later.end());
+    excuseCutOffFrames(samples, earlier.size());
     return {tracker_.line(),
             std::move(samples),
             earlier.size() - earlier_kept,
@@ -112,6 +113,27 @@ class Walker {
   }
 
  private:
+  // A frame of the reference that was just cut off from the query still meets its first or last frame. That
+  // shows in a difference far beyond that of all the other samples, and says nothing against a copy.
+  void excuseCutOffFrames(std::span<Sample> samples, size_t origin) const {
+    constexpr double kFarBeyond = 3;
+    const auto isAtEnd = [&](const Sample& sample) {
+      return sample.frames.query == 0 || sample.frames.query + 1 == videos_.query().size();
+    };
+    double most = 0;
+    int within = 0;
+    for (const Sample& sample : samples) {
+      if (isAtEnd(sample)) continue;
+      most = std::max(most, sample.error);
+      ++within;
+    }
+    for (Sample& sample : samples) {
+      if (within >= 2 && sample.look == Sample::Look::kAlike && sample.error > kFarBeyond * most &&
+          &sample != &samples[origin])
+        sample.look = Sample::Look::kBlurred;
+    }
+  }
+
   std::vector<Rectangle> blockPlaces() const {
     const double width = videos_.grid().width();
     const double height = videos_.grid().height();
@@ -246,6 +268,7 @@ class Walker {
       if (base.empty() && any_blank) step.sample.look = Sample::Look::kBlank;
       return step;
     }
+    step.sample.error = 1 - correlation(base, videos_.queryDetail(step.sample.frames.query));
     step.sharpness = most_error > least_error ? 1 - std::max(0.0, least_error) / most_error : 0;
     step.laid = betweenFrames(base, step.sample.frames.query);
     const int frame = step.sample.frames.query;

@@ -12,7 +12,7 @@ namespace micc {
 
 // One thumbnail of the reference beside the query's frame for it.
 struct Sample {
-  // kBlank if both are blank; kBlurred if the picture changes too fast for frames to be compared.
+  // kBlank if both are blank; kBlurred if the picture changes too fast for these frames to be compared.
   enum class Look { kBlank, kBlurred, kAlike, kDifferent };
 
   FrameNumbers frames;
@@ -21,6 +21,7 @@ struct Sample {
   Homography transform = {};  // from the reference's picture to the query's
   Look look = Look::kDifferent;
   Appearance appearance = {};
+  double error = 0;        // 1 less the correlation of the two pictures
   float timing_error = 0;  // see timingErrorOf()
   Motion motion = {};      // between this and its neighbour on the side where the walk began
 };

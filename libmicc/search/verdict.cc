@@ -68,9 +68,10 @@ SoundRuling weighSound(const Evidence& evidence, const Weighing& pictures) {
   // The videos of one series or template often share their music too.
   constexpr int kMostHolders = 3;
   if (same && sound.holders > kMostHolders) return {Says::kSame, 0};
+  // Even sound that only these two have may be a series' jingle, so it does not outweigh all doubt.
+  constexpr double kSameSoundLogOdds = 2;
   if (same)
-    return {Says::kSame,
-            seen > kLeastDoubtfulLogOdds && seen < kMostDoubtfulLogOdds ? -kLeastDoubtfulLogOdds : 0};
+    return {Says::kSame, seen > kLeastDoubtfulLogOdds && seen < kMostDoubtfulLogOdds ? kSameSoundLogOdds : 0};
   // However alike two still pictures are, they do not show that it is the same lecture.
   if (still) return {Says::kOther, -std::max(0.0, seen) - kMostDoubtfulLogOdds};
   return {Says::kOther, seen < kMostDoubtfulLogOdds ? -kMostDoubtfulLogOdds : 0};
