@@ -1,6 +1,6 @@
 """Search by sound beside audfprint: what is found, where, how fast, and among 500 hours of other sound.
 
-The limits were set on the GTZAN tracks, their real recordings and the speech. The music of two games is held out.
+The limits were set on the GTZAN tracks, their real recordings and the speech. The music of two games checks them.
 Times are processor seconds, with decoding.
 """
 
