@@ -1,5 +1,6 @@
-// Takes the place of engine.cu in a build without the CUDA Toolkit.
+// Takes the place of engine.cu and frame_reducer.cu in a build without the CUDA Toolkit.
 #include "cuda/engine.h"
+#include "libmicc/video/gpu_frames.h"
 
 namespace micc::cuda {
 namespace {
@@ -15,3 +16,13 @@ std::unique_ptr<Engine> makeEngine(size_t /*gpu*/, const PackedCodebook& /*codeb
 }
 
 }  // namespace micc::cuda
+
+namespace micc {
+
+std::vector<std::string> listDecodingGpus() { throw GpuError(cuda::kNotBuilt); }
+
+std::unique_ptr<FrameReducer> makeFrameReducer(void* /*context*/, void* /*stream*/) {
+  throw GpuError(cuda::kNotBuilt);
+}
+
+}  // namespace micc

@@ -14,7 +14,7 @@ LIBRARY_OBJECTS += $(call objects,$(filter-out cuda/absent.cc,$(wildcard cuda/*.
 ifeq ($(CUDA),0)
 LIBRARY_OBJECTS += $(call objects,cuda/absent.cc)
 else
-LIBRARY_OBJECTS += $(BUILD)/obj/cuda/engine.o
+LIBRARY_OBJECTS += $(BUILD)/obj/cuda/engine.o $(BUILD)/obj/cuda/frame_reducer.o
 CUDA_ROOT := $(dir $(realpath $(shell command -v $(NVCC))))..
 # The static runtime looks for the driver only when it is first called, so tools start without one.
 CUDA_LIBS := -L$(CUDA_ROOT)/lib64 -L$(CUDA_ROOT)/lib -lcudart_static -ldl -lrt
@@ -36,6 +36,16 @@ $(BUILD)/obj/cuda/engine.o: cuda/engine.cu $(CUDA_STAMP)
 	@mkdir -p $(@D)
 	$(NVCC) -std=c++20 -I. $(addprefix -gencode=arch=,$(CUDA_TARGETS)) -Xcompiler=-Wall,-Wextra \
 	  $(if $(WERROR),-Werror=all-warnings) $(NVCCFLAGS) -MD -MP -c -o $@ $<
+
+# The kernel that reduces frames is data, which the driver loads.
+$(BUILD)/gen/reduce_kernel.h: cuda/reduce_kernel.cu libmicc/video/blend.h $(CUDA_STAMP)
+	@mkdir -p $(@D)
+	$(NVCC) -std=c++20 -I. $(addprefix -gencode=arch=,$(CUDA_TARGETS)) $(NVCCFLAGS) -fatbin -o $@.fatbin $<
+	$(CUDA_ROOT)/bin/bin2c --const --static --type longlong --name kReduceKernel $@.fatbin >$@
+
+$(BUILD)/obj/cuda/frame_reducer.o: cuda/frame_reducer.cu $(BUILD)/gen/reduce_kernel.h
+	@mkdir -p $(@D)
+	$(COMPILE) -isystem $(CUDA_ROOT)/include -x c++ $<
 
 # Programs for GPU nodes. They need only the C library there, which stays shared because it loads the driver.
 .PHONY: gpu-check gpu-tools gpu-bench

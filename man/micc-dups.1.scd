@@ -142,7 +142,7 @@ details.
 	*--protect*. *--summary* then also gives a line for each node.
 
 The other options of *micc-index*(1) are as there: *--media*, *--files-from*, *--exclude*,
-*-j*, *--memory*, *--timeout*, *--no-wait*, *--device*, *-v*, those for nodes, and
+*-j*, *--memory*, *--timeout*, *--no-wait*, *--device*, *--decoder*, *-v*, those for nodes, and
 *--vocabulary*, *--interval*, *--detector*, *--descriptor* and *--max-features*
 for a new library.
 

@@ -43,7 +43,7 @@ fails its own file and no other. Videos are only ever read.
 *-l* _FOLDER_, *--media* _LIST_, *--files-from* _FILE_, *-0*, *-j* _N_, *--device* _NAME_, *-v*
 	See *micc*(7). A new library needs a folder that is empty or does not exist.
 
-*--archives*, *--name* _TEXT_
+*--archives*, *--name* _TEXT_, *--decoder* _NAME_
 	See *micc*(7).
 
 *--quick*

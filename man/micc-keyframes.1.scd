@@ -39,7 +39,7 @@ playlist.
 	Within folders, pass over files and folders whose name or path matches. May
 	be repeated.
 
-*--media* _LIST_, *--archives*, *--name* _TEXT_, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_, *--memory* _N_, *--timeout* _N_
+*--media* _LIST_, *--archives*, *--name* _TEXT_, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_, *--memory* _N_, *--timeout* _N_, *--decoder* _NAME_
 	See *micc*(7).
 
 # LIMITS

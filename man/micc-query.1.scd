@@ -185,7 +185,7 @@ no other sound gets a message. A features file has no sound.
 	decoding, but a search is never given up. With *--nodes*, both hold for each
 	task.
 
-*--device* *auto*|*cpu*|*cuda*, *-v*, *--format* _FORMAT_, *--media* _LIST_, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
+*--device* *auto*|*cpu*|*cuda*, *--decoder* _NAME_, *-v*, *--format* _FORMAT_, *--media* _LIST_, *--files-from* _FILE_, *-0*, *-o* _FILE_, *-j* _N_
 	See *micc*(7).
 
 # EXIT STATUS

@@ -133,6 +133,11 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 	takes a GPU when there is one and the job repays starting it. *-v* says
 	which was taken, and why.
 
+*--decoder* *auto*|*cpu*|*nvdec*
+	Where video is decoded. *nvdec* uses the video engines of NVIDIA GPUs beside
+	the cores, and fails if there are none. What they cannot decode goes to the
+	CPU. It has not been run on a GPU, so *auto* means *cpu*.
+
 # ENVIRONMENT
 
 *MICC_LIBRARY*

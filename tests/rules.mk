@@ -39,10 +39,17 @@ $(BUILD)/tests/faults.so: tests/tools/faults.cc
 	@mkdir -p $(@D)
 	$(CXX) $(MICC_CXXFLAGS) -O1 -shared -fPIC -o $@ $<
 
-tool-tests: all $(BUILD)/tests/faults.so $(VENV)/test.installed
+# Takes the place of NVIDIA's libraries.
+STAND_IN_GPU := $(BUILD)/tests/gpu/libcuda.so.1
+$(STAND_IN_GPU): tests/tools/stand_in_gpu.cc libmicc/video/blend.h
+	@mkdir -p $(@D)
+	$(CXX) $(MICC_CXXFLAGS) $(MICC_CPPFLAGS) -O1 -shared -fPIC -o $@ $< -lavformat -lavcodec -lavutil
+	ln -sf $(@F) $(@D)/libnvcuvid.so.1
+
+tool-tests: all $(BUILD)/tests/faults.so $(STAND_IN_GPU) $(VENV)/test.installed
 	$(BATS) tests/tools
 
-test-crashing: all $(BUILD)/tests/faults.so $(VENV)/test.installed ## List the tools' tests that pass when tools crash; CRASH='a b' picks tools
+test-crashing: all $(BUILD)/tests/faults.so $(STAND_IN_GPU) $(VENV)/test.installed ## List the tools' tests that pass when tools crash; CRASH='a b' picks tools
 	MICC_BUILD="$(abspath $(BUILD))" CRASH="$(CRASH)" tests/crashing tests/tools
 
 test-cluster: ## Provision OpenSSH servers on this machine, and run jobs on them; needs root

@@ -1,6 +1,7 @@
 #include "libmicc/cluster/staged_name.h"
 #include "libmicc/video/extract_keyframes.h"
 #include "tools/command.h"
+#include "tools/decoder_option.h"
 #include "tools/input_options.h"
 #include "tools/media_option.h"
 
@@ -23,6 +24,7 @@ int main(int argc, char** argv) {
   KeyframeOutput output{.path = "", .name_of = driverName};
   takePipeName(command, output.pipe_name);
   command.takeOutput();
+  DecoderOption decoder(command);
   command.takeJobs();
   command.takeWorkLimits();
   return command.run(argc, argv, [&] {
@@ -33,7 +35,7 @@ int main(int argc, char** argv) {
     output.path = command.output();
     // Whether a job fails must not depend on how its files were split.
     output.may_be_empty = isMapTask();
-    const size_t faults = extractKeyframes(command.inputs(), walk, options, command.limits(), output);
+    const size_t faults = extractKeyframes(command.inputs(), walk, options, decoder.apply(), output);
     return faults > 0 ? Outcome::kSomeUnreadable : Outcome::kDone;
   });
 }

@@ -7,6 +7,7 @@
 #include "libmicc/video/file_kind.h"
 #include "tools/by_option.h"
 #include "tools/cluster_options.h"
+#include "tools/decoder_option.h"
 #include "tools/device_options.h"
 #include "tools/input_options.h"
 #include "tools/library_options.h"
@@ -110,6 +111,7 @@ int main(int argc, char** argv) {
                "Exit with 4 if a copy is found, or else 3 if a query could not be judged");
   command.flag("--outcomes", options.outcomes, "End each answer with a row that says copy, none or unjudged");
   takeDeviceOptions(command, options.device);
+  DecoderOption decoder(command);
   takeClusterOptions(command, options.nodes);
   command.takeInputs("PATH", "Videos, images, folders, archives or features files; default: stdin");
   command.leaveList();
@@ -140,7 +142,7 @@ int main(int argc, char** argv) {
       options.walk.media.image = options.search.by == SearchBy::kAny;
     }
     useNodes(options.nodes);
-    options.limits = command.limits();
+    options.limits = decoder.apply();
     options.format = command.format();
     const auto libraries = indexes.empty() ? library.folders() : std::vector<std::string>();
     const auto open = [&] {

@@ -3,6 +3,7 @@
 
 #include "libmicc/library/update.h"
 #include "tools/cluster_options.h"
+#include "tools/decoder_option.h"
 #include "tools/device_options.h"
 #include "tools/feature_options.h"
 #include "tools/input_options.h"
@@ -13,7 +14,7 @@ namespace micc {
 class UpdateArguments {
  public:
   explicit UpdateArguments(Command& command, const std::string& summary_help = kNodeSummaryHelp)
-      : command_(command), media_(command) {
+      : command_(command), media_(command), decoder_(command) {
     command.takeWorkLimits();
     command.flag("--quick", options_.quick,
                  "Look at a few frames, for a first answer; a later run does the rest");
@@ -33,13 +34,13 @@ class UpdateArguments {
   UpdateArguments(const UpdateArguments&) = delete;
   UpdateArguments& operator=(const UpdateArguments&) = delete;
 
-  // Only once the command runs.
+  // Once, when the command runs.
   UpdateOptions options() const {
     useNodes(options_.cluster);
     UpdateOptions options = options_;
     if (scatter_) options.scatter = command_.given("--replicas") ? options.cluster.replicas : 0;
     options.walk.media = media_.media();
-    options.limits = command_.limits();
+    options.limits = decoder_.apply();
     options.if_locked = no_wait_ ? IfLocked::kFail : IfLocked::kWait;
     options.settings.choose = [this](FeatureSettings& chosen) {
       if (no_sound_) chosen.sound = false;
@@ -54,6 +55,7 @@ class UpdateArguments {
  private:
   const Command& command_;
   MediaOption media_;
+  DecoderOption decoder_;
   UpdateOptions options_;
   FeatureSettings settings_;
   bool no_wait_ = false;

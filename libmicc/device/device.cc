@@ -37,7 +37,7 @@ double workPerDescriptor(const Codebook& codebook) {
 
 // A GPU that has passed its self-check, and the seat at it.
 struct SeatedGpu {
-  std::unique_ptr<GpuSeat> seat;
+  std::unique_ptr<Seat> seat;
   std::unique_ptr<Assigner> assigner;
   std::string name;
 };
@@ -52,8 +52,8 @@ class GpuFinder {
     if (untried_.empty()) untried_ = gpus_.list();
     for (size_t gpu = places_.size(); gpu < untried_.size(); ++gpu) places_.push_back(gpu);
     if (untried_.empty()) throw GpuError("there is no GPU");
-    while (std::unique_ptr<GpuSeat> seat = takeSeat(untried_, seats_per_gpu)) {
-      const size_t index = seat->gpu;
+    while (std::unique_ptr<Seat> seat = takeSeat(untried_, seats_per_gpu)) {
+      const size_t index = seat->table;
       const std::string name = "GPU " + std::to_string(places_[index]) + " (" + untried_[index].model + ")";
       try {
         selfCheck(gpus_, places_[index], codebook);

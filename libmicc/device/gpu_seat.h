@@ -1,23 +1,24 @@
 // Sharing a node's GPUs among its tasks.
 #pragma once
 
-#include <cstddef>
-#include <memory>
 #include <span>
+#include <system_error>
+#include <vector>
 
 #include "libmicc/device/gpu.h"
-#include "libmicc/io/file.h"
+#include "libmicc/io/seats.h"
 
 namespace micc {
 
-// The right to use a GPU. It is a name in Linux's abstract socket space, on which nothing listens. Unlike a
-// lock file, that is common to all users, has no permissions to get wrong and goes when the process goes.
-struct GpuSeat {
-  size_t gpu;  // its place in the list
-  FileHandle lock;
-};
-
 // A seat at the GPU with the fewest tasks, or null if every GPU has `seats_per_gpu` tasks.
-std::unique_ptr<GpuSeat> takeSeat(std::span<const GpuName> gpus, int seats_per_gpu);
+inline std::unique_ptr<Seat> takeSeat(std::span<const GpuName> gpus, int seats_per_gpu) {
+  std::vector<std::string> tables;
+  for (const GpuName& gpu : gpus) tables.push_back("gpu-" + gpu.identity);
+  try {
+    return takeSeat(tables, seats_per_gpu);
+  } catch (const std::system_error& error) {
+    throw GpuError("cannot lock a GPU: " + error.code().message());
+  }
+}
 
 }  // namespace micc

@@ -13,6 +13,22 @@ constexpr int kUsualReordering = 2;
 // A codec with threads reports each bad packet that it holds in turn, and has fewer threads than this.
 constexpr int kMostRefusals = 128;
 
+// FFmpeg asks again without that format if NVDEC refuses the stream, which then fails.
+AVPixelFormat onlyCuda(AVCodecContext*, const AVPixelFormat* offered) {
+  while (*offered != AV_PIX_FMT_NONE && *offered != AV_PIX_FMT_CUDA) ++offered;
+  return *offered;
+}
+
+// FFmpeg's own decoder, since one from another library, as for AV1, cannot use the GPU.
+CodecPtr newGpuCodec(const Track& picture, AVBufferRef* gpu, CodecLog* log) {
+  const AVCodec* own = avcodec_find_decoder_by_name(avcodec_get_name(picture.parameters->codec_id));
+  if (!own) throw FileError(picture.path, "FFmpeg cannot decode this codec on a GPU");
+  CodecPtr codec = newCodec(*picture.parameters, log, own);
+  codec->hw_device_ctx = allocated(av_buffer_ref(gpu));
+  codec->get_format = onlyCuda;
+  return codec;
+}
+
 }  // namespace
 
 int64_t ticksOf(double time) { return std::llround(time * kTicksPerSecond); }
@@ -25,15 +41,20 @@ std::optional<double> timeOf(const AVFrame& frame) {
 }
 
 Decoder::Decoder(const Track& picture, const DecoderOptions& options)
-    : path_(picture.path), codec_(newCodec(*picture.parameters, &log_)) {
+    : path_(picture.path),
+      codec_(options.gpu ? newGpuCodec(picture, options.gpu, &log_) : newCodec(*picture.parameters, &log_)) {
   codec_->thread_count = options.threads;
   codec_->thread_type = FF_THREAD_FRAME;
   codec_->max_pixels = picture.maxPixels();
   // Asking for the film grain's description keeps it from being painted on.
   if (!options.film_grain) codec_->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
+  if (!options.gpu) expectReordering();
+  open();
+}
+
+void Decoder::expectReordering() {
   if (codec_->codec_id == AV_CODEC_ID_H264)
     codec_->has_b_frames = std::max(codec_->has_b_frames, kUsualReordering);
-  open();
 }
 
 Decoder::Decoder(const std::string& path, const AVCodecParameters& sound)

@@ -14,9 +14,12 @@ double roundedTime(double time);
 // That of its packet, or nullopt if that had none.
 std::optional<double> timeOf(const AVFrame& frame);
 
+using BufferPtr = std::unique_ptr<AVBufferRef, LibavRelease<av_buffer_unref>>;
+
 struct DecoderOptions {
   int threads = 1;
-  bool film_grain = true;  // paint it on, as a player does
+  bool film_grain = true;      // paint it on, as a player does
+  AVBufferRef* gpu = nullptr;  // a CUDA device, on which the frames are then decoded and left
 };
 
 class Decoder {
@@ -36,6 +39,8 @@ class Decoder {
   // Hands over the frames that it still holds. It can then start anew at an entry.
   bool drain(const Take& take);
 
+  // Frames are then held back for longer. On the CPU they are from the start.
+  void expectReordering();
   // For the packets from now on.
   void skipDeblocking(bool skip) { codec_->skip_loop_filter = skip ? AVDISCARD_ALL : AVDISCARD_DEFAULT; }
 

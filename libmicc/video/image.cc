@@ -10,25 +10,14 @@
 #include <utility>
 
 #include "libmicc/io/cpu.h"
+#include "libmicc/video/blend.h"
 
 namespace micc {
 namespace {
 
 constexpr int kLanes = 16;
-// The weights of one output row add up to this, so that a weighted sum of bytes fills 16 bits.
-constexpr int kWholeWeight = 256;
 
 using ByteVector = uint8_t __attribute__((vector_size(kLanes)));
-
-// Which rows of a source each row of the result covers, and their weights.
-struct Blend {
-  struct Row {
-    int first;
-    int count;
-  };
-  std::vector<Row> rows;
-  std::vector<uint16_t> weights;
-};
 
 // Rounding the running total keeps each row's sum exact.
 Blend planBlend(int64_t source_rows, int64_t rows) {
@@ -41,7 +30,8 @@ Blend planBlend(int64_t source_rows, int64_t rows) {
     const int64_t centre = (2 * y + 1) * source_rows;
     const int64_t top = std::max<int64_t>(centre - reach, 0);
     const int64_t span = std::min(centre + reach, unit * source_rows) - top;
-    Blend::Row& row = blend.rows.emplace_back(Blend::Row{static_cast<int>(top / unit), 0});
+    Blend::Row& row = blend.rows.emplace_back(
+        Blend::Row{static_cast<int>(top / unit), 0, static_cast<int>(blend.weights.size())});
     for (int64_t given = 0; given < kWholeWeight; ++row.count) {
       const int64_t covered = std::min((row.first + row.count + 1) * unit - top, span);
       const int64_t total = (covered * kWholeWeight + span / 2) / span;
@@ -49,15 +39,6 @@ Blend planBlend(int64_t source_rows, int64_t rows) {
     }
   }
   return blend;
-}
-
-// Planning costs more than blending a small picture, and a video has the same few sizes throughout.
-const Blend& blendFor(int source_rows, int rows) {
-  constexpr size_t kBlendsKept = 32;
-  thread_local std::map<std::pair<int, int>, Blend> blends;
-  if (const auto known = blends.find({source_rows, rows}); known != blends.end()) return known->second;
-  if (blends.size() == kBlendsKept) blends.clear();
-  return blends[{source_rows, rows}] = planBlend(source_rows, rows);
 }
 
 // One row, kBytes pixels at a time. It is at least that wide.
@@ -81,17 +62,16 @@ template <int kBytes>
 }
 
 MICC_VECTORISED void blendRows(Plane source, const Blend& blend, bool flip, Image& result) {
-  std::span<const uint16_t> weights = blend.weights;
   for (int y = 0; y < result.height; ++y) {
-    const auto [first, count] = blend.rows[y];
+    const auto [first, count, first_weight] = blend.rows[y];
+    const std::span weights(&blend.weights[first_weight], count);
     const Plane covered{source.row(first), source.width, count, source.stride};
     uint8_t* out = result.row(flip ? result.height - 1 - y : y);
     if (source.width >= 2 * kLanes) {
-      blendRow<2 * kLanes>(covered, weights.first(count), out);
+      blendRow<2 * kLanes>(covered, weights, out);
     } else {
-      blendRow<1>(covered, weights.first(count), out);
+      blendRow<1>(covered, weights, out);
     }
-    weights = weights.subspan(count);
   }
 }
 
@@ -144,6 +124,15 @@ Image transposed(const Image& source) {
 }
 
 }  // namespace
+
+// Planning costs more than blending a small picture, and a video has the same few sizes throughout.
+const Blend& blendFor(int source_rows, int rows) {
+  constexpr size_t kBlendsKept = 32;
+  thread_local std::map<std::pair<int, int>, Blend> blends;
+  if (const auto known = blends.find({source_rows, rows}); known != blends.end()) return known->second;
+  if (blends.size() == kBlendsKept) blends.clear();
+  return blends[{source_rows, rows}] = planBlend(source_rows, rows);
+}
 
 Size sizeWithin(Size size, int area) {
   const double present = static_cast<double>(size.width) * size.height;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "libmicc/video/nvdec.h"
+
 namespace micc {
 namespace {
 
@@ -50,6 +52,13 @@ bool mayDecodeRoughly(const Track& track, int area, const std::vector<CodedFrame
          track.pixels() >= kLeastRoughReduction * area;
 }
 
+bool decodeOnGpu(DecodeJob& job) {
+  if (job.steps.empty() || job.decoder_before.valid()) return false;
+  std::optional<Decoded> decoded = decodeOnNvdec(job.track, job.steps, job.area, job.heartbeat);
+  if (decoded) job.result.decoded = std::move(*decoded);
+  return decoded.has_value();
+}
+
 // False if the result might differ from that of a single thread.
 bool decodeOnThreads(DecodeJob& job) {
   try {
@@ -67,6 +76,7 @@ JobResult runJob(DecodeJob job) {
   if (job.steps.empty() && !job.decoder_after) return std::move(job.result);
   std::unique_ptr<KeyframeDecoder> decoder;
   const std::exception_ptr error = fileErrorOf(job.track->path, [&] {
+    if (decodeOnGpu(job)) return;
     if (job.threads > 1 && decodeOnThreads(job)) return;
     decoder = job.decoder_before.valid()
                   ? job.decoder_before.get()

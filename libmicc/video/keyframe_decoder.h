@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "libmicc/video/decoder.h"
+#include "libmicc/video/gpu_frames.h"
 #include "libmicc/video/pixels.h"
 
 namespace micc {
@@ -27,13 +28,23 @@ struct Decoded {
   std::vector<Keyframe> frames;
   std::vector<Glimpse> glimpses;
   Size shown_size;  // of the first frame
+  int depth = 0;    // its bits
   std::optional<double> first_damage;
+};
+
+struct GpuDecoding {
+  AVBufferRef* device = nullptr;
+  std::unique_ptr<FrameReducer> reducer;
 };
 
 class KeyframeDecoder {
  public:
-  // `area` is as in KeyframeOptions.
-  KeyframeDecoder(std::shared_ptr<const Track> track, int area, int threads, Heartbeat heartbeat);
+  // `area` is as in KeyframeOptions. `gpu` must outlive this.
+  KeyframeDecoder(std::shared_ptr<const Track> track, int area, int threads, Heartbeat heartbeat,
+                  const GpuDecoding* gpu = nullptr);
+
+  // Between runs, for another track whose codec has the same settings.
+  void turnTo(std::shared_ptr<const Track> track, int area, Heartbeat heartbeat);
 
   // Frames that the codec still holds when the steps stop within a run come with the next call.
   Decoded decode(std::span<const DecodeStep> steps);
@@ -45,14 +56,19 @@ class KeyframeDecoder {
 
  private:
   void send(const DecodeStep& step);
+  void beginRunOnGpu(const DecodeStep& entry);
+  bool endRun();
   void take(const AVFrame& frame);
   // The grey picture that a player would show, reduced to area_ and then to `area`. Either may be 0, for no
   // limit.
   Image pictureOf(const AVFrame& frame, int area);
+  Image reduceHere(const AVFrame& frame, Size size);
+  Image reduceOnGpu(const AVFrame& frame, Size size);
   void noteDamage(std::optional<double> time);
 
   std::shared_ptr<const Track> track_;
   Heartbeat heartbeat_;
+  const GpuDecoding* gpu_;
   Decoder decoder_;
   Decoder::Take take_ = [this](const AVFrame& frame) { take(frame); };
   int area_;
@@ -62,6 +78,8 @@ class KeyframeDecoder {
   std::map<int64_t, int> wanted_;  // microseconds, and the step's reduced_area
   std::set<int64_t> glimpsed_;
   bool from_entry_ = false;
+  PacketPtr pusher_;              // see endRun()
+  std::optional<double> latest_;  // of the run so far
   Decoded decoded_;
 };
 

@@ -66,8 +66,9 @@ std::span<const uint8_t> streamSideData(const AVStream& stream, AVPacketSideData
   return {};
 }
 
-CodecPtr newCodec(const AVCodecParameters& parameters, CodecLog* log) {
-  CodecPtr codec(allocated(avcodec_alloc_context3(avcodec_find_decoder(parameters.codec_id))));
+CodecPtr newCodec(const AVCodecParameters& parameters, CodecLog* log, const AVCodec* decoder) {
+  CodecPtr codec(
+      allocated(avcodec_alloc_context3(decoder ? decoder : avcodec_find_decoder(parameters.codec_id))));
   withMemory(avcodec_parameters_to_context(codec.get(), &parameters));
   codec->opaque = log;
   return codec;

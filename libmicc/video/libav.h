@@ -73,8 +73,9 @@ struct CodecLog {
   std::atomic<bool> spoiled = false;   // one that is not about metadata or bookkeeping
 };
 
-// Not yet opened.
-CodecPtr newCodec(const AVCodecParameters& parameters, CodecLog* log = nullptr);
+// Not yet opened. Without `decoder`, it has FFmpeg's choice.
+CodecPtr newCodec(const AVCodecParameters& parameters, CodecLog* log = nullptr,
+                  const AVCodec* decoder = nullptr);
 
 // libav reports some faults in its log alone. This listens to the calling thread's errors while it lives.
 // From the first one on, nothing that libav logs is printed.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 extern "C" {
+#include <libavutil/hwcontext.h>
 #include <libswscale/swscale.h>
 }
 
@@ -32,6 +33,9 @@ MICC_VECTORISED void narrowRow(const uint16_t* from, int count, int shift, bool 
 }  // namespace
 
 const AVPixFmtDescriptor& formatOf(const AVFrame& frame) {
+  if (frame.hw_frames_ctx)
+    return *av_pix_fmt_desc_get(
+        reinterpret_cast<const AVHWFramesContext*>(frame.hw_frames_ctx->data)->sw_format);
   return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
 }
 

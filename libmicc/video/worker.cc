@@ -10,6 +10,7 @@
 #include "libmicc/io/launcher.h"
 #include "libmicc/io/parallel.h"
 #include "libmicc/video/members.h"
+#include "libmicc/video/nvdec.h"
 #include "proto/worker.pb.h"
 
 namespace micc {
@@ -82,6 +83,7 @@ void Worker::serve(const std::function<void(const WorkerJob&)>& work) {
     channel_.ending(order);
     job_ = {{order.files().begin(), order.files().end()}, order.details()};
     borrowMembers(membersOf(order));
+    useDecodingGpus({order.decoding_gpus().begin(), order.decoding_gpus().end()});
     noteProgress();
     const proto::WorkerFault fault = faultIn([&] { work(job_); }, [&] { return job_.files.at(board_.file); });
     // What large frames have left free must not count against --memory while small ones are decoded.

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "libmicc/io/launcher.h"
+#include "libmicc/video/decoder_choice.h"
 #include "libmicc/video/members.h"
 #include "proto/worker.pb.h"
 
@@ -73,6 +74,7 @@ struct WorkerPool::Order {
   explicit Order(const WorkerJob& job) {
     message.mutable_files()->Assign(job.files.begin(), job.files.end());
     message.set_details(job.details);
+    for (const std::string& gpu : chosenDecodingGpus()) message.add_decoding_gpus(gpu);
     for (const std::string& path : job.files) {
       const std::optional<MemberBytes> member = locateMember(path);
       if (!member) continue;
@@ -114,7 +116,13 @@ std::optional<JobFault> WorkerPool::run(const WorkerJob& job, const Talk& read,
     const Slot::Eviction eviction = slot.died ? slot.eviction : Slot::Eviction::kNone;
     // An earlier file may have damaged its memory, or it may have been killed between jobs.
     const bool inherited = slot.died && slot.jobs > 1;
-    release(slot, !slot.died && !slot.hung);
+    const bool lost = slot.died || slot.hung;
+    release(slot, !lost);
+    // It may have been the driver, or the memory that the driver takes.
+    if (lost && order->message.decoding_gpus_size() > 0) {
+      order->message.clear_decoding_gpus();
+      continue;
+    }
     if (eviction == Slot::Eviction::kTooLarge && std::exchange(lean, true))
       return JobFault{
           {fault.value().error.path(), "needs more memory than --memory allows"}, Blame::kPassing, true};

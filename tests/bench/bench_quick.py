@@ -137,7 +137,7 @@ def measure_cost(folder: Path, work: Path) -> None:
 
 def main() -> None:
     clips = sorted(data("footage").glob("*.mp4"))
-    folder = cached_folder("quick-copies", partial(make_copies, clips[1::2], 6))
+    folder = cached_folder("quick-copies", partial(make_copies, clips[1::2], 6)).resolve()
     with tempfile.TemporaryDirectory(dir=CACHE) as work:
         for name in sys.argv[1:] or ["cost", "copies"]:
             {"cost": measure_cost, "copies": measure_copies}[name](folder, Path(work))

@@ -98,8 +98,8 @@ class DeviceChoice : public testing::Test {
     return node_.rows > 0;
   }
 
-  std::vector<std::unique_ptr<GpuSeat>> takeAllSeats() {
-    std::vector<std::unique_ptr<GpuSeat>> seats;
+  std::vector<std::unique_ptr<Seat>> takeAllSeats() {
+    std::vector<std::unique_ptr<Seat>> seats;
     while (auto seat = takeSeat(node_.list(), 10)) seats.push_back(std::move(seat));
     return seats;
   }
@@ -216,11 +216,11 @@ TEST_F(DeviceChoice, CudaCrowdsInWithoutWaiting) {
 TEST(GpuSeats, GoToTheGpuWithFewestTasks) {
   PretendNode node;
   node.flaws.resize(2);
-  std::vector<std::unique_ptr<GpuSeat>> seats;
-  for (const size_t gpu : {0, 1, 0, 1}) EXPECT_EQ(seats.emplace_back(takeSeat(node.list(), 2))->gpu, gpu);
+  std::vector<std::unique_ptr<Seat>> seats;
+  for (const size_t gpu : {0, 1, 0, 1}) EXPECT_EQ(seats.emplace_back(takeSeat(node.list(), 2))->table, gpu);
   EXPECT_EQ(takeSeat(node.list(), 2), nullptr);
   for (const size_t task : {0, 1, 3}) seats[task].reset();
-  EXPECT_EQ(takeSeat(node.list(), 2)->gpu, 1);
+  EXPECT_EQ(takeSeat(node.list(), 2)->table, 1);
 }
 
 TEST(GpuSeats, BindOtherProcessesAndDieWithTheirHolder) {

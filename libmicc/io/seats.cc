@@ -1,4 +1,4 @@
-#include "libmicc/device/gpu_seat.h"
+#include "libmicc/io/seats.h"
 
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -20,25 +20,25 @@ FileHandle lockName(const std::string& name) {
     return lock;
   }
   if (errno == EADDRINUSE) return FileHandle();
-  throw GpuError("cannot lock a GPU: " + std::generic_category().message(errno));
+  throw std::system_error(errno, std::generic_category(), "cannot take a seat");
 }
 
 }  // namespace
 
-std::unique_ptr<GpuSeat> takeSeat(std::span<const GpuName> gpus, int seats_per_gpu) {
-  std::unique_ptr<GpuSeat> best;
+std::unique_ptr<Seat> takeSeat(std::span<const std::string> tables, int seats_per_table) {
+  std::unique_ptr<Seat> best;
   int most_free = 0;
-  for (size_t gpu = 0; gpu < gpus.size(); ++gpu) {
+  for (size_t table = 0; table < tables.size(); ++table) {
     // Holding a seat is the only way to see that it is free. All but the chosen one are let go at once.
     FileHandle first;
     int free = 0;
-    for (int seat = 0; seat < seats_per_gpu; ++seat) {
-      FileHandle lock = lockName("micc-gpu-" + gpus[gpu].identity + "-" + std::to_string(seat));
+    for (int seat = 0; seat < seats_per_table; ++seat) {
+      FileHandle lock = lockName("micc-" + tables[table] + "-" + std::to_string(seat));
       if (lock.get() >= 0 && free++ == 0) first = std::move(lock);
     }
-    if (free > most_free) best = std::make_unique<GpuSeat>(GpuSeat{gpu, std::move(first)});
+    if (free > most_free) best = std::make_unique<Seat>(Seat{table, std::move(first)});
     most_free = std::max(most_free, free);
-    if (free == seats_per_gpu) break;
+    if (free == seats_per_table) break;
   }
   return best;
 }
