@@ -52,6 +52,11 @@ tool-tests: all $(BUILD)/tests/faults.so $(STAND_IN_GPU) $(VENV)/test.installed
 test-crashing: all $(BUILD)/tests/faults.so $(STAND_IN_GPU) $(VENV)/test.installed ## List the tools' tests that pass when tools crash; CRASH='a b' picks tools
 	MICC_BUILD="$(abspath $(BUILD))" CRASH="$(CRASH)" tests/crashing tests/tools
 
+.PHONY: test-arm64
+test-arm64: ## Check under QEMU that the kernels for arm64 give this machine's results
+	@scripts/install-packages build demo arm64
+	tests/arm64/run $(BUILD)/arm64
+
 test-cluster: ## Provision OpenSSH servers on this machine, and run jobs on them; needs root
 	@scripts/install-packages build demo test cluster
 	@$(MAKE) $(SUBMAKE_FLAGS) -s deb

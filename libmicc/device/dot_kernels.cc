@@ -5,6 +5,8 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 // Sums stay in registers only if the loops over them are unrolled.
@@ -35,17 +37,17 @@ void portableKeys(const Tile& tile, uint32_t* out) {
   }
 }
 
-#ifdef __x86_64__
-
-#define MICC_AVX2 __attribute__((target("avx2")))
-#define MICC_VNNI __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")))
-
 // The elements of a descriptor that one instruction multiplies in each lane.
 inline int32_t laneAt(const void* descriptor, size_t step) {
   int32_t lane = 0;
   std::memcpy(&lane, static_cast<const char*>(descriptor) + step * sizeof lane, sizeof lane);
   return lane;
 }
+
+#ifdef __x86_64__
+
+#define MICC_AVX2 __attribute__((target("avx2")))
+#define MICC_VNNI __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")))
 
 // Elements are 16 bits wide because vpmaddubsw, which takes bytes, saturates above 7 bits.
 template <bool kLeast>
@@ -127,6 +129,50 @@ MICC_VNNI void vnniKeys(const Tile& tile, uint32_t* out) {
   }
 }
 
+#elif defined(__aarch64__)
+
+// Only later processors multiply unsigned by signed bytes. So the weights are raised by 128, and what that
+// adds is taken off beforehand.
+template <bool kLeast>
+__attribute__((target("arch=armv8.2-a+dotprod"))) void dotProductKeys(const Tile& tile, uint32_t* out) {
+  constexpr size_t kLanes = 4;
+  constexpr size_t kVectors = kGroupRows / kLanes;
+  const uint8x16_t raise = vdupq_n_u8(128);
+  uint32_t starts[kTileRows];
+  for (size_t d = 0; d < kTileRows; ++d) {
+    uint32x4_t added = vdupq_n_u32(0);
+    for (size_t i = 0; i < tile.dimension; i += kRowPadding)
+      added = vdotq_u32(added, vld1q_u8(static_cast<const uint8_t*>(tile.descriptors[d]) + i), raise);
+    starts[d] = -vaddvq_u32(added);
+  }
+  const auto* weights = static_cast<const uint8x16_t*>(tile.weights);
+  const int32x4_t shift = vdupq_n_s32(tile.shift);
+  if (kLeast) std::fill_n(out, kTileRows * kNeighbourClasses, UINT32_MAX);
+  for (size_t group = 0; group < tile.groups; ++group) {
+    uint32x4_t dots[kTileRows][kVectors];
+    MICC_UNROLL for (size_t d = 0; d < kTileRows; ++d) {
+      MICC_UNROLL for (size_t v = 0; v < kVectors; ++v) dots[d][v] = vdupq_n_u32(starts[d]);
+    }
+    for (size_t step = 0; step < tile.dimension / 4; ++step, weights += kVectors) {
+      uint8x16_t column[kVectors];
+      MICC_UNROLL for (size_t v = 0; v < kVectors; ++v) column[v] = weights[v] ^ raise;
+      MICC_UNROLL for (size_t d = 0; d < kTileRows; ++d) {
+        const uint8x16_t quad = vreinterpretq_u8_s32(vdupq_n_s32(laneAt(tile.descriptors[d], step)));
+        MICC_UNROLL for (size_t v = 0; v < kVectors; ++v) dots[d][v] = vdotq_u32(dots[d][v], quad, column[v]);
+      }
+    }
+    MICC_UNROLL for (size_t d = 0; d < kTileRows; ++d) {
+      MICC_UNROLL for (size_t v = 0; v < kVectors; ++v) {
+        const size_t row = group * kGroupRows + v * kLanes;
+        const uint32x4_t key = vld1q_u32(tile.biases + row) - vshlq_u32(dots[d][v], shift);
+        uint32_t* place = out + (kLeast ? d * kNeighbourClasses + v * kLanes % kNeighbourClasses
+                                        : d * tile.groups * kGroupRows + row);
+        vst1q_u32(place, kLeast ? vminq_u32(vld1q_u32(place), key) : key);
+      }
+    }
+  }
+}
+
 #endif
 
 }  // namespace
@@ -135,6 +181,8 @@ DotKernel dotKernel([[maybe_unused]] Isa isa) {
 #ifdef __x86_64__
   if (isa == Isa::kAvx512) return {1, true, 512 << 10, vnniKeys<false>, vnniKeys<true>};
   if (isa == Isa::kAvx2) return {2, true, 256 << 10, avx2Keys<false>, avx2Keys<true>};
+#elif defined(__aarch64__)
+  if (isa == Isa::kDotProduct) return {1, true, 256 << 10, dotProductKeys<false>, dotProductKeys<true>};
 #endif
   return {2, false, 256 << 10, portableKeys<false>, portableKeys<true>};
 }

@@ -1,8 +1,10 @@
 #include "libmicc/io/cpu.h"
 
 #include <hwy/targets.h>
+#include <sys/auxv.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <string>
 
@@ -11,14 +13,18 @@
 namespace micc {
 namespace {
 
+Isa bestUpTo(Isa most) {
+  const std::vector<Isa> isas = supportedIsas();
+  return *std::prev(std::ranges::upper_bound(isas, most));
+}
+
 Isa isaFromEnvironment() {
   const char* wanted = std::getenv("MICC_ISA");
-  const Isa best = supportedIsas().back();
-  if (wanted == nullptr || *wanted == '\0') return best;
-  for (const Isa isa : {Isa::kPortable, Isa::kAvx2, Isa::kAvx512}) {
-    if (isaName(isa) == wanted) return std::min(isa, best);
+  if (wanted == nullptr || *wanted == '\0') return supportedIsas().back();
+  for (const Isa isa : {Isa::kPortable, Isa::kDotProduct, Isa::kAvx2, Isa::kAvx512}) {
+    if (isaName(isa) == wanted) return bestUpTo(isa);
   }
-  throw UsageError(std::string("MICC_ISA is '") + wanted + "'; it must be portable, avx2 or avx512");
+  throw UsageError(std::string("MICC_ISA is '") + wanted + "'; it must be portable, dotprod, avx2 or avx512");
 }
 
 Isa& chosenIsa() {
@@ -29,7 +35,7 @@ Isa& chosenIsa() {
 }  // namespace
 
 std::string_view isaName(Isa isa) {
-  return isa == Isa::kAvx512 ? "avx512" : isa == Isa::kAvx2 ? "avx2" : "portable";
+  return std::array{"portable", "dotprod", "avx2", "avx512"}[static_cast<int>(isa)];
 }
 
 std::vector<Isa> supportedIsas() {
@@ -41,6 +47,8 @@ std::vector<Isa> supportedIsas() {
       __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni")) {
     isas.push_back(Isa::kAvx512);
   }
+#elif defined(__aarch64__)
+  if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) isas.push_back(Isa::kDotProduct);
 #endif
   return isas;
 }
@@ -48,7 +56,7 @@ std::vector<Isa> supportedIsas() {
 Isa activeIsa() { return chosenIsa(); }
 
 void setIsa(Isa isa) {
-  chosenIsa() = std::min(isa, supportedIsas().back());
+  chosenIsa() = bestUpTo(isa);
   // Highway gives a better target a lower bit, so this also covers those that later versions add.
   const int64_t above_avx2 = HWY_AVX2 - 1;
   hwy::DisableTargets(isa == Isa::kAvx512 ? 0 : isa == Isa::kAvx2 ? above_avx2 : above_avx2 | HWY_AVX2);

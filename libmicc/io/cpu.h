@@ -14,10 +14,11 @@
 
 namespace micc {
 
-// In rising order. kAvx512 stands for F, BW, DQ and VL together with VNNI.
-enum class Isa { kPortable, kAvx2, kAvx512 };
+// In rising order. kAvx512 stands for F, BW, DQ and VL together with VNNI. kDotProduct is arm64's extension
+// of that name; NEON is part of what is portable there.
+enum class Isa { kPortable, kDotProduct, kAvx2, kAvx512 };
 
-// "portable", "avx2" or "avx512".
+// "portable", "dotprod", "avx2" or "avx512".
 std::string_view isaName(Isa isa);
 
 // Those that the processor has, in rising order.
