@@ -1,6 +1,7 @@
 #include "libmicc/dups/lookalikes.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <ranges>
@@ -23,8 +24,9 @@ struct Likeness {
   double middle_support;  // logos and banners lie at the edges
   float correlation;
 };
-constexpr Likeness kSameInstant = {5, 0, 0.88F};
-constexpr Likeness kSameShot = {7, 4, 0.4F};
+constexpr double kLeastShotSupport = 5;
+constexpr std::array<Likeness, 3> kSameShot = {
+    {{kLeastShotSupport, 0, 0.88F}, {kLeastShotSupport, 2.5, 0.6F}, {7, 4, 0.4F}}};
 
 // A video of over this many seconds must have a like keyframe for each so many, between its titles and its
 // credits. That is one keyframe in twenty.
@@ -34,7 +36,7 @@ constexpr double kTitlesShare = 0.1;
 bool showSameShot(const Candidate& candidate, uint32_t number, const Filmstrip& query,
                   const Filmstrip& reference) {
   const Geometry geometry = fitGeometry(candidate, {.pairs = {number}}, query.aspect(), reference.aspect());
-  if (geometry.support < kSameInstant.support) return false;
+  if (geometry.support < kLeastShotSupport) return false;
   const FramePair& pair = candidate.pairs[number];
   const FrameNumbers frames{reference.nearest(pair.reference_time), query.nearest(pair.query_time)};
   std::optional<AlignedVideos> videos = AlignedVideos::make(reference, query, geometry.transform, frames);
@@ -45,7 +47,7 @@ bool showSameShot(const Candidate& candidate, uint32_t number, const Filmstrip& 
     return correlation >= least.correlation && geometry.support >= least.support &&
            (inset || geometry.middle_support >= least.middle_support);
   };
-  return reaches(kSameInstant) || reaches(kSameShot);
+  return std::ranges::any_of(kSameShot, reaches);
 }
 
 // The videos that look like `own`.

@@ -6,6 +6,7 @@
 #include "libmicc/cluster/task_kind.h"
 #include "libmicc/index/merge.h"
 #include "libmicc/library/folder.h"
+#include "libmicc/video/decoder_choice.h"
 #include "libmicc/vocabulary/sent_vocabulary.h"
 
 namespace micc {
@@ -21,6 +22,7 @@ struct IndexingSetting {
   WorkLimits limits;
   Pass pass = Pass::kFirst;
   std::optional<Scattering> scattering;
+  DecoderChoice decoder = chosenDecoder();
 };
 
 // A task gives the outcome of each file in the order of its segment, and then the segment.
@@ -50,6 +52,7 @@ void giveSegment(const std::vector<MergeSource>& parts, const IndexingSetting& s
 
 void indexItems(const IndexingSetting& setting, const std::vector<std::string>& names, TaskFiles& files,
                 const Results<IndexingResult>& give) {
+  chooseDecoder(setting.decoder);
   std::vector<size_t> items;
   std::vector<std::string> paths;
   std::vector<FileStamp> stamps;

@@ -9,6 +9,7 @@
 #include "libmicc/cluster/task_kind.h"
 #include "libmicc/index/shard.h"
 #include "libmicc/search/searcher.h"
+#include "libmicc/video/decoder_choice.h"
 #include "libmicc/vocabulary/sent_vocabulary.h"
 
 namespace micc {
@@ -21,6 +22,7 @@ struct QuerySetting {
   WorkLimits limits;
   std::vector<Shard> shards = {};
   std::vector<VideoId> unreported = {};
+  DecoderChoice decoder = chosenDecoder();
 };
 
 struct QueryItem {
@@ -55,6 +57,7 @@ void answerItems(const QuerySetting& setting, const std::vector<QueryItem>& item
   const Vocabulary vocabulary = setting.vocabulary.open(files);
   const Quantiser quantiser(vocabulary, {Device::kCpu}, 0);
   const Searcher searcher(openShards(setting.shards), quantiser, setting.options);
+  chooseDecoder(setting.decoder);
   QueryDecoder decoder(vocabulary, setting.coder, setting.limits);
   size_t next = 0;
   decoder.pipelineOver(

@@ -6,8 +6,7 @@
 
 namespace micc {
 
-// Task settings store these numbers.
-enum class DecoderChoice { kAuto = 0, kCpu = 1, kNvdec = 2 };
+enum class DecoderChoice { kAuto, kCpu, kNvdec };
 
 // The most decoders that a node's processes run on one GPU. The largest cards have eight engines.
 constexpr int kNvdecSeatsPerGpu = 8;

@@ -10,7 +10,7 @@ namespace {
 
 // Seconds between marks. They start closer, since a short video has few chances to match. At the longest gap
 // a video with an entry every second costs a twentieth.
-constexpr double kFirstGap = 8;
+constexpr double kFirstGap = 6;
 constexpr double kGapGrowth = 1.5;
 constexpr double kLongestGap = 20;
 // A share of the gap. Even marks would all miss each other in two copies that start half a gap apart.

@@ -27,7 +27,7 @@ Reading readSparsely(const std::string& path) {
 
 void expectSparse(const Reading& reading, double seconds) {
   EXPECT_GE(reading.frames.size(), seconds / 20);
-  EXPECT_LE(reading.frames.size(), 5 + seconds / 20);
+  EXPECT_LE(reading.frames.size(), 7 + seconds / 20);
   EXPECT_EQ(reading.facts.damage, "");
 }
 
