@@ -129,7 +129,7 @@ std::vector<Match> followSeeds(
   pipelineOver(
       slotsOf(sound.outline()),
       [&](const SoundSlot& slot) { return std::pair(slot, seedsOf(Soundtrack(unread), slot)); },
-      [&](std::pair<SoundSlot, std::vector<SoundSeed>> voted) {
+      [&](std::pair<SoundSlot, std::vector<SoundSeed>>&& voted) {
         auto& [slot, seeds] = voted;
         std::ranges::stable_sort(seeds, {}, &SoundSeed::reference);
         for (auto seed = seeds.begin(); seed != seeds.end();) {
