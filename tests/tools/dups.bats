@@ -223,6 +223,16 @@ GONE='all of it is in the kept file'
     all(.keep == "yes") and .[1].relation == "overlap" and ((.[1].end - .[1].start - 4) | fabs) < 0.6'
 }
 
+@test "two episodes with other fast footage between their intro and credits are no duplicates" {
+  local n
+  rm v/a.mp4
+  for n in 4 5; do
+    ff -i "$CLIPS/a.mp4" -f lavfi -i "color=gray:s=16x10:r=4:d=4,noise=alls=100:allf=t:all_seed=$n" -i "$CLIPS/b.mp4" \
+      -filter_complex '[1]scale=320:180,setsar=1,fps=25[m];[0][m][2]concat=3' -an -preset ultrafast v/$n.mp4
+  done
+  [[ $(micc-dups --one-each v | wc -l) == 2 ]]
+}
+
 @test "black and one background make no duplicates, but identical bytes do" {
   rm v/a.mp4
   for seed in 4 5; do
