@@ -55,12 +55,15 @@ bool isRounding(const Waves& rounded, float step, const Waves& source, float sou
     shared += (part(rounded, channel) * part(source, channel)).sum();
     power += part(source, channel).square().sum();
   }
-  const double gain = power > 0 ? shared / power : 0;
-  if (std::abs(gain) * source_step > kVolumeSlack * step) return false;
-  for (size_t channel = 0; channel < channels; ++channel) {
-    if (!((part(rounded, channel) - gain * part(source, channel)).abs() <= step).all()) return false;
-  }
-  return true;
+  const auto holdsAt = [&](double gain) {
+    if (std::abs(gain) * source_step > kVolumeSlack * step) return false;
+    for (size_t channel = 0; channel < channels; ++channel) {
+      if (!((part(rounded, channel) - gain * part(source, channel)).abs() <= step).all()) return false;
+    }
+    return true;
+  };
+  // Cutting bits off uses up the whole step, and leaves no room for an error in the fitted volume.
+  return holdsAt(power > 0 ? shared / power : 0) || holdsAt(1);
 }
 
 std::vector<Spectrogram> spectrogramsOf(const Waves& waves, SoundGrid& grid) {

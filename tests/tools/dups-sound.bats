@@ -30,6 +30,12 @@ fates() {
   fates --excerpts | grep -x 'cut.flac no'
 }
 
+@test "a master of 24 bits heads the copy that was cut down to 16" {
+  ff -i "$CLIPS/song.wav" -af volume=0.9:precision=double,dcshift=0.01 -sample_fmt s32 master.flac
+  ff -i master.flac cut-down.wav
+  same_text "$(fates master.flac cut-down.wav)" 'cut-down.wav no' 'master.flac yes'
+}
+
 @test "tags, cover pictures, hidden bytes and sidecars keep a sound file" {
   mkdir music best
   cd music
