@@ -79,6 +79,10 @@ class PlaceReader::Survey {
       return unsettledPlace("no longer as it was indexed", details);
 
     FilePlace place = readNames(file, details);
+    // micc-tidy may have moved one since its folder was listed.
+    std::erase_if(details.belongings, [](const Belonging& one) {
+      return one.file && isMissing(one.file->path()) && !isSymbolicLink(one.file->path());
+    });
     if (const std::optional<std::vector<Belonging>> attributes = readAttributes(identity.path)) {
       details.belongings.insert(details.belongings.end(), attributes->begin(), attributes->end());
     } else if (place.bound.empty() && identity.fresh) {

@@ -96,6 +96,15 @@ mount_disk() {
   holds "$MOVED/v/copy" Subs/b.srt b.mp4 b.mp4.json b.nfo
 }
 
+@test "a video follows its companion photo, which was dropped earlier in the run" {
+  ff -f lavfi -i testsrc2=s=320x240 -frames:v 1 v/a.jpg
+  cp v/a.jpg v/copy
+  micc-dups --media video,image v >table
+  edit copy/a.jpg keep no
+  micc-tidy --to spare table
+  holds "$MOVED/v/copy" a.jpg a.mp4
+}
+
 @test "a sidecar stays if the kept file's is a link to it, and members of archives neither move nor stand in" {
   echo Hello >v/copy/a.srt
   ln -s copy/a.srt v/a.srt
