@@ -113,7 +113,7 @@ details.
 	although they are not redundant. So are files that are offline or unreadable.
 	If the head only wraps a member in titles or adverts, that member is printed
 	instead. That is when it fills at least half of the head and has the better
-	picture, which a cut cannot have.
+	picture, which a cut cannot have. A video never represents a photo.
 
 *--new*
 	Print only the groups whose files, or whose choice of what to keep, have

@@ -149,6 +149,7 @@ Duplicates findDuplicates(const std::string& folder, const DuplicateOptions& opt
   std::vector<Content> contents = findContents(library, catalogue, names, matches, options.keep);
   for (bool fresh = true;;) {
     Pairings pairings = matches.pairings;
+    if (options.originals_first) setPhotosApart(contents, pairings);
     setSharedMusicApart(contents, pairings, prover);
     completeOverlaps(contents, pairings, prover);
     MissingPairs missing(matches.all, matches.tried);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace micc {
 namespace {
@@ -19,6 +20,17 @@ bool isWrappedIn(const Content& inner, const Content& head, const Pairings& pair
 }
 
 }  // namespace
+
+void setPhotosApart(const std::vector<Content>& contents, Pairings& pairings) {
+  std::set<ContentId> stills;
+  for (const Content& content : contents) {
+    if (content.facts.still) stills.insert(content.id);
+  }
+  for (auto& [own, partners] : pairings) {
+    const bool still = stills.contains(own);
+    std::erase_if(partners, [&](const auto& other) { return stills.contains(other.first) != still; });
+  }
+}
 
 void putOriginalsFirst(std::vector<DuplicateGroup>& groups, const std::vector<Content>& contents,
                        const Pairings& pairings, const Prover& prover) {

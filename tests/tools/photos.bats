@@ -44,7 +44,7 @@ fates() {
   exif Ann | tagged ../rough.jpg >rough.jpg
   turn 6 | tagged ../turned.jpg >turned.jpg
   cp "$CLIPS/first.jpg" stripped.jpg
-  cd .. && run_guide 'Find duplicate photos' && cd Pictures
+  cd .. && run_guide 'Find duplicate photos and sound files' && cd Pictures
   fates "photo (1).jpg no $GONE" 'photo.jpg yes best picture' "rough.jpg no $GONE" "stripped.jpg no $GONE" \
     "turned.jpg no $GONE"
   (($(wc -l <../spare-photos.txt) == 4))
@@ -59,6 +59,12 @@ fates() {
     'gain.jpg yes it has further pictures, such as a gain map or a depth map' \
     'motion.jpg yes it has the video of a motion photo' 'photo.jpg yes best picture' \
     'tagged.jpg yes it has EXIF tags of its own'
+}
+
+@test "--one-each lists a photo beside the video that shows it, but not the photo's copies" {
+  cp "$CLIPS"/{clip.mp4,small.jpg} .
+  same_text "$(micc-dups -l ../lib --media video,image . | cut -f 1 | uniq)" group 1
+  same_text "$(micc-dups -l ../lib --one-each)" "$PWD/clip.mp4" "$PWD/photo.jpg"
 }
 
 @test "edits are kept, and the next shot is in no group" {
