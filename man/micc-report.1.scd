@@ -12,7 +12,7 @@ micc-report - show matches, or review groups of duplicates, in one HTML page
 
 Reads the table of *micc-query*(1) or *micc-dups*(1) from _TABLE_ or stdin. For
 each pair of files, the page shows a matching frame of each, both time lines with
-the shared stretches, the facts of the files and the choice of what to keep. It
+the shared stretches, the facts and labels of the files and the choice of what to keep. It
 can be filtered and sorted; _page.html#word_ opens with a filter.
 
 A click on the frames plays the two files side by side and in step, beside their
@@ -62,7 +62,8 @@ The browser remembers your decisions, also for a later page in which the group
 is the same. *Save decisions* (*s*) downloads _micc-decisions.tsv_ for
 *micc-tidy*(1). That file covers the whole page, whatever the filter shows, and
 drops the redundant files that you have not decided on too. The page itself moves
-nothing.
+nothing. If you save again, most browsers put a number in the new file's name, so
+give *micc-tidy* the newest.
 
 # OPTIONS
 

@@ -64,7 +64,7 @@ function warningOf(file) {
   if (file.redundant) return "It is redundant only beside a file that you have dropped or set apart.";
   const twin = file.twin ? " A file with the same bytes stays." : "";
   const alone = file.whole ? !file.cards[0].wholeStays : ["overlap", "contains"].includes(file.relation);
-  const whole = alone ? " No file that stays has all of this video." : "";
+  const whole = alone ? " No file that stays has all of it." : "";
   return `MICC would keep this file${file.reason ? `: ${file.reason}` : ""}.${twin}${whole}`;
 }
 
@@ -98,12 +98,13 @@ function decide(files, choice) {
     const former = changes.map(([one]) => [one, one.choice]);
     for (const [one, value] of changes) one.choice = value;
     if (changes.every(([one]) => one.cards.every(hasKeeper))) {
-      for (const [one, value] of former) if (!before.has(one) && one.choice !== value) before.set(one, value);
+      for (const [one, value] of former) if (!before.has(one)) before.set(one, value);
     } else {
       for (const [one, value] of former) one.choice = value;
       refused.push(file);
     }
   }
+  for (const [file, choice] of before) if (file.choice === choice) before.delete(file);
   if (before.size > 0) undoable.push(before);
   commit([...before.keys()]);
   return { changed: [...before.keys()], refused };
@@ -151,7 +152,7 @@ function linkFiles() {
   }
 }
 
-// As TSV with every byte of each name, for the groups in which anything is to be done.
+// As TSV with every byte of each name, for every group: micc-tidy takes no file along as a sidecar that a row keeps.
 function decisionsFile() {
   const ESCAPES = { "\t": "\\t", "\n": "\\n", "\r": "\\r", "\\": "\\\\" };
   const WORDS = { keep: "keep", best: "keep", distinct: "not a duplicate" };
@@ -162,7 +163,6 @@ function decisionsFile() {
   const yesOrNo = (value) => (value ? "yes" : "no");
   const rows = [["group", "keep", "path", "choice", "reference", "redundant", "hash"]];
   sheet.cards.forEach((card, number) => {
-    if (!card.members.some((file) => file.dropped || file.choice)) return;
     const keeper = [bestOf(card), ...card.members].find((file) => !file.dropped && file.choice !== "distinct");
     for (const file of card.members) {
       const reference = file.standIn ?? (file !== keeper && keeper);

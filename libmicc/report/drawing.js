@@ -69,6 +69,7 @@ function drawFile(file, badge, reason, beside = file) {
   return make(
     "div", "file",
     make("p", "path", badge, drawPath(file.path)),
+    file.label && make("p", "facts", "Label: ", make("bdi", "", file.label)),
     reason && make("p", "reason", sentence(reason)),
     make("p", "facts", ...parts),
   );

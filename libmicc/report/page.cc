@@ -41,11 +41,11 @@ std::string toJson(const SheetFile& file) {
   const VideoFacts& facts = file.facts;
   return fmt::format(
       R"({{"path":{},"url":"{}","hash":"{}","present":{},"archived":{},"bytes":{},"duration":{:.2f},"width":{},"height":{},"rate":{:.4g},"codec":{},)"
-      R"("sound":{},"subtitles":{},"still":{},"damage":{}}})",
+      R"("sound":{},"subtitles":{},"still":{},"damage":{},"label":{}}})",
       pageText(file.path), urlPath(file.path), file.hash ? hashText(*file.hash) : "", file.present,
       splitMemberPath(file.path).has_value(), file.bytes, facts.duration, facts.width, facts.height,
       facts.frame_rate, pageText(facts.codec), facts.audio_tracks, facts.subtitle_tracks, facts.still,
-      pageText(facts.damage));
+      pageText(facts.damage), pageText(file.label));
 }
 
 std::string toJson(const SheetRow& row) {

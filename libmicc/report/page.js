@@ -14,6 +14,7 @@ const ACTIONS = new Map([
 ]);
 
 const fileOf = (row) => sheet.files[row.files[1]];
+const namesOf = (file) => `${file.path}\n${file.label}`;
 const freedBy = (files) => sum(files, (file) => (file.dropped ? (file.redundant ? file.freed : file.bytes) : 0));
 let shown = [];
 let fittingFiles = [];
@@ -220,7 +221,7 @@ function refresh() {
     return words.every((word) => text.includes(word));
   };
   const anyKind = byId("kind").selectedIndex === 0;
-  const fits = (row) => ofKind(row) && hasWords(sheet.files[row.card.file].path, fileOf(row).path, row.reason);
+  const fits = (row) => ofKind(row) && hasWords(namesOf(sheet.files[row.card.file]), namesOf(fileOf(row)), row.reason);
   shown = allCards
     .map((card, place) => {
       const rows = card.rows.filter(fits);
@@ -231,7 +232,7 @@ function refresh() {
   // A file that is shown only beside one that fits is left alone. Heads come last, so they are the ones that stay.
   const rows = shown.flatMap((entry) => entry.rows);
   const heads = anyKind ? rows.map((row) => row.card.head) : [];
-  fittingFiles = [...new Set([...rows, ...heads].filter((row) => hasWords(fileOf(row).path, row.reason)).map(fileOf))];
+  fittingFiles = [...new Set([...rows, ...heads].filter((row) => hasWords(namesOf(fileOf(row)), row.reason)).map(fileOf))];
   byId("fitting").textContent = `For the ${count(fittingFiles.length, "file")} that the filter finds:`;
   summarise();
   const nothing = sheet.cards.length > 0 ? "Nothing fits the filter." : "Nothing was found.";
@@ -243,7 +244,8 @@ function refresh() {
 function save() {
   const link = Object.assign(make("a"), { href: URL.createObjectURL(decisionsFile()), download: DECISIONS_NAME });
   link.click();
-  tell(`Nothing has been moved yet. Now run: micc-tidy --to FOLDER ${DECISIONS_NAME}`);
+  const again = "If you have saved before, the browser may have put a number in the new file's name.";
+  tell(`Nothing has been moved yet. ${again} Now run: micc-tidy --to FOLDER ${DECISIONS_NAME}`);
 }
 
 function moveFocus(step, selector) {

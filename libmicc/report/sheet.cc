@@ -73,6 +73,7 @@ class SheetBuilder {
     if (!record.text("outcome").empty() || record.word("kind") == "gap") return;
     const size_t query = fileNumber(record.required("query"));
     const size_t reference = fileNumber(record.required("reference"));
+    sheet_.files[reference].label = record.text("label");
     SheetCard& card = cardFor(std::string(record.text("query")));
     card.head.file = query;
     const auto [place, is_new] = match_rows_.try_emplace({query, reference}, card.rows.size());
@@ -106,6 +107,7 @@ class SheetBuilder {
     row.differs_at = timeInReason(row.reason);
     SheetFile& file = sheet_.files[row.file];
     file.hash = member.hash;
+    file.label = record.text("label");
     file.bytes = wholeNumber(record, "bytes", kMostBytes);
     file.facts.duration = record.number("duration").value_or(0);
     file.facts.width = static_cast<int>(wholeNumber(record, "width", kMostSide));

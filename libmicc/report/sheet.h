@@ -19,6 +19,7 @@ struct SheetFile {
   int64_t bytes = 0;
   bool present = false;
   std::optional<ContentHash> hash = {};
+  std::string label = {};
 };
 
 struct SheetStretch {

@@ -89,7 +89,8 @@ function follow(other, leader, place) {
 function drawPlayer(row, sources, signal) {
   const difference = drawDifference(row, sources);
   const figures = sidesOf(row).map((side, i) => drawFigure(sources[i], side));
-  const panes = make("div", "panes", ...figures, difference.figure);
+  const onlySound = sources.every((source) => !sizeOf(source)[0]);
+  const panes = make("div", onlySound ? "panes heard" : "panes", ...figures, difference.figure);
   const [other, leader] = sources;
   const longest = row.stretches.toSorted(([, a], [, b]) => b[1] - b[0] - (a[1] - a[0]))[0];
   if (!leader.play) {

@@ -130,6 +130,9 @@ END
   cp v/home/* v/home-backup
   state() { find v -type f -printf '%p %m %T@ ' -exec md5sum {} \; | LC_ALL=C sort; }
   before=$(state)
+  micc-index v
+  printf 'path,label\nv/home-backup/3.mp4,<i>Tape-7\n' >labels.csv
+  micc-library label labels.csv
   micc-dups v | micc-report -o page.html
   PYTHONPATH=$ROOT/tests/bench python3 -B "$BATS_TEST_DIRNAME/review.py" 3>&-
 
@@ -149,4 +152,15 @@ END
   fails_with 1 'a.mp4: not UTF-8 text' micc-report "$BATS_FILE_TMPDIR/v/a.mp4" -o page.html
   fails_with 1 'typo: no library here' micc-report -l typo "$GROUPS_TSV" -o page.html
   [[ ! -e page.html ]]
+}
+
+@test "the saved decisions name the files of every group, so none that the page keeps leaves as a sidecar" {
+  printf 'group\tkeep\tpath\n1\tyes\t/v/a.jpg\n1\tyes\t/v/copy/a.jpg\n' | micc-report -o page.html
+  PYTHONPATH=$ROOT/tests/bench python3 -B - >saved 3>&- <<'END'
+from browser import Browser
+with Browser() as page:
+    page.open("page.html")
+    print(page.value("decisionsFile().text()"), end="")
+END
+  same_text "$(cut -f 2,3 saved)" $'keep\tpath' $'yes\t/v/a.jpg' $'yes\t/v/copy/a.jpg'
 }

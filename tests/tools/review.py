@@ -55,7 +55,11 @@ with Browser() as page:
     page.click("#bulk [value='']")
     same(badges(), advice)
 
-    page.press("/", *"backup/3")
+    page.click("#bulk [value=best]")
+    same((notice(), badges()), ("0 files changed.", advice))
+
+    page.press("/", *"backup <i>tape")
+    assert "Label: <i>Tape-7" in page.texts(".facts")
     page.click("#bulk [value=keep]")
     page.value("byId('words').value = '', byId('words').dispatchEvent(new Event('input'))")
     page.click("[value=best]", ".row", "5.mp4")
