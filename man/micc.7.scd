@@ -7,8 +7,12 @@ micc - find near-duplicate videos, and say where they match
 # DESCRIPTION
 
 MICC finds copies of a video that have been recoded, cropped, mirrored, captioned,
-filmed off a screen or cut into something else. It never changes or deletes a
+filmed off a screen or cut into something else. It also finds the same sound under
+other pictures, and duplicate photos and sound files. It never changes or deletes a
 video. Only *micc-tidy*(1) moves or links one, when you tell it to.
+
+What MICC has read of your files is stored in a folder, the _library_. The
+everyday tools all use the same one unless you name another.
 
 ## Everyday tools
 
@@ -96,7 +100,7 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 *--media* *video*,*image*,*sound*
 	What to take from folders: one or more of videos, still images and sound
 	files, joined by commas. The default is *video*, and for *micc-query*(1)
-	*video,image*. A file that is named is always tried.
+	*video,image*, with *sound* if it searches by sound. A file that is named is always tried.
 
 *--archives*
 	Also read the tar and zip archives within folders. One that is named is always
@@ -127,6 +131,10 @@ Each does one step, from files or stdin to stdout. Their files can be joined wit
 	keeps every byte of a name, with tab, newline, carriage return and
 	backslash as *\\t*, *\\n*, *\\r* and *\\\\*. CSV puts an apostrophe before text that
 	a spreadsheet would run. JSON has U+FFFD for bytes that are not UTF-8.
+
+*--nodes* _FILE_
+	Spread the work over the machines whose SSH logins _FILE_ lists, one a line.
+	See *micc-map*(1).
 
 *--device* *auto*|*cpu*|*cuda*, *-v*, *--verbose*
 	Where descriptors are assigned to words; the result is the same. *auto*
@@ -193,4 +201,5 @@ bar when stderr is a terminal.
 micc-index -l lib videos/
 micc-query -l lib clip.mp4
 micc-dups -l lib | micc-report -l lib > duplicates.html
+micc-dups -l lib | micc-tidy -l lib --to spare/
 ```
