@@ -49,8 +49,7 @@ class TimelineMaker {
       : references_(references),
         quantiser_(references.vocabulary, {Device::kCpu}, 0),
         searcher_(references.indexes, quantiser_, forShots(options.search)),
-        decoder_(references.vocabulary, shotCoding(references, options), options.limits),
-        shot_finder_(options.limits) {}
+        decoder_(references.vocabulary, shotCoding(references, options), options.limits) {}
 
   struct Timeline {
     Answer answer;
@@ -60,22 +59,16 @@ class TimelineMaker {
 
   Timeline make(const QueryFile& input, const std::string& name) {
     Timeline timeline{{.name = name}};
+    std::vector<FrameChange> changes;
     const DecodedQuery decoded =
-        input.problem ? DecodedQuery{.error = input.problem} : decoder_.decode(input.file.path);
+        input.problem ? DecodedQuery{.error = input.problem} : decoder_.decode(input.file.path, changes);
     // A folder may hold all sorts of files.
     if (decoded.error && (input.file.named || !decoded.not_video))
       timeline.answer.fault = decoded.error->cause();
     if (!decoded.query) return timeline;
     const Query& query = *decoded.query;
-    std::optional<Shots> shots;
-    try {
-      shots = query.entry.hasUsablePicture() ? shot_finder_.find(input.file.path) : Shots({});
-    } catch (const FileError& error) {
-      timeline.answer.fault = error.cause();
-      return timeline;
-    }
     const auto wanted = [&](VideoId video) { return !references_.paths(video, query.entry).empty(); };
-    addRows(query.entry, findTimeline(searcher_, query, *shots, wanted), timeline);
+    addRows(query.entry, findTimeline(searcher_, query, Shots(std::move(changes)), wanted), timeline);
     timeline.answer.read = true;
     timeline.answer.lack = whyUnsearchable(query.entry, searcher_.context().options);
     timeline.frame_rate = query.entry.facts.frame_rate;
@@ -117,7 +110,6 @@ class TimelineMaker {
   const Quantiser quantiser_;
   const Searcher searcher_;
   QueryDecoder decoder_;
-  ShotFinder shot_finder_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "libmicc/query/decode.h"
 
+#include <algorithm>
 #include <tuple>
 
 #include "libmicc/index/index_features.h"
@@ -41,31 +42,70 @@ bool isStillImage(const std::string& path) {
   return startsLike({.video = false, .image = true}, head);
 }
 
+// The details of a job that wants the changes too, and an interval that no frame rate is beyond.
+constexpr const char* kEveryFrame = "every frame";
+constexpr double kEveryFrameInterval = 0.001;
+
+// Picks frames about an interval apart from all of a video's.
+class FrameGrid {
+ public:
+  explicit FrameGrid(double interval) : interval_(interval) {}
+
+  bool takes(double time) {
+    if (time < due_ - interval_ / 4) return false;
+    due_ = std::max(due_, time - interval_ / 2) + interval_;
+    return true;
+  }
+
+ private:
+  double interval_;
+  double due_ = 0;
+};
+
+// Has all frames decoded, of which `usual` is asked about those that it would have been.
+Thinning withEveryFrame(Thinning usual, double interval) {
+  usual.use = [use = usual.use, grid = FrameGrid(interval)](double time) mutable {
+    return grid.takes(time) && use(time) == Thinning::Use::kWhole ? Thinning::Use::kWhole
+                                                                  : Thinning::Use::kReduced;
+  };
+  return usual;
+}
+
 Query picturesOfFile(const std::string& path, const Coder& coder, const Heartbeat& heartbeat,
-                     SoundListener* sound) {
+                     SoundListener* sound, ChangeMeter* meter) {
   const FeatureSettings& settings = coder.settings.features;
   QueryBuilder builder(coder.quantiser, kThumbnailInterval, coder.settings.coding);
   const FeatureOptions features = queryFeatures(settings);
   const int area = settings.keyframes.area;
   const bool still = isStillImage(path) && area <= KeyframeOptions().area;
+  const double interval = queryKeyframes(settings).interval;
+  const Thinning thinning =
+      meter ? withEveryFrame(queryThinning(settings), interval) : queryThinning(settings);
+  const Thinning again = queryThinning(settings);
+  FrameGrid grid(interval);
   const KeyframeWork describe = [&](const Keyframe& keyframe) -> KeyframeDelivery {
     heartbeat();
     const bool large = still && area > 0 && keyframe.picture.pixels.size() > size_t{2} * area;
     FrameFeatures frame =
         large ? describeStill(keyframe, area, features) : describeQueryFrame(keyframe, features);
-    return
-        [&, frame = std::move(frame)](const std::vector<Glimpse>&) mutable { builder.add(std::move(frame)); };
+    return [&, frame = std::move(frame)](const std::vector<Glimpse>&) mutable {
+      if (meter) meter->add(frame.time, frame.thumbnail);
+      const bool kept = !meter || (grid.takes(frame.time) && again.use(frame.time) != Thinning::Use::kNone);
+      if (kept || !frame.features.keypoints.empty()) builder.add(std::move(frame));
+    };
   };
   return builder.finish(
-      path, readKeyframes(path, {queryKeyframes(settings).interval, still ? kStillEnlargement * area : area},
-                          describe, heartbeat, queryThinning(settings), sound));
+      path,
+      readKeyframes(path, {meter ? kEveryFrameInterval : interval, still ? kStillEnlargement * area : area},
+                    describe, heartbeat, thinning, sound));
 }
 
-Query queryOfFile(const std::string& path, const Coder& coder, const Heartbeat& heartbeat) {
-  if (!coder.settings.features.sound) return picturesOfFile(path, coder, heartbeat, nullptr);
+Query queryOfFile(const std::string& path, const Coder& coder, const Heartbeat& heartbeat,
+                  ChangeMeter* meter) {
+  if (!coder.settings.features.sound) return picturesOfFile(path, coder, heartbeat, nullptr, meter);
   Fingerprinter fingerprinter(Fingerprinter::Use::kQuery);
   SoundListener& sound = fingerprinter.listener();
-  Query query = coder.settings.pictures ? picturesOfFile(path, coder, heartbeat, &sound)
+  Query query = coder.settings.pictures ? picturesOfFile(path, coder, heartbeat, &sound, meter)
                                         : Query{{path, readSound(path, sound, heartbeat), {}, {}, {}}};
   std::tie(query.entry.sound, query.sound) = fingerprinter.finish(query.entry.facts).parts();
   return query;
@@ -74,10 +114,14 @@ Query queryOfFile(const std::string& path, const Coder& coder, const Heartbeat& 
 void serveQueries(Worker& worker) {
   const Coder coder(worker.channel());
   worker.serve([&](const WorkerJob& job) {
-    DecodedQuery decoded{queryOfFile(job.files[0], coder, worker.heartbeat())};
+    ChangeMeter meter;
+    const bool every_frame = job.details == kEveryFrame;
+    DecodedQuery decoded{
+        queryOfFile(job.files[0], coder, worker.heartbeat(), every_frame ? &meter : nullptr)};
     if (const std::string& damage = decoded.query->entry.facts.damage; !damage.empty())
       decoded.error.emplace(job.files[0], damage);
     writeQuery(decoded, [&](const Message& piece) { worker.channel().send(piece); });
+    if (every_frame) worker.channel().sendBytes(asBytes(meter.changes()));
   });
 }
 
@@ -88,9 +132,21 @@ QueryDecoder::QueryDecoder(const Vocabulary& vocabulary, const CoderSettings& se
     : WorkerPool(serveQueries, limits, coderGreeting(vocabulary, settings)) {}
 
 DecodedQuery QueryDecoder::decode(const std::string& path) {
+  return decodeJob({{path}}, [](Channel&) {});
+}
+
+DecodedQuery QueryDecoder::decode(const std::string& path, std::vector<FrameChange>& changes) {
+  return decodeJob({{path}, kEveryFrame}, [&](Channel& reply) {
+    changes.clear();
+    appendValues(reply.nextBytes(), changes);
+  });
+}
+
+DecodedQuery QueryDecoder::decodeJob(const WorkerJob& job, const Talk& read_more) {
   std::optional<DecodedQuery> decoded;
-  const std::optional<JobFault> fault = run({{path}}, [&](Channel& reply) {
-    decoded = readQuery(path, [&](Message& piece) { return reply.next(piece); });
+  const std::optional<JobFault> fault = run(job, [&](Channel& reply) {
+    decoded = readQuery(job.files[0], [&](Message& piece) { return reply.next(piece); });
+    if (decoded) read_more(reply);
   });
   if (fault) return {.error = fault->error, .not_video = fault->blame == JobFault::Blame::kNotVideo};
   return std::move(decoded).value();

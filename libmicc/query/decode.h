@@ -5,6 +5,7 @@
 #include <string>
 
 #include "libmicc/index/coder_worker.h"
+#include "libmicc/query/shots.h"
 #include "libmicc/search/query.h"
 
 namespace micc {
@@ -23,6 +24,11 @@ class QueryDecoder : public WorkerPool {
   // Thumbnails are taken several times a second, so that every stored thumbnail has one of the same instant
   // to be compared with.
   DecodedQuery decode(const std::string& path);
+  // The same pass then decodes every frame, and also gives how much each one changes.
+  DecodedQuery decode(const std::string& path, std::vector<FrameChange>& changes);
+
+ private:
+  DecodedQuery decodeJob(const WorkerJob& job, const Talk& read_more);
 };
 
 // Why nothing can match this query, in a search with these options; empty if something can.

@@ -5,8 +5,6 @@
 #include <numeric>
 #include <utility>
 
-#include "libmicc/video/frame_reader.h"
-
 namespace micc {
 namespace {
 
@@ -16,29 +14,10 @@ constexpr Size kChangeGrid = {48, 32};
 // to 60 moves only at every fifth.
 constexpr size_t kMovementFrames = 5;
 // A key frame in a still scene changes it by up to this many levels.
-constexpr double kCoderChange = 1.5;
+constexpr double kCoderChange = 1.75;
 // See prominence(). Footage that is cut by mistake is only searched in two parts.
 constexpr double kPlainCut = 1.6;
 constexpr double kPossibleCut = 1.05;
-
-void serveChanges(Worker& worker) {
-  worker.serve([&](const WorkerJob& job) {
-    FrameReader reader(job.files[0], {.threads = threadCount(), .heartbeat = worker.heartbeat()});
-    std::vector<FrameChange> changes;
-    Image before;
-    while (const std::optional<Frame> frame = reader.next()) {
-      Image picture = resample(frame->planes[0], kChangeGrid);
-      const int sum =
-          std::inner_product(before.pixels.begin(), before.pixels.end(), picture.pixels.begin(), 0,
-                             std::plus(), [](int one, int other) { return std::abs(one - other); });
-      if (changes.empty() || frame->time > changes.back().time)
-        changes.push_back(
-            {frame->time, static_cast<double>(sum) / static_cast<double>(picture.pixels.size())});
-      before = std::move(picture);
-    }
-    worker.channel().sendBytes(asBytes(changes));
-  });
-}
 
 }  // namespace
 
@@ -84,16 +63,12 @@ double Shots::likeliestCut(Span span) const {
   return best.second;
 }
 
-ShotFinder::ShotFinder(const WorkLimits& limits) : WorkerPool(serveChanges, limits) {}
-
-Shots ShotFinder::find(const std::string& path) {
-  std::vector<FrameChange> changes;
-  const std::optional<JobFault> fault = run({{path}}, [&](Channel& reply) {
-    changes.clear();
-    appendValues(reply.nextBytes(), changes);
-  });
-  if (fault) throw FileError(fault->error);
-  return Shots(std::move(changes));
+void ChangeMeter::add(double time, const Image& frame) {
+  Image picture = resample(planeOf(frame), kChangeGrid);
+  const int sum = std::inner_product(before_.pixels.begin(), before_.pixels.end(), picture.pixels.begin(), 0,
+                                     std::plus(), [](int one, int other) { return std::abs(one - other); });
+  changes_.push_back({time, static_cast<double>(sum) / static_cast<double>(picture.pixels.size())});
+  before_ = std::move(picture);
 }
 
 }  // namespace micc

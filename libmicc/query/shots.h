@@ -1,12 +1,10 @@
 // Finding the cuts of a video, to the frame.
 #pragma once
 
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "libmicc/search/match.h"
-#include "libmicc/video/worker_pool.h"
+#include "libmicc/video/image.h"
 
 namespace micc {
 
@@ -35,12 +33,15 @@ class Shots {
   std::vector<double> cuts_;
 };
 
-class ShotFinder : private WorkerPool {
+// Give it every frame of a video in order, as a small picture.
+class ChangeMeter {
  public:
-  explicit ShotFinder(const WorkLimits& limits);
+  void add(double time, const Image& frame);
+  const std::vector<FrameChange>& changes() const { return changes_; }
 
-  // Decodes every frame. Throws FileError.
-  Shots find(const std::string& path);
+ private:
+  std::vector<FrameChange> changes_;
+  Image before_;
 };
 
 }  // namespace micc
