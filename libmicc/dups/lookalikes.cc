@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <map>
-#include <ranges>
 #include <set>
 
 #include "libmicc/io/parallel.h"
@@ -101,9 +100,10 @@ std::vector<ContentId> findLookalikes(const Library& library, const std::vector<
       limits.memory / 2);
   std::set<ContentId> found;
   pipelineOver(
-      std::views::iota(size_t{0}, queries.size()),
-      [&](size_t number) {
-        const VideoId own = queries[number].video;
+      queries,
+      [&](const JoinQuery& query) {
+        const VideoId own = query.video;
+        const size_t number = &query - queries.data();
         std::vector<VideoId> alike = lookalikesOf(searcher.context(), own, join.hitsOf(number), overlaps);
         if (!alike.empty()) alike.push_back(own);
         return alike;

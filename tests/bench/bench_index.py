@@ -11,7 +11,7 @@ from pathlib import Path
 
 import vpdq
 from bench_keyframes import ENCODINGS, encoded, long_clips, repeated
-from common import CACHE, FFMPEG, cached_folder, data, index, print_table, race, run, tool
+from common import CACHE, FFMPEG, cached_folder, cpu_seconds, data, index, print_table, race, run, tool
 
 CORES = len(os.sched_getaffinity(0))
 FILM_PART_SECONDS = 600
@@ -79,9 +79,26 @@ def compare_query(label: str, clips: Sequence[Path], library: Path) -> list[obje
     return [label, f"{ours:.2f} s", f"{theirs / ours:.2f}x"]
 
 
+def compare_as_published(small: Sequence[Path], large: Sequence[Path]) -> None:
+    """Processor time on clips that have not been recoded. The queries match nothing."""
+    rows = []
+    with tempfile.TemporaryDirectory(dir=CACHE) as folder:
+        library, new = Path(folder, "library"), Path(folder, "new")
+        index(library, *small[::2])
+        for label, clips in [(f"{len(small[1::2])} clips of 480 px", small[1::2]), (f"{len(large)} of 1080p", large)]:
+            theirs = cpu_seconds(partial(hash_all, clips))
+            indexing = cpu_seconds(partial(index_afresh, new, *clips))
+            query = cpu_seconds(partial(run, tool("micc-query"), "-l", library, *clips))
+            rows.append(
+                [label, f"{theirs:.1f} s", *(f"{own:.1f} s ({theirs / own:.1f}x)" for own in (indexing, query))]
+            )
+    print_table(["Input", "vPDQ", "micc-index", "micc-query"], rows)
+
+
 def main() -> None:
     footage = data("footage")
     clips = sorted(footage.glob("*.mp4"))
+    compare_as_published(clips, sorted(data("hd").glob("*.mp4")))
     sources = long_clips(footage)
     hd, full_hd = (encoded(source, encoding) for source, encoding in zip(sources, ENCODINGS[:2], strict=False))
     film = repeated(cached_folder("index-film", partial(make_film_part, clips[::2])) / "film.mp4", FILM_PARTS)

@@ -58,7 +58,9 @@ def make_copies(clips: Sequence[Path], per_family: int, folder: Path) -> None:
         videos.append(edits.whole(path))
         parts = []
     # What surrounds an inset or an excerpt is in no original.
-    strangers = [edits.Span(video.path.rename(folder / video.path.name), 0, video.length) for video in videos[:STRANGERS]]
+    strangers = [
+        edits.Span(video.path.rename(folder / video.path.name), 0, video.length) for video in videos[:STRANGERS]
+    ]
     for family in edits.FAMILIES:
         (folder / family).mkdir()
         for video in rng.sample(videos[STRANGERS:], min(per_family, len(videos) - STRANGERS)):
