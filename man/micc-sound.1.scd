@@ -35,7 +35,7 @@ opposite phase do not cancel.
 
 # LIMITS
 
-A file may last 240 hours, and have 64 sound tracks with 960 hours in all. What
+A file may last 240 hours, and have 256 sound tracks with 960 hours in all. What
 lies beyond that is left out, with a message.
 
 # EXIT STATUS

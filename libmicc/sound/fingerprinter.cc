@@ -19,7 +19,7 @@ constexpr double kToleratedDrift = kFrameSeconds;
 // A longer gap or overlap starts a new passage. A shorter one is filled with silence, or cut out.
 constexpr double kLongestMendedJump = 4;
 // Each takes a megabyte. A film with every dub has about thirty.
-constexpr size_t kMostOpenTracks = 64;
+constexpr size_t kMostOpenTracks = 256;
 // A lower rate holds nothing of the bins that are used, and no recorder has a higher one.
 constexpr int kLowestSoundRate = 1000;
 constexpr int kHighestSoundRate = 50'000'000;
