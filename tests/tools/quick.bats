@@ -3,6 +3,7 @@
 
 load helpers
 load library
+load nodes
 
 setup_file() {
   mkdir "$CLIPS"
@@ -84,4 +85,16 @@ sketches() {
   mv away v/a.mp4
   quietly micc-index v
   sketches
+}
+
+@test "nodes make sketches and fill them in, also in a scattered library" {
+  add_clips v a b recode
+  make_nodes one
+  micc-dups --quick --nodes nodes --storage staged --scatter v >quick.tsv
+  (($(wc -l <quick.tsv) == 3))
+  rows=$(micc-library list --nodes nodes | grep -c 'only a quick pass')
+  ((rows == 1))
+  micc-index --nodes nodes --storage staged v
+  run -0 micc-library list --nodes nodes
+  [[ $output != *'only a quick pass'* ]]
 }
