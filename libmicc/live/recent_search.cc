@@ -76,13 +76,7 @@ std::vector<Candidate> RecentSearch::presentCandidates(const SearchOptions& opti
 Filmstrip RecentSearch::filmstrip() const {
   const auto entry = std::make_shared<VideoEntry>();
   for (const CodedKeyframe& keyframe : keyframes_) entry->keyframe_times.push_back(keyframe.time - origin_);
-  for (const auto& [time, picture] : thumbnails_) {
-    entry->addThumbnail(time - origin_, picture);
-    // Where the shape changes, that of an airing which has just ended counts.
-    if (picture.pixels.empty() || (entry->facts.width > 0 && time > window().end - kLatestVerdict)) continue;
-    entry->facts.width = picture.width;
-    entry->facts.height = picture.height;
-  }
+  for (const auto& [time, picture] : thumbnails_) entry->addThumbnail(time - origin_, picture);
   return {entry, [this](int number) -> const Image& { return thumbnails_[number].picture; }};
 }
 

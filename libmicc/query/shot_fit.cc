@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "libmicc/search/aligned_videos.h"
+#include "libmicc/search/picture_shape.h"
 #include "libmicc/search/stretch.h"
 
 namespace micc {
@@ -136,7 +137,7 @@ std::optional<ShotFit> fitAtPlainSpeed(const Filmstrip& reference, const Filmstr
   best.stretch.query = {0, shot.duration()};
   best.stretch.speed = 1;
   best.stretch.edits =
-      editsOf({best.stretch.transform}, reference.aspect(), shot.aspect(),
+      editsOf({best.stretch.transform}, aspectAt(reference, anchor.reference), aspectAt(shot, anchor.query),
               insideBars(reference.picture(anchor.reference)), insideBars(shot.picture(anchor.query)));
   return best;
 }

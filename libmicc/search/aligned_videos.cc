@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "libmicc/search/picture_shape.h"
+
 namespace micc {
 namespace {
 
@@ -119,12 +121,13 @@ Rectangle insideBars(const Image& picture) {
 
 std::optional<AlignedVideos> AlignedVideos::make(const Filmstrip& reference, const Filmstrip& query,
                                                  const Homography& transform, FrameNumbers anchor) {
+  if (!isPlausible(transform, aspectAt(reference, anchor.reference), aspectAt(query, anchor.query)))
+    return std::nullopt;
   const Image& base = reference.picture(anchor.reference);
   const Image& laid = query.picture(anchor.query);
   // The share of the query's picture that the whole reference would fill.
   const double area_scale = std::abs(transform.areaScale({0.5, 0.5}));
   if (base.pixels.empty() || laid.pixels.empty()) return std::nullopt;
-  if (!isPlausible(transform, reference.aspect(), query.aspect())) return std::nullopt;
 
   // The grid is as fine as the coarser of the two pictures.
   const double reduction = std::sqrt(std::min(1.0, area_scale * laid.pixels.size() / base.pixels.size()));

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "libmicc/search/anchor.h"
+#include "libmicc/search/picture_shape.h"
 #include "libmicc/search/stretch.h"
 #include "libmicc/search/verdict.h"
 
@@ -177,7 +178,7 @@ class PictureCheck {
   Stretch asAsked(Stretch stretch) const {
     std::array parts = {insideBars(reference_->picture(frames_.reference)),
                         insideBars(query_->picture(frames_.query))};
-    std::array aspects = {reference_->aspect(), query_->aspect()};
+    std::array aspects = {aspectAt(*reference_, frames_.reference), aspectAt(*query_, frames_.query)};
     if (exchanged_) {
       std::swap(stretch.query, stretch.reference);
       stretch.speed = 1 / stretch.speed;
@@ -238,7 +239,11 @@ std::vector<Evidence> gatherEvidence(const Candidate& candidate, const Seed& see
     attempts[0].cosine = seed.score / static_cast<double>(keyframes);
     return attempts;
   }
-  const Geometry fitted = fitGeometry(candidate, seed, query.aspect(), reference.aspect());
+  const auto scoreOf = [&](uint32_t number) { return candidate.pairs[number].score; };
+  const FramePair& strongest = candidate.pairs[std::ranges::max(seed.pairs, {}, scoreOf)];
+  // Most seeds fail here, and are not worth decoding a thumbnail of the reference.
+  const Geometry fitted =
+      fitGeometry(candidate, seed, aspectAt(query, query.nearest(strongest.query_time)), reference.aspect());
   attempts[0].support = fitted.support;
   attempts[0].middle_support = fitted.middle_support;
   attempts[0].stretch.transform = fitted.transform.m;

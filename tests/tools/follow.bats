@@ -44,12 +44,23 @@ follow() {
   [[ ${lines[1]##*$'\t'} =~ ^[0-9-]{10}T[0-9:]{8}\.[0-9]{3}Z$ && ${lines[1]##*$'\t'} > $before ]]
 }
 
+@test "a recording whose picture changes shape is searched as a file just as well" {
+  ff -i 3.mp4 -vf scale=96:256,setsar=1 -c libx264 -preset veryfast upright.ts
+  ff -i 1.mp4 -vf scale=240:136,pad=400:170:150:20:gray,setsar=1 -c libx264 -preset veryfast inset.ts
+  cat upright.ts inset.ts 2.ts >recording.ts
+  micc-query recording.ts >rows.tsv
+  same_text "$(airings <rows.tsv | sort)" '1.mp4 4 8' '2.mp4 8 12'
+  same_text "$(cut -f 12 rows.tsv | sort)" edits inset none
+}
+
 @test "a stream may start again in another container" {
-  ff -i 1.ts -c copy -f matroska - >stream
-  ff -i 2.ts -c copy -f flv - >>stream
-  ff -i 3.ts -c copy -f mp4 -movflags frag_keyframe+empty_moov - >>stream
-  ff -i 2-mpeg2.ts -c copy -f matroska - >>stream
-  cat 1.ts >>stream
+  {
+    ff -i 1.ts -c copy -f matroska -
+    ff -i 2.ts -c copy -f flv -
+    ff -i 3.ts -c copy -f mp4 -movflags frag_keyframe+empty_moov -
+    ff -i 2-mpeg2.ts -c copy -f matroska -
+    cat 1.ts
+  } >stream
   same_text "$(micc-query --follow <stream | airings)" '1.mp4 0 4' '2.mp4 4 8' '2.mp4 12 16' '1.mp4 16 20'
 }
 
