@@ -5,6 +5,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CXXFLAGS ?= -O2
 JOBS ?= $(shell nproc)
+JOIN ?= 1
 # A folder's name may hold a dollar sign.
 export override VIDEOS := $(value VIDEOS)
 
@@ -31,8 +32,9 @@ COMPILE = $(CXX) $(MICC_CXXFLAGS) $(CPPFLAGS) $(MICC_CPPFLAGS) $(CXXFLAGS) $(FIL
 LINK = $(CXX) $(CXXFLAGS) $(MICC_LDFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^)
 
 objects = $(patsubst %.cc,$(BUILD)/obj/%.o,$(1))
-# The objects of some folders. JOIN=1 compiles each folder as one unit, which halves the time of a full build.
-# Tests always are, since most of their time goes on GoogleTest's headers.
+# The objects of some folders. Each folder is compiled as one unit, which halves the time of a full build.
+# JOIN= compiles file by file, which is quicker after a small change. Tests are always joined, since most of their
+# time goes on GoogleTest's headers.
 # Files that include themselves, or need their own flags or prerequisites, stay apart.
 APART := $(if $(JOIN),$(shell grep -lE 'HWY_TARGET_INCLUDE|incbin|MICC_VERSION' libmicc/*/*.cc tests/unit/*/*.cc))
 joinable = $(if $(JOIN)$(filter tests/%,$(1)),$(filter-out $(APART),$(wildcard $(1)/*.cc)))

@@ -64,7 +64,7 @@ test-cluster: ## Provision OpenSSH servers on this machine, and run jobs on them
 
 sanitize: ## Run the library's tests under AddressSanitizer and UBSan
 	@scripts/install-packages build demo test
-	@$(MAKE) $(SUBMAKE_FLAGS) BUILD=$(BUILD)/sanitize CXXFLAGS='$(SANITIZE_FLAGS)' CUDA=0 JOIN=1 unit-tests
+	@$(MAKE) $(SUBMAKE_FLAGS) BUILD=$(BUILD)/sanitize CXXFLAGS='$(SANITIZE_FLAGS)' CUDA=0 unit-tests
 
 $(VENV)/%.installed: tests/bench/%-requirements.txt
 	test -d $(VENV) || python3 -m venv $(VENV)
