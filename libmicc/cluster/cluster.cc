@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <list>
 #include <thread>
+#include <utility>
 
 #include "libmicc/cluster/hosts.h"
 #include "libmicc/cluster/reply.h"

@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <utility>
 
 #include "libmicc/cluster/node.h"
 #include "libmicc/io/error.h"

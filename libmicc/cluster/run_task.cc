@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 #include "libmicc/cluster/node_list.h"
 #include "libmicc/cluster/staged_name.h"

@@ -7,6 +7,7 @@
 #include <array>
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 #include "libmicc/io/error.h"
 #include "libmicc/io/file_system.h"

@@ -11,6 +11,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "libmicc/cluster/node_store.h"
 #include "libmicc/io/file_system.h"

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 #include "libmicc/dups/escapes.h"
 #include "libmicc/io/attributes.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 #include <unordered_set>
+#include <utility>
 
 #include "libmicc/cluster/hosted_name.h"
 #include "libmicc/dups/compare.h"

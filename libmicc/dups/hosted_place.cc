@@ -1,5 +1,7 @@
 #include "libmicc/dups/hosted_place.h"
 
+#include <utility>
+
 #include "libmicc/dups/place_details.h"
 
 namespace micc {

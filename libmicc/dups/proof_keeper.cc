@@ -1,6 +1,7 @@
 #include "libmicc/dups/proof_keeper.h"
 
 #include <cerrno>
+#include <utility>
 
 #include "libmicc/dups/nodes.h"
 #include "libmicc/io/parallel.h"

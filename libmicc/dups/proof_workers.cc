@@ -1,5 +1,7 @@
 #include "libmicc/dups/proof_workers.h"
 
+#include <utility>
+
 #include "libmicc/proof/proof.h"
 #include "libmicc/video/worker_pool.h"
 

@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <set>
+#include <utility>
 #include "libmicc/features/feature_proto.h"
 #include "libmicc/io/error.h"
 #include "libmicc/io/records.h"

@@ -1,6 +1,7 @@
 #include "libmicc/index/video_coder.h"
 
 #include <array>
+#include <utility>
 
 #include "libmicc/index/thumbnails.h"
 

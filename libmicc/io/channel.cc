@@ -1,5 +1,7 @@
 #include "libmicc/io/channel.h"
 
+#include <utility>
+
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>

@@ -9,6 +9,7 @@
 #include <bit>
 #include <cerrno>
 #include <filesystem>
+#include <utility>
 
 #include "libmicc/io/error.h"
 #include "libmicc/io/file_system.h"

@@ -14,6 +14,7 @@
 #include <fstream>
 #include <mutex>
 #include <system_error>
+#include <utility>
 
 namespace micc {
 namespace {

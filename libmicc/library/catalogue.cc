@@ -1,6 +1,8 @@
 // Opening and committing, and the tables `settings`, `segments` and `contents`.
 #include "libmicc/library/catalogue.h"
 
+#include <utility>
+
 #include "libmicc/features/feature_proto.h"
 #include "libmicc/io/error.h"
 #include "libmicc/library/database.h"

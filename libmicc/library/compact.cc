@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "libmicc/index/merge.h"
 #include "libmicc/library/scatter.h"

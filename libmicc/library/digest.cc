@@ -16,7 +16,7 @@ namespace micc {
 namespace {
 
 // A part stays in the second-level cache between being read and being hashed.
-constexpr int64_t kPartBytes = 128 << 10;
+constexpr int64_t kSampledPartBytes = 128 << 10;
 // Each costs a seek on a hard disk.
 constexpr int64_t kSampledParts = 8;
 
@@ -39,8 +39,8 @@ std::string_view DigestReader::read(int64_t offset, std::span<char> buffer) cons
 
 uint64_t DigestReader::sample() const {
   if (!source_) return digestOnHost(splitHostedName(path_).value(), false).sample;
-  std::vector<char> buffer(std::min(stamp_.size, kPartBytes));
-  const int64_t step = std::max(kPartBytes, (stamp_.size - kPartBytes) / (kSampledParts - 1));
+  std::vector<char> buffer(std::min(stamp_.size, kSampledPartBytes));
+  const int64_t step = std::max(kSampledPartBytes, (stamp_.size - kSampledPartBytes) / (kSampledParts - 1));
   uint64_t sample = 0;
   for (int64_t part = 0; part < kSampledParts && part * step < stamp_.size; ++part) {
     sample = hashBytes(read(part * step, buffer), sample);
@@ -50,11 +50,11 @@ uint64_t DigestReader::sample() const {
 
 ContentHash DigestReader::hash(const Heartbeat& heartbeat) const {
   if (!source_) return digestOnHost(splitHostedName(path_).value(), true).hash;
-  std::vector<char> buffer(std::min(stamp_.size, kPartBytes));
+  std::vector<char> buffer(std::min(stamp_.size, kSampledPartBytes));
   const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
   if (!state) throw std::bad_alloc();
   XXH3_128bits_reset(state.get());
-  for (int64_t offset = 0; offset < stamp_.size; offset += kPartBytes) {
+  for (int64_t offset = 0; offset < stamp_.size; offset += kSampledPartBytes) {
     const std::string_view part = read(offset, buffer);
     XXH3_128bits_update(state.get(), part.data(), part.size());
     if (heartbeat) heartbeat();

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <list>
 #include <map>
+#include <utility>
 
 #include "libmicc/io/hash.h"
 #include "libmicc/library/digest.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "libmicc/cluster/staged_name.h"
 #include "libmicc/index/coder_worker.h"

@@ -1,6 +1,7 @@
 #include "libmicc/library/node_indexing.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "libmicc/cluster/hosted_name.h"
 #include "libmicc/cluster/task_kind.h"

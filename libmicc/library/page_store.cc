@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "libmicc/io/hash.h"
 #include "libmicc/library/library_file.h"

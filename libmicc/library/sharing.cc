@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <utility>
 
 #include "libmicc/index/merge.h"
 #include "libmicc/io/error.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "libmicc/cluster/job.h"
 #include "libmicc/library/arrivals.h"

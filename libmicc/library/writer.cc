@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 #include "libmicc/io/error.h"
 #include "libmicc/io/file_system.h"

@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 #include <thread>
+#include <utility>
 
 #include "libmicc/io/error.h"
 #include "libmicc/video/pipe_copies.h"

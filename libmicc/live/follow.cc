@@ -6,6 +6,7 @@
 #include <cmath>
 #include <csignal>
 #include <deque>
+#include <utility>
 
 #include "libmicc/live/airings.h"
 #include "libmicc/live/recent_search.h"

@@ -1,6 +1,7 @@
 #include "libmicc/live/stream_decoder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "libmicc/query/decode.h"
 #include "libmicc/query/query_frames.h"

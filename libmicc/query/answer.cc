@@ -1,6 +1,7 @@
 #include "libmicc/query/answer.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "libmicc/cluster/hosted_name.h"
 #include "libmicc/cluster/job.h"

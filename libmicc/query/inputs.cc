@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <utility>
 
 #include "libmicc/io/hash.h"
 #include "libmicc/io/records.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <utility>
 
 #include "libmicc/cluster/cluster.h"
 #include "libmicc/cluster/hosted_name.h"

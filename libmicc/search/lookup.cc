@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "libmicc/io/radix_sort.h"
 #include "libmicc/search/remote_lookup.h"

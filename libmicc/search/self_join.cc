@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <ranges>
+#include <utility>
 
 #include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <tuple>
+#include <utility>
 
 #include "libmicc/index/posting_reader.h"
 #include "libmicc/index/shard.h"

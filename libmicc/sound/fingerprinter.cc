@@ -6,6 +6,7 @@
 #include <cmath>
 #include <complex>
 #include <numbers>
+#include <utility>
 
 #include "libmicc/sound/peak_finder.h"
 #include "libmicc/video/fourier.h"

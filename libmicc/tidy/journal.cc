@@ -9,6 +9,7 @@
 #include <charconv>
 #include <filesystem>
 #include <optional>
+#include <utility>
 
 #include "libmicc/dups/group_row.h"
 #include "libmicc/io/error.h"

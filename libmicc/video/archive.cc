@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <clocale>
 #include <unordered_map>
+#include <utility>
 
 #include "libmicc/io/text.h"
 #include "libmicc/video/file_kind.h"

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 #include "libmicc/io/progress.h"
 #include "libmicc/video/keyframe_stream.h"

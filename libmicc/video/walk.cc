@@ -15,6 +15,7 @@
 #include <memory_resource>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "libmicc/io/file.h"
 #include "libmicc/io/file_system.h"

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstring>
 #include <set>
+#include <utility>
 
 #include "libmicc/io/launcher.h"
 #include "libmicc/video/decoder_choice.h"

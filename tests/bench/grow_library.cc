@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "libmicc/index/index_writer.h"
 #include "libmicc/index/posting_reader.h"

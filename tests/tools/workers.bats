@@ -49,7 +49,7 @@ same_output() { cmp out wanted && rm out; }
   printf 'query\treference\tscore\tquery_start\tquery_end\treference_start\treference_end\n' >rows
   printf 'q/b.mp4\tq/%s.mp4\t0.9\t0\t%s\t0\t2\n' a 0 c 1 >>rows
   two_pictures() { [[ $(grep -o 'data:image/jpeg;base64,[^"]' page | wc -l) == 2 ]] && rm page; }
-  with_each_fault 0 two_pictures micc-report rows -o page
+  with_each_fault 3 two_pictures micc-report rows -o page
 }
 
 @test "keyframes that wait for an earlier file or a slow reader come out the same, and that is no hang" {

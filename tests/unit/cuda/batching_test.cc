@@ -6,6 +6,7 @@
 #include <functional>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "libmicc/device/cpu_assigner.h"
 #include "libmicc/device/gpu_trial.h"

@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 #include <random>
+#include <utility>
 
 #include "libmicc/index/index_builder.h"
 #include "libmicc/index/merge.h"

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <random>
+#include <utility>
 
 #include "libmicc/library/check.h"
 #include "libmicc/library/database.h"

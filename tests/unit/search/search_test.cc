@@ -4,6 +4,7 @@
 #include <cmath>
 #include <random>
 #include <set>
+#include <utility>
 
 #include "libmicc/index/index_builder.h"
 #include "libmicc/index/thumbnails.h"
