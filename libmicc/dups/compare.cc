@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 
 #include "libmicc/dups/closer_look.h"
 #include "libmicc/dups/pairing.h"
-#include "libmicc/io/parallel.h"
 #include "libmicc/io/progress.h"
 #include "libmicc/search/version.h"
 
@@ -76,17 +74,17 @@ void searchLibrary(const Library& library, std::span<const JoinQuery> queries, c
     end = std::ranges::lower_bound(rounds, rounds[first] + (nodes ? roundsAtOnce(*nodes, collection) : 1)) -
           rounds.begin();
     std::vector<FoundPair> pairs;
-    const auto addNext = [&, next = first](std::vector<Searcher::BothWays> all) mutable {
+    const auto add = [&](size_t number, std::vector<Searcher::BothWays> all) {
       for (Searcher::BothWays& found : all)
-        pairs.push_back({queries[next].video, std::move(found), rounds[next]});
-      ++next;
+        pairs.push_back({queries[number].video, std::move(found), rounds[number]});
       progress.advance();
     };
-    if (nodes)
-      std::ranges::for_each(nodes->searchStored(queries.subspan(first, end - first), collection), addNext);
-    if (here)
-      pipelineOver(
-          std::views::iota(first, end), [&](size_t number) { return here->search(number); }, addNext);
+    if (here) here->search(first, end, add);
+    if (nodes) {
+      for (size_t number = first;
+           auto& all : nodes->searchStored(queries.subspan(first, end - first), collection))
+        add(number++, std::move(all));
+    }
     closer_look.revise(pairs);
     writer.catalogue().addPairings(kSearchVersion, rowsOf(library, scope, pairs));
     std::ranges::for_each(queries.subspan(first, end - first), noteDone);

@@ -44,10 +44,8 @@ void searchStoredHere(const LibrarySetting& setting, const std::vector<JoinQuery
   for (const size_t item : order) queries.push_back(items[item]);
   const OpenLibrary library(setting, files);
   const StoredSearch stored(library.searcher, setting.scope, queries, setting.limits);
-  size_t next = 0;
-  pipelineOver(
-      std::views::iota(size_t{0}, queries.size()), [&](size_t number) { return stored.search(number); },
-      [&](FoundPairs found) { give(order[next++], std::move(found)); });
+  stored.search(0, queries.size(),
+                [&](size_t number, FoundPairs found) { give(order[number], std::move(found)); });
 }
 constexpr TaskKind<LibrarySetting, JoinQuery, FoundPairs> kSearchStored{"search-stored", searchStoredHere};
 
@@ -107,12 +105,16 @@ void proveHere(const ProofSetting& setting, const std::vector<std::string>& item
 }
 constexpr TaskKind<ProofSetting, std::string, ProofResult> kProve{"prove", proveHere};
 
+// Any node that has one of the files may fetch the others. The kept files of all groups may be on one.
 ItemNeeds needsOf(const std::vector<std::string>& paths) {
   ItemNeeds needs{paths[0]};
   for (const std::string& path : paths) {
     if (path.empty()) continue;
     needs.files.push_back(path);
-    if (splitHostedName(path)) needs.bytes += stampOf(path).value_or(FileStamp()).size;
+    const std::optional<HostedName> hosted = splitHostedName(path);
+    if (!hosted) continue;
+    needs.bytes += stampOf(path).value_or(FileStamp()).size;
+    needs.hosts.push_back(hosted->host);
   }
   return needs;
 }

@@ -34,8 +34,7 @@ class NodeComparer {
 // What planProofs() is to be told for proveOnNodes().
 constexpr int kCoresPerProofTask = 4;
 
-// As proveInWorkers(). If the kept file is on a node, that node does the job, and fetches any copy that it
-// lacks.
+// As proveInWorkers().
 void proveOnNodes(const ProofPlan& plan, const WorkLimits& limits,
                   const std::function<void(size_t, const ProofOutcome&)>& take);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "libmicc/io/parallel.h"
+
 namespace micc {
 namespace {
 
@@ -58,6 +60,14 @@ std::vector<Searcher::BothWays> StoredSearch::search(size_t number) const {
   return collection.entry(own).facts.isSoundAlone()
              ? searchSoundFile(scope_, collection, queries_[number], is_open)
              : searcher_.searchBothWays(own, join_.hitsOf(number), is_open);
+}
+
+void StoredSearch::search(size_t begin, size_t end,
+                          const std::function<void(size_t, std::vector<Searcher::BothWays>)>& take) const {
+  size_t next = begin;
+  pipeline([&] { return next < end ? std::optional(next++) : std::nullopt; },
+           [&](size_t number) { return search(number); },
+           [&](std::vector<Searcher::BothWays> found) { take(begin++, std::move(found)); });
 }
 
 }  // namespace micc

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <span>
 #include <utility>
@@ -39,10 +40,13 @@ class StoredSearch {
   StoredSearch(const Searcher& searcher, const SearchScope& scope, std::span<const JoinQuery> queries,
                const WorkLimits& limits);
 
-  // Thread-safe.
-  std::vector<Searcher::BothWays> search(size_t number) const;
+  // Calls take(number, what was found) for the queries from `begin` up to `end`, in order.
+  void search(size_t begin, size_t end,
+              const std::function<void(size_t, std::vector<Searcher::BothWays>)>& take) const;
 
  private:
+  std::vector<Searcher::BothWays> search(size_t number) const;
+
   const Searcher& searcher_;
   const SearchScope& scope_;
   std::span<const JoinQuery> queries_;

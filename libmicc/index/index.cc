@@ -77,7 +77,7 @@ struct Index::Remote {
 
   static Index asExpected(const std::vector<SeekableStream>& streams, const Shard& expected) {
     if (expected.stream < streams.size()) {
-      const Index index = ofStream(streams[expected.stream]);
+      Index index = ofStream(streams[expected.stream]);
       if (index.videoCount() == expected.videos && index.settings() == expected.settings) return index;
     }
     throw FileError(expected.file.name, "not the index that was expected");

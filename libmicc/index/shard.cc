@@ -99,6 +99,7 @@ void askShards(std::span<const Index> indexes, const std::function<void(const st
   std::future<void> others = std::async(std::launch::async, [&] {
     askHolders(files, [&](const std::string& host, std::vector<size_t> numbers) {
       std::vector<Shard> shards;
+      shards.reserve(numbers.size());
       for (size_t& number : numbers) shards.push_back(*indexes[number = remote[number]].remote());
       ask(host, numbers, shards);
     });

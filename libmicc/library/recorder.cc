@@ -124,7 +124,7 @@ void Recorder::writeNames(const Arrival& file, NameRow row) {
     // If the file was replaced after the walk, its other names may lead elsewhere.
     if (!row.stamp.sameInode(file.stamp)) break;
   }
-  sightings_[row.content].emplace(row.stamp.modified_ns, Sighting{row.stamp, new_name});
+  sightings_[row.content].emplace(row.stamp.modified_ns, Sighting{row.stamp, new_name, file.names[0]});
 }
 
 // A missing name goes if its inode has been seen under another. It also goes if, with its drive present,
@@ -132,7 +132,9 @@ void Recorder::writeNames(const Arrival& file, NameRow row) {
 void Recorder::dropOldNames(ContentId content, const std::multimap<int64_t, Sighting>& sightings) {
   for (const NameRow& name : catalogue_.namesOf(content)) {
     const auto [first, last] = sightings.equal_range(name.stamp.modified_ns);
-    if (first == last || name.stamp.inode == 0 || !isMissing(name.path)) continue;
+    const auto wasSeen = [&](const auto& entry) { return entry.second.first_name == name.path; };
+    if (first == last || name.stamp.inode == 0 || std::any_of(first, last, wasSeen) || !isMissing(name.path))
+      continue;
     const bool drive_is_present = driveIsPresent(name);
     const auto tookItsPlace = [&](const auto& entry) {
       const Sighting& seen = entry.second;

@@ -59,6 +59,7 @@ class Recorder {
   struct Sighting {
     FileStamp stamp;
     bool new_name;
+    std::string first_name;
   };
 
   ContentId storeContent(const ContentRow& row, ContentId sketch);

@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Long enough for the wait between two to count for little.
-constexpr size_t kPartBytes = size_t{8} << 20;
+constexpr size_t kSentBytes = size_t{8} << 20;
 
 std::string folderKey(const std::string& owner) { return std::string(kSegmentKeys) + owner; }
 
@@ -75,8 +75,8 @@ constexpr Procedure<SegmentPart, Nothing> kReceivePart{"receive-part", Callers::
 // `source` is an Input or SeekableBytes.
 void sendCopy(const auto& source, const std::string& key, const std::string& host) {
   SegmentPart part{key, randomName(), {}};
-  for (uint64_t at = 0; at == 0 || !part.bytes.empty(); at += kPartBytes) {
-    part.bytes.resize(std::min<uint64_t>(kPartBytes, source.size() - std::min(at, source.size())));
+  for (uint64_t at = 0; at == 0 || !part.bytes.empty(); at += kSentBytes) {
+    part.bytes.resize(std::min<uint64_t>(kSentBytes, source.size() - std::min(at, source.size())));
     if (!part.bytes.empty()) part.bytes.resize(source.readAt(at, part.bytes));
     kReceivePart.call(host, part);
   }
@@ -116,9 +116,9 @@ void sweep(const SweepOrder& order, const Replies<Nothing>&) {
   if (order.owner.empty()) return;
   const std::string folder = pathOfKey(folderKey(order.owner));
   for (const std::string& name : namesIn(folder)) {
-    const std::string key = folderKey(order.owner) + "/" + name;
+    const std::string key = fs::path(folderKey(order.owner)) / name;
     if (!order.kept.contains(key) && (order.only.empty() || order.only.contains(key)))
-      removeUnlessReserved(folder + "/" + name);
+      removeUnlessReserved(fs::path(folder) / name);
   }
   rmdir(folder.c_str());
 }
@@ -128,7 +128,8 @@ constexpr Procedure<SweepOrder, Nothing> kSweep{"sweep", Callers::kDriver, sweep
 // node have the same holders, which can then merge them with no traffic.
 std::vector<std::string> takersOf(const SegmentCopies& copies) {
   std::vector<std::string> hosts = hostNames();
-  if (!copies.hosts.empty()) std::ranges::rotate(hosts, std::ranges::find(hosts, copies.hosts[0]));
+  if (!copies.hosts.empty())
+    std::rotate(hosts.begin(), std::ranges::find(hosts, copies.hosts[0]), hosts.end());
   std::erase_if(hosts, [&](const std::string& host) {
     return isHostDown(host) || std::ranges::count(copies.hosts, host) > 0;
   });
@@ -205,8 +206,8 @@ void restoreReplicas(SegmentCopies& copies, int replicas) {
 
 void fetchSegment(const StoredFile& file, Output& output) {
   const std::shared_ptr<const SeekableBytes> source = openOnNodes(file);
-  std::string part(kPartBytes, '\0');
-  for (int64_t at = 0; at < file.size; at += kPartBytes)
+  std::string part(kSentBytes, '\0');
+  for (int64_t at = 0; at < file.size; at += kSentBytes)
     output.write({part.data(), source->readAt(at, part)});
 }
 

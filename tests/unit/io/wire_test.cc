@@ -8,7 +8,7 @@
 #include <vector>
 
 namespace micc {
-namespace {
+namespace wire_test {
 
 struct Inner {
   double number = 0;
@@ -58,5 +58,5 @@ TEST(Wire, AllocatesNothingForALengthWithoutItsBytes) {
   EXPECT_THROW(unpacked<std::vector<std::string>>(packed(UINT32_MAX)), std::runtime_error);
 }
 
-}  // namespace
+}  // namespace wire_test
 }  // namespace micc
