@@ -101,7 +101,8 @@ Cluster::Cluster(const ClusterOptions& options) : options_(options) {
   for (NodeLogin& login :
        options.hasNodes() ? readNodeList(options.nodes) : std::vector{NodeLogin{.cores = threadCount()}}) {
     // With one machine there is nowhere else to go, however long it takes.
-    nodes_.emplace_back(std::move(login), work_, options.hasNodes() ? options.node_timeout : INFINITY);
+    nodes_.emplace_back(std::move(login), work_, options.hasNodes() ? options.node_timeout : INFINITY,
+                        options.task_timeout);
   }
   while (
       !std::ranges::all_of(nodes_, [](const ClusterNode& node) { return node.isLive() || node.isLost(); })) {

@@ -1,5 +1,6 @@
 #include "libmicc/cluster/messages.h"
 
+#include <cstdlib>
 #include <functional>
 
 #include "libmicc/io/error.h"
@@ -44,10 +45,17 @@ void PieceWriter::result(const TaskEnding& ending) {
   records_.write(piece_);
 }
 
-void PieceWriter::beat() {
+bool isBeatDue(std::chrono::steady_clock::time_point& beaten) {
+  static const char* const chosen = std::getenv(kBeatVariable);
   const auto now = std::chrono::steady_clock::now();
-  if (std::chrono::duration<double>(now - beaten_).count() < kBeatSeconds) return;
-  beaten_ = now;
+  if (std::chrono::duration<double>(now - beaten).count() < (chosen ? std::atof(chosen) : kBeatSeconds))
+    return false;
+  beaten = now;
+  return true;
+}
+
+void PieceWriter::beat() {
+  if (!isBeatDue(beaten_)) return;
   records_.write(proto::Piece());
   output_.flush();
 }

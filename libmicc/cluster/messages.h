@@ -41,7 +41,10 @@ class PieceWriter {
   std::chrono::steady_clock::time_point beaten_ = std::chrono::steady_clock::now();
 };
 
-// Seconds between a node's signs of life.
+// Seconds between a node's looks at its tasks and its driver.
 constexpr double kBeatSeconds = 0.25;
+// It sends a sign of life at one of those, once as many seconds have passed as this variable says.
+constexpr const char* kBeatVariable = "MICC_BEAT";
+bool isBeatDue(std::chrono::steady_clock::time_point& beaten);
 
 }  // namespace micc

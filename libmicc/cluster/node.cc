@@ -6,12 +6,19 @@
 #include <filesystem>
 
 #include "libmicc/cluster/hosts.h"
+#include "libmicc/cluster/messages.h"
 #include "libmicc/io/version.h"
 
 namespace micc {
 
-ClusterNode::ClusterNode(NodeLogin login, WorkFolder& work, double timeout)
-    : login_(std::move(login)), timeout_(timeout), files_(work.newPath()) {
+// Each costs the driver's link about 200 bytes, which would soon outweigh the results.
+constexpr double kBeatsPerTimeout = 8;
+
+ClusterNode::ClusterNode(NodeLogin login, WorkFolder& work, double timeout, double task_timeout)
+    : login_(std::move(login)),
+      timeout_(timeout),
+      beat_(std::min(timeout, task_timeout) / kBeatsPerTimeout),
+      files_(work.newPath()) {
   // The version comes first, in a way that every version understands.
   const std::string command = fmt::format("{} --version && {}", workerCommand(""), workerCommand("session"));
   process_.emplace(login_.isLocal() ? command : "exec " + onNode(command, true), input_.read.get(),
@@ -27,8 +34,8 @@ ClusterNode::~ClusterNode() {
 }
 
 std::string ClusterNode::workerCommand(const std::string& verb) const {
-  std::string program =
-      login_.isLocal() ? shellWord(toolFolder() + "/micc-worker") : toolOnNode("micc-worker");
+  std::string program = login_.isLocal() ? shellWord(toolFolder() + "/micc-worker")
+                                         : toolOnNode(fmt::format("{}={} micc-worker", kBeatVariable, beat_));
   if (verb.empty()) return program;
   return fmt::format("exec {} {}{} {}", program, verb,
                      login_.isLocal() ? " --in-place --store " + files_ + ".store" : "", session_);

@@ -21,7 +21,7 @@ struct NodeTotals {
 class ClusterNode {
  public:
   // Starts to log in. `timeout` is the seconds of silence after which the node is lost.
-  ClusterNode(NodeLogin login, WorkFolder& work, double timeout);
+  ClusterNode(NodeLogin login, WorkFolder& work, double timeout, double task_timeout);
 
   std::string name() const { return login_.isLocal() ? "this machine" : login_.name; }
   std::string host() const { return login_.host(); }
@@ -54,6 +54,7 @@ class ClusterNode {
 
   NodeLogin login_;
   double timeout_;
+  double beat_;        // seconds between its signs of life
   std::string files_;  // starts the names of this node's files on the driver
   std::string session_ = randomName();
   PipeEnds input_;

@@ -130,9 +130,10 @@ void holdSession(const NodeStore& store) {
   fs::permissions(store.session(), fs::perms::owner_all);
   std::string text = fmt::format("{}\n", threadCount());
   // Touching the folder stops the signs of life if the disk hangs.
-  while (write(STDOUT_FILENO, text.data(), text.size()) > 0 &&
+  auto beaten = std::chrono::steady_clock::now();
+  while (write(STDOUT_FILENO, text.data(), text.size()) >= 0 &&
          readAvailable(STDIN_FILENO, text, kBeatSeconds) && touch(store.session()) && !wasToldToEnd()) {
-    text.assign(1, '.');
+    text.assign(isBeatDue(beaten) ? 1 : 0, '.');
   }
   // A task may still be writing there, but not after the folder has lost its name.
   const std::string ended = store.session() + ".ended";

@@ -5,14 +5,8 @@
 #include "libmicc/dups/place_details.h"
 
 namespace micc {
-namespace {
 
-struct PlaceQuestion {
-  std::string survey;
-  LibraryFile file;
-};
-
-// A FilePlace without its pointers.
+// A FilePlace without its pointers. Clang cannot count the fields of an optional struct that has no linkage.
 struct SentPlace {
   struct Part {
     std::string role, clause, path, value;
@@ -30,6 +24,13 @@ struct SentPlace {
   int copy_likeness = 0;
   int belongings = 0;
   std::optional<Details> details = {};
+};
+
+namespace {
+
+struct PlaceQuestion {
+  std::string survey;
+  LibraryFile file;
 };
 
 void readPlaceHere(const PlaceQuestion& question, const Replies<SentPlace>& reply) {

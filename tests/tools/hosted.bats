@@ -45,6 +45,22 @@ in_order() { sed 's/\t[ab]:\//\t\//g' "$@" | cut -f 2- | sort; }
   [[ $output == *"\"a:$CLIPS/left/film.mp4\""* && $output != *"\"reference\":\"b:$CLIPS/right/cut.mp4"* ]]
 }
 
+@test "micc-dups goes on after a kill" {
+  micc-index --scatter "a:$CLIPS/left/film.mp4" "b:$CLIPS/right/remux.mkv"
+  # Once the comparisons are committed, the next login never ends.
+  cp lib/catalogue before
+  cp hosts/login login
+  sed -i "1i cmp -s $PWD/lib/catalogue $PWD/before || { touch $PWD/stuck; exec sleep 60; }" hosts/login
+  micc-dups >/dev/null 3>&- &
+  eventually test -e stuck
+  kill -KILL $!
+  cp login hosts/login
+  same_text "$(python3 -c 'import sqlite3; print(*sqlite3.connect("file:lib/catalogue?immutable=1", uri=True).execute(
+    "SELECT (SELECT count(*) FROM compared), (SELECT count(*) FROM proofs)"))')" '(2, 0)'
+  run -0 micc-dups --redundant
+  ((${#lines[@]} == 1))
+}
+
 @test "a file that two nodes and the driver all see is never redundant to itself" {
   add_clips shared left/twin
   run -0 micc-dups --format jsonl {a:,b:,}"$PWD/shared"

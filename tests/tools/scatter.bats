@@ -26,6 +26,7 @@ setup() {
   export MICC_NODES=$PWD/nodes MICC_LIBRARY=$PWD/lib
 }
 
+# shellcheck disable=SC2120  # `run` passes it arguments.
 search() { micc-query --by any --top 3 --min-score 0.01 "$@" "$CLIPS"/{queries,videos/2.mp4}; }
 same_matches() { search | diff - "$CLIPS/matches"; }
 copies_on() { find "hosts/$1/store/segments" -type f 2>/dev/null || true; }
