@@ -137,9 +137,9 @@ void indexFiles(const IndexingJob& job, const std::function<void(const Batch&)>&
   // which is the cheapest to read them in.
   std::vector<size_t> order(job.paths.size());
   std::iota(order.begin(), order.end(), 0);
-  const auto members =
-      std::ranges::stable_partition(order, [&](size_t file) { return !splitMemberPath(job.paths[file]); });
-  std::ranges::stable_sort(order.begin(), members.begin(), std::greater(),
+  const auto members = std::stable_partition(order.begin(), order.end(),
+                                             [&](size_t file) { return !splitMemberPath(job.paths[file]); });
+  std::ranges::stable_sort(order.begin(), members, std::greater(),
                            [&](size_t file) { return job.stamps[file].size; });
   int64_t bytes = 0;
   for (const FileStamp& stamp : job.stamps) bytes += stamp.size;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <ranges>
+#include <optional>
 #include <utility>
 
 #include "libmicc/io/parallel.h"
@@ -38,11 +38,12 @@ void HitSorter::add(std::span<const JoinedHit> hits) {
 }
 
 void HitSorter::finish(const Sifter& sift, Spool& sorted) {
-  pipelineOver(
-      std::views::iota(size_t{0}, piles_.size()), [&](size_t pile) { return sortPile(piles_[pile], sift); },
-      [&](const std::vector<std::string>& records) {
-        for (const std::string& record : records) sorted.append(record);
-      });
+  auto next = piles_.begin();
+  pipeline([&] { return next != piles_.end() ? std::optional(&*next++) : std::nullopt; },
+           [&](Pile* pile) { return sortPile(*pile, sift); },
+           [&](const std::vector<std::string>& records) {
+             for (const std::string& record : records) sorted.append(record);
+           });
 }
 
 std::vector<std::string> HitSorter::sortPile(Pile& pile, const Sifter& sift) const {

@@ -100,7 +100,7 @@ struct PhotoLevel {
 // One step of Gauss and Newton, with the gradients summed over cells.
 Homography refinedPhotoMap(const PhotoLevel& level, const Homography& map) {
   constexpr int kCell = 8;
-  constexpr double kLinearDamping = 1;
+  constexpr double kPhotoDamping = 1;
   constexpr double kNoPerspective = 1e18;
   const Image& part = level.part;
   const Image laid = level.laid(map);
@@ -125,7 +125,7 @@ Homography refinedPhotoMap(const PhotoLevel& level, const Homography& map) {
   }
   const Homography centring = Homography::scaling(part.width / unit, part.height / unit,
                                                   -part.width / (2 * unit), -part.height / (2 * unit));
-  return map * centring.inverse() * fit.solve(kLinearDamping, kNoPerspective) * centring;
+  return map * centring.inverse() * fit.solve(kPhotoDamping, kNoPerspective) * centring;
 }
 
 // The most that any 8x8 pixels differ, as a multiple of what resizing and coding explain. Their mean hardly

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
-#include <ranges>
 #include <utility>
 
 #include "libmicc/io/parallel.h"
@@ -71,8 +71,12 @@ size_t countBefore(const WordLists::Part& part, uint64_t keyframe) {
   const size_t size = part.postings.size();
   if (part.keyframe(size - 1) < keyframe) return size;
   if (part.keyframe(0) >= keyframe) return 0;
-  const auto numbers = std::views::iota(size_t{0}, size);
-  return *std::ranges::partition_point(numbers, [&](size_t at) { return part.keyframe(at) < keyframe; });
+  // The postings have no iterators, and Clang 14 cannot read GCC 12's std::views::iota.
+  size_t before = 0;
+  for (size_t step = std::bit_floor(size); step > 0; step /= 2) {
+    if (before + step <= size && part.keyframe(before + step - 1) < keyframe) before += step;
+  }
+  return before;
 }
 
 MICC_VECTORISED NearestPostings nearestTo(uint64_t signature, uint64_t own_keyframe, int most_bits,

@@ -12,7 +12,7 @@ namespace {
 // a video with an entry every second costs a twentieth.
 constexpr double kFirstGap = 6;
 constexpr double kGapGrowth = 1.5;
-constexpr double kLongestGap = 20;
+constexpr double kLongestEntryGap = 20;
 // A share of the gap. Even marks would all miss each other in two copies that start half a gap apart.
 constexpr double kScatter = 2.0 / 3;
 
@@ -40,7 +40,7 @@ void SparseEntries::offer(Run run) {
   const CodedFrame& first = run.frames[0];
   if (!first.entry || first.hidden || (!std::exchange(landed_, false) && first.time < mark_)) return;
   do {
-    const double gap = std::min(kLongestGap, kFirstGap + kGapGrowth * marks_++);
+    const double gap = std::min(kLongestEntryGap, kFirstGap + kGapGrowth * marks_++);
     even_mark_ += gap;
     mark_ = even_mark_ + kScatter * gap * (std::fmod(std::numbers::phi * marks_ * marks_, 1) - 0.5);
   } while (mark_ <= first.time);

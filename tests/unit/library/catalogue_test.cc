@@ -189,10 +189,11 @@ TEST_F(CatalogueTest, AnotherVersionOfTheSearchReplacesThePairsOfTheContentsThat
   ASSERT_THAT(rows, SizeIs(1));
   ASSERT_THAT(rows[0].pairing.stretches, SizeIs(2));
   EXPECT_EQ(rows[0].pairing.kind, MatchKind::kExcerpt);
-  const auto& [own, other, score, likeness, edits, width, height] = rows[0].pairing.longest();
+  const auto& [own, other, score, likeness, edits, width, height, by] = rows[0].pairing.longest();
   EXPECT_EQ(std::tuple(own.start, own.end, other.start, other.end, score, likeness, width, height),
             std::tuple(1, 2, 3, 4, 0.75, 0.5, 5, 6));
   EXPECT_EQ(editNames(edits), "mirrored,cropped");
+  EXPECT_EQ(by, Basis::kPicture);
 }
 
 TEST_F(CatalogueTest, FindingsLastAsLongAsTheirVersionAndTheirContents) {
