@@ -5,7 +5,9 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CXXFLAGS ?= -O2
 JOBS ?= $(shell nproc)
-JOIN ?= 1
+# Of a folder that was compiled as one unit, only LLD drops both the unused code and the libraries that it calls.
+LLD := $(shell command -v ld.lld)
+JOIN ?= $(if $(LLD),1)
 # A folder's name may hold a dollar sign.
 export override VIDEOS := $(value VIDEOS)
 
@@ -23,7 +25,7 @@ PACKAGES := libavformat libavcodec libswscale libswresample libavutil sqlite3 li
 # pkg-config is asked only when a recipe runs, because `make demo` may have to install it first.
 MICC_CPPFLAGS = -I. -isystem $(BUILD)/gen $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
 # With --as-needed, a tool loads only the libraries that it calls.
-MICC_LDFLAGS := -pthread -Wl,--as-needed,--gc-sections
+MICC_LDFLAGS := -pthread $(if $(LLD),-fuse-ld=lld) -Wl,--as-needed,--gc-sections
 # VLFeat and libunistring have no file for pkg-config.
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lvl -lunistring
 # SURF is all templates but for a version check. The shared dlib would bring BLAS and its threads along.
