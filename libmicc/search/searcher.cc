@@ -212,7 +212,11 @@ std::vector<Searcher::BothWays> Searcher::searchBothWays(VideoId id, const HitSo
       backward_candidates.verify(match.reference, context_.collection.interval(id), backward);
       for (Match& copy : backward.matches(kCopyScore)) both.backward = std::move(copy);
       both.backward_is_better = backward.bestScore(id) > match.score();
-      if (both.backward && !both.backward->doubtful) both.doubtful = false;
+      // The direction that is sure speaks for both.
+      if (both.backward && both.backward->doubtful != match.doubtful) {
+        (match.doubtful ? both.forward : both.backward).reset();
+        both.doubtful = false;
+      }
       if (backward_first && both.backward && !leavesDoubt(*both.backward)) both.forward.reset();
     }
   }

@@ -373,6 +373,13 @@ Signs measureSigns(const Trace& trace, const Circumstances& circumstances) {
       circumstances.whole_video ? 1 : (circumstances.cuts == 2) * ramp(signs[Sign::kLikeness], 0.6, 0.85);
   signs[Sign::kWhole] = whole;
   signs[Sign::kOneFrame] = whole * (samples.size() == 1);
+  const auto isUnseen = [](const Sample& sample) {
+    return sample.look == Sample::Look::kBlurred && sample.timing_error > 0;
+  };
+  signs.has_blind_spot =
+      std::ranges::adjacent_find(trace.stretch(), [&](const Sample& one, const Sample& next) {
+        return isUnseen(one) && isUnseen(next);
+      }) != trace.stretch().end();
   const double least_seconds = circumstances.cuts > 0 ? kShortestAtCut : kShortestInShot;
   signs.mere_instant =
       whole < 0.5 && (inside.size() == 1 || circumstances.stretch.query.length() < least_seconds);

@@ -56,6 +56,9 @@ struct Signs {
   // Only a frame is in common, or a second with no cut at either end, although both videos go on. A poster
   // has that with its video, and so do two cameras that pass over the same ground.
   bool mere_instant = false;
+  // For seconds within the stretch, the thumbnails lie too far apart to be compared. Other footage may be
+  // there.
+  bool has_blind_spot = false;
 
   double& operator[](Sign sign) { return values[static_cast<size_t>(sign)]; }
   double operator[](Sign sign) const { return values[static_cast<size_t>(sign)]; }

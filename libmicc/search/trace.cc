@@ -216,15 +216,12 @@ class Walker {
     }
   }
 
-  // As in a whip pan, the query's frame is unlike even its own neighbours. Those must be near, since any
-  // moving shot is unlike itself half a second later.
+  // As in a whip pan, the query's frame is unlike even its own neighbours.
   bool isMotionBlurred(int frame) {
     constexpr float kUnlike = 0.6F;
-    constexpr double kLongestSpacing = 0.3;
-    return videos_.query().spacingAt(frame) <= kLongestSpacing &&
-           std::ranges::all_of(neighbours(frame), [&](int other) {
-             return correlation(videos_.queryDetail(frame), videos_.queryDetail(other)) < kUnlike;
-           });
+    return std::ranges::all_of(neighbours(frame), [&](int other) {
+      return correlation(videos_.queryDetail(frame), videos_.queryDetail(other)) < kUnlike;
+    });
   }
 
   // The mixture of the query's `frame` and a neighbour that is most like `base`, whose instant lies between.
@@ -283,7 +280,7 @@ class Walker {
       step.sample.look = Sample::Look::kAlike;
     } else if (step.sample.appearance.featureless) {
       step.sample.look = Sample::Look::kBlank;
-    } else if (isMotionBlurred(step.sample.frames.query)) {
+    } else if (step.sample.timing_error < 1 && isMotionBlurred(step.sample.frames.query)) {
       step.sample.look = Sample::Look::kBlurred;
     }
     return step;

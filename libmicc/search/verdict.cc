@@ -107,6 +107,7 @@ Verdict judge(const Evidence& evidence, const SearchOptions& options) {
   const bool plausible = weighing.same_scene >= 0 || evidence.support >= kCopySupport;
   Verdict verdict{evidence.stretch, evidence.signs->still, evidence.scene_goes_on,
                   plausible && log_odds > kLeastDoubtfulLogOdds && log_odds < kMostDoubtfulLogOdds};
+  verdict.doubtful |= log_odds >= 0 && evidence.signs->has_blind_spot;
   // Scores below that of a copy are shared out between similar and unrelated footage.
   verdict.stretch.score = log_odds >= 0 ? score : score / 2 + (weighing.same_scene >= 0 ? kSimilarScore : 0);
   verdict.stretch.likeness = (*evidence.signs)[Sign::kLikeness];
