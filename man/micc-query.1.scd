@@ -53,7 +53,7 @@ no other sound gets a message. A features file has no sound.
 
 *score*
 	0 to 1, comparable across queries. A copy has 0.5 or more. The odds that a pair
-	is a copy are about even at 0.5, and better than 20 to 1 at 0.75.
+	is a copy are about 5 to 3 at 0.5, and better than 40 to 1 at 0.75.
 
 *kind*
 	How the two files are related. They are a *duplicate* if their stretches cover
