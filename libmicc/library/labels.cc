@@ -18,7 +18,7 @@ namespace {
 constexpr size_t kMostLabelBytes = 1000;
 
 std::string labelIn(const TableRecord& record, std::string_view column) {
-  const std::string label(trimmed(record.text(column)));
+  std::string label(trimmed(record.text(column)));
   if (label.size() > kMostLabelBytes) record.fail(column, "the limit is 1,000 bytes");
   if (fnmatch("[0-9][.,][0-9]*E+[0-9][0-9]", label.c_str(), 0) == 0)
     record.fail(column, "a spreadsheet has rounded this number; format the column as text");

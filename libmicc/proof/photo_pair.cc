@@ -40,8 +40,9 @@ MICC_VECTORISED Image gamutExcess(const Drawing& drawing) {
     const uint8_t* reds = drawing.planes[2].row(y / 2);
     uint8_t* out = excess.row(y);
     for (int x = 0; x < excess.width; ++x) {
-      const float cb = static_cast<float>(blues[x / 2]) - 128;
-      const float cr = static_cast<float>(reds[x / 2]) - 128;
+      const int column = x / 2;
+      const float cb = static_cast<float>(blues[column]) - 128;
+      const float cr = static_cast<float>(reds[column]) - 128;
       const auto [least, most] = std::minmax({1.402F * cr, -0.344F * cb - 0.714F * cr, 1.772F * cb});
       out[x] = static_cast<uint8_t>(std::max({0.0F, lumas[x] + most - 255, -(lumas[x] + least)}) / 2);
     }

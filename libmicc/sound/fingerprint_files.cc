@@ -65,7 +65,7 @@ size_t extractFingerprints(const std::vector<std::string>& paths, const WalkOpti
         return result;
       },
       [&](Result result) {
-        auto& [file, named, fault] = result;
+        auto [file, named, fault] = std::move(result);
         progress.advance();
         if (fault && (named || fault->blame != JobFault::Blame::kNotVideo)) complain(fault->error);
         if (fault) return;

@@ -22,7 +22,9 @@ Row = dict[str, str]
 
 HEADER = ROOT / "libmicc/search/weights.h"
 # A sign may count only one way, which keeps the judge sensible on footage unlike any in the sets.
-FOR = "support likeness area shared_change shared_blocks same_instant overlay blend carried_change length whole one_frame"
+FOR = (
+    "support likeness area shared_change shared_blocks same_instant overlay blend carried_change length whole one_frame"
+)
 OF_SCENE = "support likeness area shared_change shared_blocks blend carried_change one_frame other_view stabilised"
 # Penalties on the squares of the weights, and of their differences from way to way.
 SHRINKAGE = 1.0

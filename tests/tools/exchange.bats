@@ -118,7 +118,8 @@ END
   [ "$(tail -n 1 regions/keyframes.tsv)" = $'000002.txt\tb/b.y4m\t0.000' ]
   micc-import --like x.features --width 240 --height 180 regions/*.txt | micc-he-map -c x.vocab |
     micc-he-reduce >final.vocab
-  micc-import --like x.features regions/*.txt | micc-ifi -c final.vocab | micc-dump -s | grep -P 'postings\t150$'
+  # Each keyframe has 50 features, and one of them as a negative too.
+  micc-import --like x.features regions/*.txt | micc-ifi -c final.vocab | micc-dump -s | grep -P 'postings\t153$'
 
   micc-dump --format png -o plain/ x.keyframes
   cmp <(ff -i plain/000002.png -f rawvideo -) <(ff -i b/b.y4m -f rawvideo -)

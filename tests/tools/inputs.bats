@@ -26,7 +26,7 @@ pairs() { micc-query "$@" | tail -n +2 | cut -f 1,2 | sed "s|$PWD/||" | tr '\t' 
   grep -q a.mp4 file.tsv
   micc-query --name late.mp4 < <(cat late.mp4) | cmp - file.tsv
   micc-keyframes - --name late.mp4 < <(cat late.mp4) | cmp - <(micc-keyframes late.mp4)
-  micc-compare a.mp4 - --name late.mp4 <late.mp4 | cmp - <(micc-compare a.mp4 late.mp4)
+  micc-compare a.mp4 - --name late.mp4 < <(cat late.mp4) | cmp - <(micc-compare a.mp4 late.mp4)
   mkfifo fifo
   cat late.mp4 >fifo &
   same_text "$(pairs fifo - <b.mp4)" 'fifo a.mp4' '- b.mp4'
@@ -37,7 +37,7 @@ pairs() { micc-query "$@" | tail -n +2 | cut -f 1,2 | sed "s|$PWD/||" | tr '\t' 
 
 @test "a piped video is never taken for the indexed file of its name" {
   micc-index a.mp4
-  same_text "$(pairs --name a.mp4 - <a.mp4)" 'a.mp4 a.mp4'
+  same_text "$(pairs --name a.mp4 - < <(cat a.mp4))" 'a.mp4 a.mp4'
 }
 
 @test "faults of a pipe are told under its name" {

@@ -48,8 +48,8 @@ same_output() { cmp out wanted && rm out; }
   add_clips q a b c
   printf 'query\treference\tscore\tquery_start\tquery_end\treference_start\treference_end\n' >rows
   printf 'q/b.mp4\tq/%s.mp4\t0.9\t0\t%s\t0\t2\n' a 0 c 1 >>rows
-  two_pictures() { [[ $(grep -o 'data:image/jpeg;base64,[^"]' page | wc -l) == 2 ]] && rm page; }
-  with_each_fault 3 two_pictures micc-report rows -o page
+  five_frames_of_two() { [[ $(grep -o 'data:image/jpeg;base64,[^"]' page | wc -l) == 10 ]] && rm page; }
+  with_each_fault 3 five_frames_of_two micc-report rows -o page
 }
 
 @test "keyframes that wait for an earlier file or a slow reader come out the same, and that is no hang" {

@@ -92,7 +92,7 @@ TEST(Archive, DamageIsAFileErrorAndNeverGivesWrongBytesOfAPackedMember) {
     writeFile(path, damaged);
     for (const auto& [name, bytes] : members) {
       try {
-        EXPECT_EQ(bytesOfMember(path + "/" + name), bytes) << trial;
+        EXPECT_EQ(bytesOfMember(std::filesystem::path(path) / name), bytes) << trial;
       } catch (const FileError&) {
         ++refused;
       }

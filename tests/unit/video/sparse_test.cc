@@ -1,4 +1,5 @@
 // A quick pass: few keyframes, with true times, for little reading.
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <unistd.h>
 
@@ -47,10 +48,10 @@ TEST(Sparse, KeyframesAreFewAndHaveTheirTrueTimesInEveryFormat) {
       {"late.ts", "-output_ts_offset 3600"}};
   const TestFolder folder;
   std::string arguments = counterInput(folder, kSlowFrames, kSlowRate);
-  for (const auto& [name, options] : encodings) arguments += options + " " + name + " ";
+  for (const auto& [name, options] : encodings) arguments += fmt::format("{} {} ", options, name);
   ffmpeg(folder, arguments);
   arguments = "-i a.mp4 ";
-  for (const auto& [name, options] : remuxes) arguments += "-c copy " + options + " " + name + " ";
+  for (const auto& [name, options] : remuxes) arguments += fmt::format("-c copy {} {} ", options, name);
   ffmpeg(folder, arguments);
 
   for (const auto& files : {encodings, remuxes}) {
