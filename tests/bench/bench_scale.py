@@ -93,8 +93,9 @@ def measure(library: Path, planted_set: Path, work: Path) -> dict[str, str]:
     }
 
 
-def measure_merge(library: Path) -> dict[str, str]:
-    run(tool("micc-library"), "forget", "-l", library, "/synthetic/100.mp4")
+def measure_merge(library: Path, planted_set: Path) -> dict[str, str]:
+    planted = len(list((planted_set / "library").iterdir()))
+    run(tool("micc-library"), "forget", "-l", library, f"/synthetic/{planted + 1}.mp4")
     merge = cost("micc-library", "compact", "-l", library)
     return {"Rewriting it all: s, peak MB": f"{merge.seconds:.1f}, {merge.peak_megabytes:.0f}"}
 
@@ -118,7 +119,7 @@ def main() -> None:
             shutil.rmtree(library, ignore_errors=True)
             shutil.copytree(planted, library)
             run(BUILD / "bench" / "grow_library", "--model", model, "--keyframes", size, library)
-            columns.append(measure(library, planted_set, work) | measure_merge(library))
+            columns.append(measure(library, planted_set, work) | measure_merge(library, planted_set))
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
     print_table(["Keyframes", *(f"{size:,}" for size in SIZES)], rows)
 
