@@ -129,8 +129,13 @@ std::optional<AlignedVideos> AlignedVideos::make(const Filmstrip& reference, con
   const double area_scale = std::abs(transform.areaScale({0.5, 0.5}));
   if (base.pixels.empty() || laid.pixels.empty()) return std::nullopt;
 
-  // The grid is as fine as the coarser of the two pictures.
-  const double reduction = std::sqrt(std::min(1.0, area_scale * laid.pixels.size() / base.pixels.size()));
+  // The grid is as fine as the coarser of the two pictures, unless that leaves a small inset too few blocks.
+  constexpr double kWantedPixels = 700;
+  constexpr double kMostEnlargement = 2.5;
+  const double common = std::min<double>(base.pixels.size(), area_scale * laid.pixels.size());
+  const double pixels =
+      std::clamp(kWantedPixels, common, std::min<double>(base.pixels.size(), kMostEnlargement * common));
+  const double reduction = std::sqrt(pixels / base.pixels.size());
   const int width = std::max(1, static_cast<int>(std::lround(base.width * reduction)));
   const int height = std::max(1, static_cast<int>(std::lround(base.height * reduction)));
   const Rectangle area = insideBars(base);
@@ -145,21 +150,22 @@ std::optional<AlignedVideos> AlignedVideos::make(const Filmstrip& reference, con
   for (int y = 1; y + 1 < height; ++y) {
     for (int x = 1; x + 1 < width; ++x) {
       const Point from = {(x + 0.5) * pixel.x, (y + 0.5) * pixel.y};
-      mask[y * width + x] = area.contains(from) && query_part.contains(transform(from));
+      const Point to = transform(from);
+      mask[y * width + x] =
+          area.contains(from) && query_part.contains(to) && !reference.isErased(from) && !query.isErased(to);
     }
   }
   Grid grid(width, height, mask);
   if (grid.blocks().size() < kLeastBlocks) return std::nullopt;
   const double query_area = std::min<double>(kQueryOversampling * width * height / area_scale, INT32_MAX);
-  return AlignedVideos(reference, query, transform, std::move(grid), static_cast<int>(query_area));
+  return AlignedVideos(reference, query, transform, std::move(grid),
+                       static_cast<int>(kQueryOversampling * common), static_cast<int>(query_area));
 }
 
 const Detail& AlignedVideos::referenceDetail(int number) {
   const auto [place, is_new] = reference_details_.try_emplace(number);
-  if (is_new && !reference_->blank(number)) {
-    const auto area = static_cast<int>(kQueryOversampling * grid_.width() * grid_.height());
-    place->second = grid_.detail(shrink(reference_->picture(number), area), Homography());
-  }
+  if (is_new && !reference_->blank(number))
+    place->second = grid_.detail(shrink(reference_->picture(number), reference_area_), Homography());
   return place->second;
 }
 

@@ -83,17 +83,20 @@ class AlignedVideos {
 
  private:
   AlignedVideos(const Filmstrip& reference, const Filmstrip& query, const Homography& transform, Grid grid,
-                int query_area)
+                int reference_area, int query_area)
       : reference_(&reference),
         query_(&query),
         transform_(transform),
         grid_(std::move(grid)),
+        reference_area_(reference_area),
         query_area_(query_area) {}
 
   const Filmstrip* reference_;
   const Filmstrip* query_;
   Homography transform_;
   Grid grid_;
+  // The pixels to which the thumbnails are reduced before they are laid on the grid.
+  int reference_area_;
   int query_area_;
   std::map<int, Image> reduced_queries_;
   std::map<int, Detail> reference_details_;

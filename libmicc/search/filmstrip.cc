@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "libmicc/index/thumbnails.h"
 #include "libmicc/search/soundtrack.h"
@@ -38,11 +39,38 @@ PictureSource picturesInChunks(std::function<std::vector<Image>(size_t)> chunkAt
 }
 
 Filmstrip Filmstrip::negated() const {
-  return {entry_, [this, negative = Image()](int number) mutable -> const Image& {
+  return {entry_,
+          [this, negative = Image()](int number) mutable -> const Image& {
             negative = picture(number);
             for (uint8_t& level : negative.pixels) level = UINT8_MAX - level;
             return negative;
-          }};
+          },
+          erased_};
+}
+
+Filmstrip Filmstrip::without(const Overlay& overlay) const {
+  return {entry_,
+          [this, &overlay, rest = Image()](int number) mutable -> const Image& {
+            overlay.erase(rest = picture(number));
+            return rest;
+          },
+          &overlay};
+}
+
+std::optional<Overlay> Filmstrip::overlayAt(int number) const {
+  // Long enough for the picture to move on, and short enough for a caption to stay.
+  constexpr double kSeconds = 6;
+  constexpr int kFrames = 10;
+  const double seconds = std::min(kSeconds, duration());
+  const double start = std::clamp(time(number) - seconds / 2, 0.0, duration() - seconds);
+  std::vector<Image> frames = {picture(number)};
+  for (int step = 0, last = -1; step < kFrames; ++step) {
+    const int next = nearest(start + (step + 0.5) * seconds / kFrames);
+    if (std::exchange(last, next) == next || next == number || blank(next)) continue;
+    const Image& frame = picture(next);
+    if (frame.width == frames[0].width && frame.height == frames[0].height) frames.push_back(frame);
+  }
+  return Overlay::find(frames);
 }
 
 Filmstrip Filmstrip::thinned(int anchor, double gap) const {
@@ -59,7 +87,7 @@ Filmstrip Filmstrip::thinned(int anchor, double gap) const {
     thin->thumbnail_times.push_back(time(number));
     thin->blank.push_back(blank(number));
   }
-  return {thin, [this, numbers](int number) -> const Image& { return picture(numbers[number]); }};
+  return {thin, [this, numbers](int number) -> const Image& { return picture(numbers[number]); }, erased_};
 }
 
 double Filmstrip::spacingAt(int number) const {

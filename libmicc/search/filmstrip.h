@@ -10,6 +10,7 @@
 #include "libmicc/index/coded_video.h"
 #include "libmicc/index/layout.h"
 #include "libmicc/search/match.h"
+#include "libmicc/search/overlay.h"
 
 namespace micc {
 
@@ -33,8 +34,8 @@ bool coverAll(const VideoEntry& video, std::vector<Span> spans, Medium medium = 
 
 class Filmstrip {
  public:
-  Filmstrip(std::shared_ptr<const VideoEntry> entry, PictureSource pictures)
-      : entry_(std::move(entry)), picture_(std::move(pictures)) {}
+  Filmstrip(std::shared_ptr<const VideoEntry> entry, PictureSource pictures, const Overlay* erased = nullptr)
+      : entry_(std::move(entry)), picture_(std::move(pictures)), erased_(erased) {}
 
   const VideoEntry& entry() const { return *entry_; }
   int size() const { return static_cast<int>(times_.size()); }
@@ -58,13 +59,21 @@ class Filmstrip {
     return nearest(seconds, static_cast<int>(std::ranges::lower_bound(times_, seconds) - times_.begin()));
   }
 
-  // Thumbnails about `gap` seconds apart, with `anchor` among them. These two must not outlive this.
+  // Thumbnails about `gap` seconds apart, with `anchor` among them. These three must not outlive this.
   Filmstrip thinned(int anchor, double gap) const;
   Filmstrip negated() const;
+  Filmstrip without(const Overlay& overlay) const;
+
+  // What stands still on the picture in the seconds around a thumbnail.
+  std::optional<Overlay> overlayAt(int number) const;
+  // Whether without() has erased anything, and a point of the unit square.
+  bool hasErased() const { return erased_ != nullptr; }
+  bool isErased(Point point) const { return hasErased() && erased_->covers(point); }
 
  private:
   std::shared_ptr<const VideoEntry> entry_;  // which copies share
   PictureSource picture_;
+  const Overlay* erased_;
   std::span<const double> times_ = entry_->thumbnail_times;
 };
 

@@ -39,6 +39,7 @@ const std::array<SignName, kSignCount> kSignNames = {{
     {"skewed", "the picture had to be turned or sheared"},
     {"other_view", "each shows something beyond the edge of the other"},
     {"stabilised", "each frame had to be shifted by itself"},
+    {"erased", "stickers or captions had to be left out"},
 }};
 
 namespace {
@@ -372,6 +373,7 @@ Signs measureSigns(const Trace& trace, const Circumstances& circumstances) {
   const double whole =
       circumstances.whole_video ? 1 : (circumstances.cuts == 2) * ramp(signs[Sign::kLikeness], 0.6, 0.85);
   signs[Sign::kWhole] = whole;
+  signs[Sign::kErased] = circumstances.erased;
   signs[Sign::kOneFrame] = whole * (samples.size() == 1);
   const auto isUnseen = [](const Sample& sample) {
     return sample.look == Sample::Look::kBlurred && sample.timing_error > 0;

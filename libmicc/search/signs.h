@@ -41,8 +41,9 @@ enum class Sign {
   kSkewed,
   kOtherView,
   kStabilised,
+  kErased,
 };
-constexpr size_t kSignCount = static_cast<size_t>(Sign::kStabilised) + 1;
+constexpr size_t kSignCount = static_cast<size_t>(Sign::kErased) + 1;
 
 struct SignName {
   std::string_view name;
@@ -70,6 +71,7 @@ struct Circumstances {
   double support = 0;        // see Geometry
   int cuts = 0;              // how many of its two ends lie at a cut
   bool whole_video = false;  // it is all of one video or of both
+  bool erased = false;       // an Overlay was left out
 };
 
 // The trace's stretch must not be empty.

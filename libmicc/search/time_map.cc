@@ -197,6 +197,8 @@ TimeMap fitTimeMap(AlignedVideos& videos, const TimeMap& guess) {
   // Seconds of offset cost this much, which decides only among equals.
   constexpr double kStrayCostPerFrame = 0.0005;
   constexpr double kNearGuess = 0.5;
+  // Where nothing moves, any speed fits, and only the plain one is likely.
+  constexpr double kLeastRetimedMotion = 0.2;
   LineScorer scorer(videos, guess);
   TimeMap best = guess;
   LineScorer::Score best_score = scorer.score(guess);
@@ -208,6 +210,7 @@ TimeMap fitTimeMap(AlignedVideos& videos, const TimeMap& guess) {
       const bool far = std::abs(number * step) > kNearGuess;
       if (far && !scorer.keepsAnchor(line)) continue;
       LineScorer::Score score = scorer.score(line);
+      if (slope != 1 && score.mean_motion < kLeastRetimedMotion) continue;
       score.total = score.total * (slope != 1 ? kOtherSpeedFactor
                                    : far      ? far_factor
                                               : 1) -

@@ -109,6 +109,12 @@ class SetWriter:
             graphs |= self.plan_queries(piece)
         self.render(source, graphs)
 
+    def add_whole(self, pieces: Sequence[Piece]) -> None:
+        """Makes library videos queries too."""
+        for name in (f"{piece.name}.mp4" for piece in pieces):
+            (self.folder / "queries" / name).symlink_to(f"../library/{name}")
+            self.truth.append([f"queries/{name}", "itself", f"library/{name}", "", "", "", ""])
+
     def finish(self) -> None:
         with open(self.folder / "truth.tsv", "w", newline="") as file:
             table = csv.writer(file, delimiter="\t", lineterminator="\n")
@@ -146,6 +152,18 @@ def make_moments(clips: Sequence[Path], folder: Path) -> None:
         lines = [" ".join(rng.sample(WORDS, 3)) for _ in range(4)]
         pieces = [Piece(f"{clip.stem}-slide{number}", slide(rng, template, lines), 3) for number in range(4)]
         writer.add_pieces(["-f", "lavfi", "-i", "color=0xf0f0e0:s=480x270:r=10:d=3"], pieces)
+    writer.finish()
+
+
+def make_halves(clips: Sequence[Path], folder: Path) -> None:
+    """The two halves of each clip. Without long moments, the judge would take length for a sign of a copy."""
+    writer = SetWriter(folder)
+    for clip in clips:
+        seconds = duration(clip) / 2 - 0.3
+        cut = f"duration={seconds:.2f},setpts=PTS-STARTPTS"
+        pieces = [Piece(f"{clip.stem}-{n}", f"trim={n * (seconds + 0.5):.2f}:{cut}", seconds) for n in range(2)]
+        writer.add_pieces(["-threads", 1, "-i", clip], pieces)
+        writer.add_whole(pieces)
     writer.finish()
 
 
@@ -198,6 +216,28 @@ def make_cameras(clips: Sequence[Path], folder: Path) -> None:
     writer.finish()
 
 
+def make_watches(clips: Sequence[Path], folder: Path) -> None:
+    """Consecutive clips of noisy fixed cameras, in front of which something small wanders."""
+    writer = SetWriter(folder)
+    rng = writer.rng
+    for clip in clips[1::3]:
+        width, seconds = rng.choice([192, 256, 320]), rng.choice([6, 8, 10])
+        ground = f"scale={width}:{width * 9 // 16},setsar=1,trim=end_frame=1,loop=-1:1,setpts=N/10/TB,fps=10"
+        figure = f"crop=ih/4:ih/3,vflip,scale={rng.choice([20, 28, 40])}:-2"
+        paces = [rng.uniform(0.3, 0.9) for _ in range(2)]
+        pieces = []
+        for number in range(6):
+            x, y = (f"(0.5+0.4*sin(t*{pace * rng.uniform(0.8, 1.2):.2f}+{rng.uniform(0, 6):.2f}))" for pace in paces)
+            graph = (
+                f"{ground},trim=0:{seconds},split[g#][b#];[b#]{figure},hue=b={rng.uniform(-3, 3):.1f}[o#];"
+                f"[g#][o#]overlay=x='(W-w)*{x}':y='(H-h)*{y}',noise=alls={rng.randint(2, 6)}:allf=t:all_seed={number}"
+            )
+            pieces.append(Piece(f"{clip.stem}-{number}", graph, seconds))
+        writer.add_pieces(["-threads", 1, "-i", clip], pieces)
+        writer.add_whole(pieces)
+    writer.finish()
+
+
 def make_scenes(clips: Sequence[Path], folder: Path) -> None:
     """Every clip is a query as it is, and some are edited too."""
     writer = SetWriter(folder)
@@ -223,6 +263,8 @@ def sets(half: int) -> list[Path]:
         "moments": partial(make_moments, footage),
         "templates": partial(make_templates, footage),
         "cameras": partial(make_cameras, footage),
+        "halves": partial(make_halves, footage),
+        "watches": partial(make_watches, footage),
         "wilder": partial(make_edits, footage, ["--seed", 3 + half, "--per-family", 16, "--wild"]),
         "first": partial(make_edits, footage, ["--seed", 1 + half, "--per-family", 8]),
         "wild": partial(make_edits, footage, ["--seed", 1 + half, "--per-family", 20, "--wild"]),
