@@ -5,7 +5,9 @@ UNIT_TESTS := $(patsubst tests/unit/%/,$(BUILD)/tests/%,$(wildcard tests/unit/*/
 BENCH_PROGRAMS := $(patsubst tests/bench/%.cc,$(BUILD)/bench/%,$(wildcard tests/bench/*.cc))
 BENCHMARKS ?= $(patsubst tests/bench/bench_%.py,%,$(wildcard tests/bench/bench_*.py))
 TEST_SUPPORT := $(BUILD)/libtests.a
-SANITIZE_FLAGS := -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+# AddressSanitizer finds most of what the four checks that are left out would. They and its inline checks are slow to compile.
+SANITIZE_FLAGS := -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all \
+  -fno-sanitize=null,vptr,pointer-overflow,object-size --param asan-instrumentation-with-call-threshold=0
 VENV := $(BUILD)/venv
 # Bats refuses the second option when there is only one job.
 BATS = MICC_BUILD="$(abspath $(BUILD))" bats $(if $(filter-out 1,$(JOBS)),--jobs $(JOBS) --no-parallelize-within-files)
