@@ -108,7 +108,7 @@ class Verifier::Round {
       for (Verdict& copy : recordOf(candidate.reference).verdicts.copies)
         extendByFramePairs(copy, candidate, duration, verifier.query_.duration());
     }
-    queue_.sort([](const auto& a, const auto& b) { return a.seed->score > b.seed->score; });
+    queue_.sort(isStronger);
   }
 
   void run() {
@@ -127,13 +127,15 @@ class Verifier::Round {
   };
   struct Trial {
     const Candidate& candidate;
-    Seed seed;
-    Arena arena;
+    Seed seed;  // what the known copies leave of that of `origin`
+    Waiting origin;
     bool try_whole_picture;
     const Filmstrip& reference;
     std::vector<Evidence> attempts = {};
     Verdict verdict = {};
   };
+
+  static bool isStronger(const Waiting& a, const Waiting& b) { return a.seed->score > b.seed->score; }
 
   Record& recordOf(VideoId reference) {
     const auto [place, is_new] = verifier_.records_.try_emplace(reference);
@@ -185,7 +187,7 @@ class Verifier::Round {
       } else if (auto rest =
                      record.wanted ? unexplained(candidate, seed, record.verdicts.copies) : std::nullopt) {
         trials.push_back(
-            {candidate, std::move(*rest), next->arena, try_whole_picture, filmstripOf(candidate.reference)});
+            {candidate, std::move(*rest), *next, try_whole_picture, filmstripOf(candidate.reference)});
         busy_references.insert(candidate.reference);
         ++open;
       }
@@ -230,7 +232,7 @@ class Verifier::Round {
     parallelFor(threads, 1, [&](size_t thread, size_t) {
       const Filmstrip& query = queries_[thread];
       for (size_t number = next++; number < trials.size(); number = next++) {
-        auto& [candidate, seed, arena, try_whole_picture, reference, attempts, verdict] = trials[number];
+        auto& [candidate, seed, origin, try_whole_picture, reference, attempts, verdict] = trials[number];
         std::optional<TrialResult> result;
         if (verifier_.remote_) result = verifier_.remote_->run(candidate, seed, try_whole_picture);
         if (!result) {
@@ -248,6 +250,10 @@ class Verifier::Round {
     Record& record = recordOf(trial.candidate.reference);
     if (record.verdicts.add(trial.verdict)) {
       verifier_.copied_.insert(trial.candidate.reference);
+      // Two stretches at nearly the same offset, such as an intro and the credits, share a seed.
+      const std::optional<Seed> rest =
+          unexplained(trial.candidate, *trial.origin.seed, record.verdicts.copies);
+      if (rest && rest->pairs.size() < trial.seed.pairs.size()) queue_.merge({trial.origin}, isStronger);
       return;
     }
     const Stretch& stretch = trial.verdict.stretch;
@@ -259,7 +265,7 @@ class Verifier::Round {
     const SearchOptions& options = verifier_.context_.options;
     const auto& [features, pictures, same_scene] = options.patience;
     if (stretch.score < kSimilarScore) {
-      failures_[trial.arena] += costOf(trial.attempts.size() > 1 ? pictures : features);
+      failures_[trial.origin.arena] += costOf(trial.attempts.size() > 1 ? pictures : features);
     } else {
       scene_failures_[trial.seed.slot] +=
           options.similar || options.top > 0 ? kWantedSimilarFailure : costOf(same_scene);

@@ -99,6 +99,8 @@ chapters_of() { ffprobe -v error -show_chapters -of json "$1" | jq -r '.chapters
   run_guide 'Find the intro and the credits of a series'
   same_text "$(awk -F '\t' 'NR > 1 { sub(".*/", "", $2); printf "%s %s %.0f %.0f\n", $1, $2, $3, $4 }' skip.tsv)" \
     '1 1.mp4 0 3' '1 2.mp4 1 4' '1 3.mp4 2 5' '2 1.mp4 7 10' '2 2.mp4 7 10' '2 3.mp4 11 14'
+  # Each episode has both in common with each of the others, at offsets that are a second or two apart.
+  [[ $(micc-query series | grep -c overlap) == 12 ]]
   run -0 micc-dups --overlaps --format table series
   [[ ${lines[3]} == *' 1 '*/3.mp4*' 0:02-0:05'* ]]
   micc-report segments.tsv | grep -c '/9j/'
