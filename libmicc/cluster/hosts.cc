@@ -187,6 +187,7 @@ Call::Call(std::string host, std::string_view procedure, std::string_view reques
   }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has read the list of hosts already.
 Call::~Call() {
   if (!link_ || !link_->isIdle()) return;
   const std::lock_guard lock(theHosts().mutex);

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -217,8 +218,8 @@ std::string requireCopyHere(const StoredFile& file) {
 void askHolders(std::span<const StoredFile* const> files, const HolderQuestion& ask) {
   Refusals refusals;
   std::mutex mutex;
-  std::vector<size_t> left;
-  for (size_t number = 0; number < files.size(); ++number) left.push_back(number);
+  std::vector<size_t> left(files.size());
+  std::iota(left.begin(), left.end(), 0);
   while (!left.empty()) {
     std::map<std::string, std::vector<size_t>> shares;
     for (const size_t number : std::exchange(left, {}))

@@ -40,6 +40,7 @@ void ThumbnailStore::storeWindow(double until) {
   const auto fits = [&](const std::vector<const Offer*>& offers) {
     const size_t count = std::min(offers.size(), kTrialThumbnails);
     std::vector<Image> trial;
+    trial.reserve(count);
     for (size_t number = 0; number < count; ++number)
       trial.push_back(offers[(offers.size() - count) / 2 + number]->picture);
     const size_t estimate = encodeThumbnails(trial).size() * (offers.size() + waiting_.size()) / count;

@@ -148,7 +148,7 @@ class TrackTally {
   }
 
   void findPadding() {
-    const auto atEnd = [](auto end, auto other_end) {
+    const auto atEnd = [](auto end, const auto& other_end) {
       const auto played = std::find_if(
           end, other_end, [](const PacketMark& each) { return each.use == PacketMark::Use::kPlayed; });
       if (played - end > kMostPaddingPackets) return;

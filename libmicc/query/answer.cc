@@ -54,6 +54,7 @@ QueryInHand inHand(const QueryFile& input, DecodedQuery decoded, const PipeCopie
 // Only features streams are quantised in this process.
 Quantiser quantiserFor(const QueryInputs& inputs, const Vocabulary& vocabulary, const DeviceOptions& device) {
   std::vector<std::string> streams;
+  streams.reserve(inputs.features.size());
   for (const FeaturesQuery& stream : inputs.features) streams.push_back(stream.path);
   return {vocabulary, streams.empty() ? DeviceOptions{Device::kCpu} : device,
           estimateDescriptors(streams, kSiftDimension)};

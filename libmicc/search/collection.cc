@@ -48,6 +48,7 @@ std::vector<float> Collection::keyframeNorms() const {
     keyframes.clear();
   };
   std::vector<PostingRun> runs;
+  runs.reserve(indexes_.size());
   for (size_t index = 0; index < indexes_.size(); ++index)
     runs.push_back(allPostings(indexes_[index], firstKeyframe(index)));
   uint32_t word = 0;

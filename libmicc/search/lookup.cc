@@ -100,6 +100,7 @@ std::vector<QueryBatch> batchesOf(const Query& query, Span window, const SearchO
   const size_t postings = options.method == Method::kFull ? kPostingsPerBatch : kPostingsPerPaperBatch;
   const size_t count = std::min(keyframes, query.postings.count() * keyframes / times.size() / postings + 1);
   std::vector<QueryBatch> batches;
+  batches.reserve(count);
   for (size_t number = 0; number < count; ++number)
     batches.push_back({first + keyframes * number / count, first + keyframes * (number + 1) / count});
   return batches;

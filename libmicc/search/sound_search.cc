@@ -125,7 +125,9 @@ std::vector<Match> followSeeds(
   for (const Index& index : collection.indexes()) slices += index.ofSound().keyframeCount();
   const double hours = static_cast<double>(slices) * kSliceSeconds / 3600;
   std::map<VideoId, Verdicts> records;
-  const Soundtrack unread = sound;  // for the threads to copy
+  // For the threads to copy, while `sound` is read.
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
+  const Soundtrack unread = sound;
   pipelineOver(
       slotsOf(sound.outline()),
       [&](const SoundSlot& slot) { return std::pair(slot, seedsOf(Soundtrack(unread), slot)); },

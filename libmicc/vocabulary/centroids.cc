@@ -51,6 +51,7 @@ std::vector<uint8_t> meansOf(const CentroidSums& sums, uint64_t seed) {
   // A cluster of one has nothing to give, unless there is no other kind.
   const uint64_t kept = std::ranges::max(sums.counts) > 1;
   std::vector<uint64_t> ends;
+  ends.reserve(sums.counts.size());
   uint64_t total = 0;
   for (const uint64_t count : sums.counts) ends.push_back(total += count - std::min(count, kept));
   // The standard fixes this engine's output, unlike that of the distributions.

@@ -22,6 +22,7 @@ struct Shape {
 std::vector<bool> probedCells(const Codebook& codebook, const uint8_t* descriptor) {
   const ByteRows centres{codebook.cells.centres, codebook.centroids.dimension};
   std::vector<Neighbour> cells;
+  cells.reserve(centres.count());
   for (uint32_t cell = 0; cell < centres.count(); ++cell) {
     cells.push_back({plainDistance(descriptor, centres.row(cell), centres.dimension), cell});
   }
