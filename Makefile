@@ -79,14 +79,24 @@ $(BUILD)/gen/%.pb.cc $(BUILD)/gen/%.pb.h: %.proto
 $(BUILD)/gen/%.pb.o: $(BUILD)/gen/%.pb.cc $(PROTO_HEADERS)
 	$(CXX) -std=c++20 $(CPPFLAGS) $(MICC_CPPFLAGS) -ffunction-sections $(CXXFLAGS) -c -o $@ $<
 
-# -MD, not -MMD: the generated headers count as system headers.
-$(BUILD)/obj/%.o: %.cc | $(PROTO_HEADERS)
+# The headers that most files read are compiled once, for the files with no flags of their own. `make lint` goes
+# without, so it finds a missing #include.
+COMMON_HEADERS := algorithm array chrono cmath deque filesystem fmt/format.h functional map memory mutex numeric \
+  optional set span string unordered_map vector
+PRECOMPILED = $(if $(FILE_FLAGS),,$(BUILD)/obj/common.h.gch)
+$(BUILD)/%/common.h.gch:
 	@mkdir -p $(@D)
-	$(COMPILE) $<
+	printf '#include <%s>\n' $(COMMON_HEADERS) >$(basename $@)
+	$(COMPILE) -x c++-header $(basename $@)
 
-$(BUILD)/obj/%/joined.o: $$(call joinable,$$*) | $(PROTO_HEADERS)
+# -MD, not -MMD: the generated headers count as system headers.
+$(BUILD)/obj/%.o: %.cc $$(PRECOMPILED) | $(PROTO_HEADERS)
 	@mkdir -p $(@D)
-	printf '#include "%s"\n' $(call joinable,$*) | $(COMPILE) -Wno-subobject-linkage -x c++ -
+	$(COMPILE) $(PRECOMPILED:%.gch=-include %) $<
+
+$(BUILD)/obj/%/joined.o: $$(call joinable,$$*) $$(PRECOMPILED) | $(PROTO_HEADERS)
+	@mkdir -p $(@D)
+	printf '#include "%s"\n' $(call joinable,$*) | $(COMPILE) $(PRECOMPILED:%.gch=-include %) -Wno-subobject-linkage -x c++ -
 
 $(BUILD)/obj/libmicc/io/version.o: FILE_FLAGS := -DMICC_VERSION='"$(VERSION)"'
 $(BUILD)/obj/libmicc/io/version.o: Makefile

@@ -5,8 +5,9 @@ UNIT_TESTS := $(patsubst tests/unit/%/,$(BUILD)/tests/%,$(wildcard tests/unit/*/
 BENCH_PROGRAMS := $(patsubst tests/bench/%.cc,$(BUILD)/bench/%,$(wildcard tests/bench/*.cc))
 BENCHMARKS ?= $(patsubst tests/bench/bench_%.py,%,$(wildcard tests/bench/bench_*.py))
 TEST_SUPPORT := $(BUILD)/libtests.a
-# AddressSanitizer finds most of what the four checks that are left out would. They and its inline checks are slow to compile.
-SANITIZE_FLAGS := -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all \
+# These flags halve what the sanitizers add to compiling. AddressSanitizer finds most of what the four checks that are
+# left out would, and prints the stack when another traps. Without the trap flag, UBSan also says what was wrong.
+SANITIZE_FLAGS := -Og -g1 -fsanitize=address,undefined -fsanitize-undefined-trap-on-error \
   -fno-sanitize=null,vptr,pointer-overflow,object-size --param asan-instrumentation-with-call-threshold=0
 VENV := $(BUILD)/venv
 # Bats refuses the second option when there is only one job.
@@ -17,6 +18,8 @@ BATS = MICC_BUILD="$(abspath $(BUILD))" bats $(if $(filter-out 1,$(JOBS)),--jobs
 $(TEST_SUPPORT): $(call objects,$(wildcard tests/unit/*.cc))
 # Test code runs once, so optimising it costs more than it saves.
 $(BUILD)/obj/tests/unit/%.o: FILE_FLAGS := -O0
+$(BUILD)/obj/tests/unit/%.o: PRECOMPILED := $(BUILD)/obj/tests/unit/common.h.gch
+$(BUILD)/obj/tests/unit/common.h.gch: COMMON_HEADERS += gmock/gmock.h
 
 $(UNIT_TESTS): $(BUILD)/tests/%: $$(call folder_objects,tests/unit/$$*) $(TEST_SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
@@ -66,7 +69,8 @@ test-cluster: ## Provision OpenSSH servers on this machine, and run jobs on them
 
 sanitize: ## Run the library's tests under AddressSanitizer and UBSan
 	@scripts/install-packages build demo test
-	@$(MAKE) $(SUBMAKE_FLAGS) BUILD=$(BUILD)/sanitize CXXFLAGS='$(SANITIZE_FLAGS)' CUDA=0 unit-tests
+	@ASAN_OPTIONS=handle_sigill=1 \
+	  $(MAKE) $(SUBMAKE_FLAGS) BUILD=$(BUILD)/sanitize CXXFLAGS='$(SANITIZE_FLAGS)' CUDA=0 unit-tests
 
 $(VENV)/%.installed: tests/bench/%-requirements.txt
 	test -d $(VENV) || python3 -m venv $(VENV)
