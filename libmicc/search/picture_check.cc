@@ -1,6 +1,7 @@
 #include "libmicc/search/picture_check.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "libmicc/search/anchor.h"
@@ -202,24 +203,33 @@ class PictureCheck {
   std::vector<Evidence>& attempts_;
 };
 
-// Whether the other video shows an overlay too, which is then a background or a common logo. `map` takes the
-// reference's picture to that of the overlay.
-bool isInBoth(const Overlay& overlay, const Homography& map, AlignedVideos& videos, FrameNumbers frames) {
-  constexpr double kLeastInBoth = 0.35;
+// Those of the reference and of the query.
+using Overlays = std::array<std::optional<Overlay>, 2>;
+
+// Keeps only what was laid over one video. What the other shows too is a background or a common logo, and
+// where each has something of its own, a template has been filled in twice.
+void dropShared(Overlays& overlays, AlignedVideos& videos, FrameNumbers frames) {
+  constexpr double kMostShared = 0.35;
   const Grid& grid = videos.grid();
   const Detail laid = videos.queryDetail(frames.query, videos.shifted(frames, videos.transform()));
   const std::vector<BlockSums> sums = grid.blockSums(videos.referenceDetail(frames.reference), laid);
-  double covered = 0;
-  double likeness = 0;
+  std::array<double, 2> covered = {};
+  std::array<double, 2> shared = {};
   for (size_t number = 0; number < sums.size(); ++number) {
     const Grid::Block& block = grid.blocks()[number];
     const Point middle = {(block.left + block.right) / (2.0 * grid.width()),
                           (block.top + block.bottom) / (2.0 * grid.height())};
-    if (!overlay.covers(map(middle))) continue;
-    ++covered;
-    likeness += blockLikeness(sums[number]);
+    const std::array covers = {overlays[0] && overlays[0]->covers(middle),
+                               overlays[1] && overlays[1]->covers(videos.transform()(middle))};
+    for (size_t side = 0; side < 2; ++side) {
+      if (!covers[side]) continue;
+      ++covered[side];
+      shared[side] += covers[1 - side] ? 1 : blockLikeness(sums[number]);
+    }
   }
-  return likeness >= kLeastInBoth * covered;
+  for (size_t side = 0; side < 2; ++side) {
+    if (shared[side] >= kMostShared * covered[side]) overlays[side].reset();
+  }
 }
 
 }  // namespace
@@ -231,14 +241,12 @@ void checkPictures(const Geometry& geometry, const FramePair& anchor, const Film
 
   // The hard edges of stickers and captions outweigh a soft picture, and pull every fit towards standing
   // still.
-  std::optional<Overlay> on_reference = reference.overlayAt(frames.reference);
-  std::optional<Overlay> on_query = query.overlayAt(frames.query);
+  Overlays overlays = {reference.overlayAt(frames.reference), query.overlayAt(frames.query)};
+  const auto& [on_reference, on_query] = overlays;
   if (!on_reference && !on_query) return;
-  if (std::optional<AlignedVideos> videos =
-          AlignedVideos::make(reference, query, geometry.transform, frames)) {
-    if (on_reference && isInBoth(*on_reference, Homography(), *videos, frames)) on_reference.reset();
-    if (on_query && isInBoth(*on_query, geometry.transform, *videos, frames)) on_query.reset();
-  }
+  std::optional<AlignedVideos> videos = AlignedVideos::make(reference, query, geometry.transform, frames);
+  if (!videos) return;
+  dropShared(overlays, *videos, frames);
   if (!on_reference && !on_query) return;
   const Filmstrip bare_reference = on_reference ? reference.without(*on_reference) : reference;
   const Filmstrip bare_query = on_query ? query.without(*on_query) : query;

@@ -32,7 +32,7 @@ const std::array<SignName, kSignCount> kSignNames = {{
     {"added_detail", "the video with more thumbnails has detail of its own"},
     {"length", "the stretch is long"},
     {"whole", "the stretch is all of one video, or runs from cut to cut"},
-    {"one_frame", "one of them has only one frame to compare"},
+    {"one_frame", "one of them is so short that it has only one frame to compare"},
     {"reversed", "one had to be played backwards"},
     {"retimed", "one had to be played at another speed"},
     {"moved", "the picture had to be moved or scaled"},
@@ -374,7 +374,10 @@ Signs measureSigns(const Trace& trace, const Circumstances& circumstances) {
       circumstances.whole_video ? 1 : (circumstances.cuts == 2) * ramp(signs[Sign::kLikeness], 0.6, 0.85);
   signs[Sign::kWhole] = whole;
   signs[Sign::kErased] = circumstances.erased;
-  signs[Sign::kOneFrame] = whole * (samples.size() == 1);
+  // A longer stretch has to show more than one frame in common, however few thumbnails were stored of it.
+  constexpr double kLongestOneFrame = 1;
+  signs[Sign::kOneFrame] =
+      whole * (trace.samples.size() == 1 && circumstances.stretch.query.length() <= kLongestOneFrame);
   const auto isUnseen = [](const Sample& sample) {
     return sample.look == Sample::Look::kBlurred && sample.timing_error > 0;
   };

@@ -57,6 +57,17 @@ MatchKind kindOf(const Evidence& evidence, const SearchOptions& options = {}) {
                                   : MatchKind::kUnrelated;
 }
 
+TEST(Judge, MakesAllowanceForOneFrameOnlyInAnInstant) {
+  const Evidence instant = evidenceOf({.seconds = 1});
+  Trace trace{.samples = {Sample{.frames = {}, .look = Sample::Look::kAlike}}, .end = 1};
+  trace.blocks = {{0, 0, 1, 1}};
+  trace.samples[0].appearance.blocks = {kBackground};
+  Stretch longer = instant.stretch;
+  longer.query = longer.reference = {0, 1.6};
+  EXPECT_EQ(measureSigns(trace, {instant.stretch, 100, 0, true})[Sign::kOneFrame], 1);
+  EXPECT_EQ(measureSigns(trace, {longer, 100, 0, true})[Sign::kOneFrame], 0);
+}
+
 TEST(Judge, TakesSharedMotionForACopyAndPassesThePlaceOn) {
   Evidence evidence = evidenceOf({});
   evidence.scene_goes_on = true;
