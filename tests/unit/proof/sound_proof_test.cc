@@ -321,13 +321,12 @@ TEST(SoundProof, RealRecodesAreLesserAndTheirParentIsKept) {
     outputs += fmt::format(" {} {}", options, name);
     copies.push_back({folder / name});
   }
-  const std::string command = fmt::format(
-      "cd '{}' && ffmpeg() {{ command ffmpeg -nostdin -v error \"$@\"; }} && ffmpeg -lavfi "
-      "'anoisesrc=c=brown:seed=1:d=2,tremolo=3:0.9[a];anoisesrc=c=pink:seed=2:a=0.3:d=2[b];[a][b]amerge' "
-      "-b:a 256k "
-      "parent.m4a && ffmpeg -i parent.m4a {} && ffmpeg -i a.ogg puffed.flac",
-      folder.path(), outputs);
-  ASSERT_EQ(std::system(command.c_str()), 0) << command;
+  ffmpeg(folder,
+         "-lavfi "
+         "'anoisesrc=c=brown:seed=1:d=2,tremolo=3:0.9[a];anoisesrc=c=pink:seed=2:a=0.3:d=2[b];[a][b]amerge' "
+         "-b:a 256k parent.m4a");
+  ffmpeg(folder, "-i parent.m4a" + outputs);
+  ffmpeg(folder, "-i a.ogg puffed.flac");
   const std::vector<ProofInput> parent = {{folder / "parent.m4a"}};
   const std::vector<SoundFinding> findings = compareSound(parent[0], copies);
   for (size_t i = 0; i < copies.size(); ++i) {
