@@ -66,6 +66,9 @@ const Plan& plan() {
   return *kPlan;
 }
 
+// A tool may fork before its first call, and each child would then take itself for the main process.
+[[gnu::constructor]] void planAtStart() { plan(); }
+
 std::string pathOf(int fd) {
   std::array<char, 4096> path{};
   const ssize_t length = readlink(("/proc/self/fd/" + std::to_string(fd)).c_str(), path.data(), path.size());
